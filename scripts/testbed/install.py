@@ -1,0 +1,117 @@
+"""Installs pinned programs into `.testbed/`, or `$TESTBED_DIR`, once.
+
+Each function returns the folder that holds the executables.
+"""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import platform
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from . import ROOT, SCRIPTS, Failure
+from .cli import note
+
+HOME = Path(os.environ.get("TESTBED_DIR") or ROOT / ".testbed").resolve()
+
+KUBERNETES = ("etcd==3.4.16", "kubernetes-client==1.34.3", "kubernetes-server==1.34.3")
+TEST_TOOLS = (
+    "kubernetes-helm==4.2.0",
+    "kustomize==5.8.1",
+    "lua==5.1.5",  # The dialect of Argo CD's health checks.
+    "shellcheck==0.11.0",
+)
+
+_OLDEST_PYTHON = (3, 10)
+_ASSETS = ("etcd", "kube-apiserver", "kubectl")
+_ASSETS_HINT = (
+    "set KUBEBUILDER_ASSETS to a folder that holds etcd, kube-apiserver and kubectl "
+    "(`setup-envtest use -p path` prints one), and kube-controller-manager if you have it"
+)
+
+
+def python() -> Path:
+    """The virtual environment, with the packages of `requirements.txt`."""
+    requirements = SCRIPTS / "requirements.txt"
+
+    def create(prefix: Path) -> None:
+        if sys.version_info < _OLDEST_PYTHON:
+            raise Failure(f"ministack needs Python 3.10 or later, not {platform.python_version()}")
+        _run(
+            [os.path.realpath(sys.executable), "-m", "venv", prefix],
+            "cannot make a virtual environment; on Debian and Ubuntu, install python3-venv",
+        )
+        _run(
+            [prefix / "bin/python", "-m", "pip", "install", "--quiet", "-r", requirements],
+            "cannot install the Python packages",
+        )
+
+    return _once("venv", f"{sys.version_info[:2]}\n{requirements.read_text()}", create)
+
+
+def kubernetes() -> Path:
+    """etcd, kube-apiserver, kube-controller-manager and kubectl."""
+    if assets := os.environ.get("KUBEBUILDER_ASSETS"):
+        folder = Path(assets).resolve()
+        if missing := [name for name in _ASSETS if not (folder / name).is_file()]:
+            raise Failure(f"{folder} has no {', '.join(missing)}: {_ASSETS_HINT}")
+        return folder
+    if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
+        raise Failure(f"the Kubernetes servers are installed on Linux x86-64 only: {_ASSETS_HINT}")
+    return _conda("kubernetes", KUBERNETES, f"or {_ASSETS_HINT}")
+
+
+def test_tools() -> Path:
+    """helm, kustomize, lua and shellcheck, which the demo does without."""
+    return _conda("tools", TEST_TOOLS, "and that these versions exist for this platform")
+
+
+def _conda(name: str, specs: tuple[str, ...], hint: str) -> Path:
+    interpreter = python() / "python"
+
+    def create(prefix: Path) -> None:
+        _run(
+            [interpreter, "-m", "testbed.conda", prefix, *specs],
+            f"cannot install {', '.join(specs)} from conda-forge; check the network, {hint}",
+        )
+
+    return _once(name, "\n".join(specs), create)
+
+
+def _once(name: str, pins: str, create: Callable[[Path], None]) -> Path:
+    prefix = HOME / name
+    # Written last, so that an interrupted installation is redone. It holds the path because
+    # neither kind of environment survives a move.
+    stamp = prefix / ".installed"
+    wanted = f"{prefix}\n{pins}\n"
+    HOME.mkdir(parents=True, exist_ok=True)
+    with (HOME / "install.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not stamp.is_file() or stamp.read_text() != wanted:
+            note(f"Installing {prefix}")
+            _claim(prefix)
+            create(prefix)
+            stamp.write_text(wanted)
+    return prefix / "bin"
+
+
+def _claim(prefix: Path) -> None:
+    """Empties `prefix`, unless TESTBED_DIR points among the user's own files."""
+    mark = prefix / ".testbed"
+    if prefix.exists():
+        if not mark.exists():
+            raise Failure(f"{prefix} is in the way: remove it, or set TESTBED_DIR to a new folder")
+        shutil.rmtree(prefix)
+    prefix.mkdir()
+    mark.touch()
+
+
+def _run(command: list[str | Path], failure: str) -> None:
+    done = subprocess.run(command, cwd=SCRIPTS, stdin=subprocess.DEVNULL, stdout=sys.stderr)
+    if done.returncode != 0:
+        raise Failure(failure)
