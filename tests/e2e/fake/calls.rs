@@ -1,0 +1,77 @@
+//! The log of calls that arrived over HTTP, from every account and Region.
+
+use std::{fmt, time::Instant};
+
+use axum::http::HeaderMap;
+use serde_json::Value;
+
+use super::{FakeAws, Service, server};
+
+#[derive(Clone)]
+pub struct Call {
+    pub service: Service,
+    pub operation: &'static str,
+    pub account: String,
+    pub region: String,
+    pub access_key: String,
+    /// A function's name, `bucket/key`, a repository's name or a role's ARN; otherwise empty.
+    pub resource: String,
+    /// The JSON body, or STS's form as an object; otherwise null.
+    pub body: Value,
+    pub query: Vec<(String, String)>,
+    pub headers: HeaderMap,
+    /// None if the call hangs. For a dropped reply, the status that was lost.
+    pub status: Option<u16>,
+    /// The error code, if the call was refused.
+    pub error: Option<String>,
+    /// Whether the operation is one that changes something, whatever came of this call.
+    pub is_write: bool,
+    pub at: Instant,
+}
+
+/// One line, as a body can hold megabytes of code.
+impl fmt::Debug for Call {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}({})", self.operation, self.resource)?;
+        match (self.status, &self.error) {
+            (None, _) => write!(f, " hangs"),
+            (Some(status), None) => write!(f, " {status}"),
+            (Some(status), Some(code)) => write!(f, " {status} {code}"),
+        }
+    }
+}
+
+impl FakeAws {
+    pub fn calls(&self) -> Vec<Call> {
+        self.calls_where(|_| true)
+    }
+
+    pub fn calls_to(&self, operation: &str) -> Vec<Call> {
+        server::assert_known(operation);
+        self.calls_where(|call| call.operation == operation)
+    }
+
+    /// Refused calls count too.
+    pub fn count(&self, operation: &str) -> usize {
+        self.calls_to(operation).len()
+    }
+
+    /// Refused writes are included.
+    pub fn writes(&self) -> Vec<Call> {
+        self.calls_where(|call| call.is_write)
+    }
+
+    pub fn clear_calls(&self) {
+        self.world().calls.clear();
+    }
+
+    /// Every request so far that was answered with a 501.
+    pub fn unimplemented(&self) -> Vec<String> {
+        self.world().unimplemented.clone()
+    }
+
+    fn calls_where(&self, keep: impl Fn(&Call) -> bool) -> Vec<Call> {
+        let world = self.world();
+        world.calls.iter().filter(|c| keep(c)).cloned().collect()
+    }
+}
