@@ -47,6 +47,11 @@ impl FakeAws {
         })
     }
 
+    /// Whether callers of any function have ever been served code with this `CodeSha256`.
+    pub fn has_run(&self, digest: &str) -> bool {
+        self.with_lambda(|lambda| lambda.has_run.contains(digest))
+    }
+
     /// None also for an image, and for a huge object.
     pub fn running_zip(&self, name: &str) -> Option<Vec<u8>> {
         self.with_lambda(|lambda| {

@@ -21,6 +21,8 @@ pub struct Function {
     pub shown: Deployment,
     /// What callers run. None until a create or update has succeeded.
     pub running: Option<Deployment>,
+    /// The digests that have come to run since `Lambda::settle` last collected them.
+    pub newly_run: Vec<String>,
     pub state: Status,
     pub last_update: Option<Status>,
     pub revision: String,
@@ -98,6 +100,7 @@ impl Function {
             arn,
             shown,
             running: None,
+            newly_run: Vec::new(),
             state: Status::new("Pending", Some(Reason::creating())),
             last_update: None,
             revision: uuid(),
@@ -198,6 +201,7 @@ impl Function {
             self.last_update = Some(Status::new("Failed", failure));
         } else {
             self.running = Some(self.shown.clone());
+            self.newly_run.push(self.shown.code.sha256());
             self.state = Status::new("Active", None);
             self.last_update = Some(Status::new("Successful", None));
         }

@@ -48,6 +48,8 @@ pub struct Lambda {
     functions: BTreeMap<String, Function>,
     /// The names of the functions whose work may not finish yet.
     held: HashSet<String>,
+    /// Every digest that any function has run.
+    has_run: HashSet<String>,
     subnets: HashSet<String>,
     security_groups: HashSet<String>,
     signing_configs: HashSet<String>,
@@ -58,7 +60,9 @@ impl Lambda {
     pub fn settle(&mut self) {
         self.functions.retain(|name, function| {
             let due = function.is_due() && !self.held.contains(name);
-            !due || function.finish()
+            let exists = !due || function.finish();
+            self.has_run.extend(function.newly_run.drain(..));
+            exists
         });
     }
 }
