@@ -1,0 +1,298 @@
+//! The `LambdaFunction` kind.
+
+use std::collections::BTreeMap;
+
+use kube::CustomResource;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::code::{Architecture, Code};
+use super::env::{EnvFrom, EnvVar};
+use super::policy::{AdoptionPolicy, DeletionPolicy, ManagementPolicy};
+use super::rules::{
+    Rule, arn, duration, each, keyed_by, kms_key_arn, region, role_arn, rule, text,
+};
+use super::settings::{
+    AcceleratorConfig, CapacityProviderConfig, DeadLetterConfig, DurableConfig, EphemeralStorage,
+    FileSystemConfig, ImageConfig, LayerRef, LoggingConfig, RuntimeConfig, SnapStart,
+    TenancyConfig, TracingConfig, VpcConfig,
+};
+use super::status::FunctionStatus;
+
+/// What the function should be. A setting that is left out has AWS's default.
+#[derive(Clone, Debug, Default, CustomResource, Deserialize, Serialize, JsonSchema)]
+#[kube(
+    group = "lambda-operator.dev",
+    version = "v1alpha1",
+    kind = "LambdaFunction",
+    namespaced,
+    shortname = "lfn",
+    category = "lambda",
+    status = "FunctionStatus",
+    doc = "An AWS Lambda function, and everything that hangs from it.",
+    printcolumn(
+        name = "Ready",
+        type_ = "string",
+        json_path = r#".status.conditions[?(@.type=="Ready")].status"#
+    ),
+    printcolumn(
+        name = "Reason",
+        type_ = "string",
+        json_path = r#".status.conditions[?(@.type=="Ready")].reason"#
+    ),
+    printcolumn(name = "Code", type_ = "string", json_path = ".status.shortDigest"),
+    printcolumn(name = "Version", type_ = "string", json_path = ".status.version"),
+    printcolumn(
+        name = "Age",
+        type_ = "date",
+        json_path = ".metadata.creationTimestamp"
+    ),
+    printcolumn(
+        name = "Region",
+        type_ = "string",
+        json_path = ".status.region",
+        priority = "1"
+    ),
+    printcolumn(
+        name = "URL",
+        type_ = "string",
+        json_path = ".status.url",
+        priority = "1"
+    ),
+    printcolumn(
+        name = "Message",
+        type_ = "string",
+        json_path = r#".status.conditions[?(@.type=="Ready")].message"#,
+        priority = "1"
+    )
+)]
+#[serde(rename_all = "camelCase")]
+#[schemars(
+    transform = rule(
+        "has(self.code) || (has(self.ignoreChanges) && 'code' in self.ignoreChanges)",
+        "write code, with one of s3, image, inline or configMap; for an existing function whose code is deployed elsewhere, write ignoreChanges: [code]",
+    ),
+    transform = rule(
+        "!has(self.code) || has(self.code.image) || (has(self.handler) && (has(self.runtime) || has(self.runtimeConfig)))",
+        "a zip needs runtime and handler, such as runtime: python3.13 and handler: app.handler",
+    ),
+    transform = not_on_an_image("runtime", "the image brings its own"),
+    transform = not_on_an_image("runtimeConfig", "the image brings its own runtime"),
+    transform = not_on_an_image("handler", "write imageConfig.command"),
+    transform = not_on_an_image("codeSigningConfigArn", "Lambda verifies zips only"),
+    transform = rule(
+        "!has(self.code) || !has(self.code.image) || !has(self.layers) || size(self.layers) == 0",
+        "an image takes no layers: remove them and build their files into the image",
+    ),
+    transform = rule(
+        "!has(self.imageConfig) || !has(self.code) || has(self.code.image)",
+        "imageConfig applies to code.image only: remove it",
+    ),
+    transform = rule(
+        "!has(self.acceleratorConfig) || has(self.capacityProviderConfig)",
+        "an accelerator needs Managed Instances: add capacityProviderConfig",
+    ),
+    transform = rule(
+        "!has(self.timeout) || self.timeout <= 1800 || has(self.capacityProviderConfig)",
+        "timeout must be at most 1800 seconds, or 5400 with capacityProviderConfig",
+    ),
+    transform = rule(
+        "!has(self.ephemeralStorage) || self.ephemeralStorage.size <= 10240 || has(self.acceleratorConfig)",
+        "ephemeralStorage.size must be at most 10240 MB, or 32768 with acceleratorConfig",
+    ),
+)]
+pub struct FunctionSpec {
+    /// The function's name in AWS. Default: metadata.name. It cannot change once the function exists.
+    #[schemars(transform = text(64, "[A-Za-z0-9_-]+", "a name of letters, digits, '-' and '_' (not an ARN)"))]
+    pub function_name: Option<String>,
+    /// The function's region. Default: the operator's. It cannot change once the function exists.
+    #[schemars(transform = region())]
+    pub region: Option<String>,
+
+    /// The code, from exactly one source.
+    pub code: Option<Code>,
+    /// The instruction set, as a list of one. Default: x86_64.
+    #[schemars(length(min = 1, max = 1))]
+    pub architectures: Option<Vec<Architecture>>,
+
+    /// The execution role.
+    #[schemars(transform = role_arn())]
+    pub role: String,
+    /// The runtime of a zip, such as python3.13 or provided.al2023.
+    #[schemars(transform = text(64, "[a-z][a-z0-9._-]*", "a runtime's identifier in lower case, such as python3.13 or nodejs22.x"))]
+    pub runtime: Option<String>,
+    /// The entry point in a zip, such as app.handler.
+    #[schemars(transform = text(128, "[^[:space:]]+", "an entry point with no spaces, such as app.handler"))]
+    pub handler: Option<String>,
+    /// A description of the function.
+    #[schemars(length(max = 256))]
+    pub description: Option<String>,
+    /// The seconds that an invocation may take. Default: 3.
+    #[schemars(range(min = 1, max = 5400))]
+    pub timeout: Option<i32>,
+    /// Memory in MB. Default: 128; on Managed Instances, AWS's choice.
+    #[schemars(range(min = 128, max = 32768))]
+    pub memory_size: Option<i32>,
+    /// The function's /tmp. Default: 512 MB.
+    pub ephemeral_storage: Option<EphemeralStorage>,
+    /// Environment variables. These win over envFrom.
+    #[serde(default)]
+    #[schemars(length(max = 512), transform = keyed_by("name"))]
+    pub env: Vec<EnvVar>,
+    /// Secrets and ConfigMaps whose keys all become variables. A later source wins.
+    #[serde(default)]
+    #[schemars(length(max = 64))]
+    pub env_from: Vec<EnvFrom>,
+    /// The KMS key that encrypts the variables. Lambda may not keep it while there are none.
+    #[schemars(transform = kms_key_arn())]
+    pub kms_key_arn: Option<String>,
+    /// The VPC to run in.
+    pub vpc_config: Option<VpcConfig>,
+    /// Where asynchronous events go after their last failure.
+    pub dead_letter_config: Option<DeadLetterConfig>,
+    /// X-Ray tracing. Default: PassThrough.
+    pub tracing_config: Option<TracingConfig>,
+    /// Layers, in the order in which they are unpacked.
+    #[serde(default)]
+    #[schemars(length(max = 5))]
+    pub layers: Vec<LayerRef>,
+    /// The file system to mount, as a list of at most one.
+    #[serde(default)]
+    #[schemars(length(max = 1))]
+    pub file_system_configs: Vec<FileSystemConfig>,
+    /// Overrides of an image's own settings.
+    pub image_config: Option<ImageConfig>,
+    /// SnapStart. Default: None.
+    pub snap_start: Option<SnapStart>,
+    /// The format, levels and group of the logs. Left out on a durable function or on Managed
+    /// Instances, AWS's choice.
+    pub logging_config: Option<LoggingConfig>,
+    /// Tenant isolation. It is fixed when the function is created.
+    pub tenancy_config: Option<TenancyConfig>,
+    /// Makes this a durable function. Its values can change; it cannot be added or removed later.
+    pub durable_config: Option<DurableConfig>,
+    /// Runs the function on Managed Instances. Its values can change; it cannot be added or
+    /// removed later.
+    pub capacity_provider_config: Option<CapacityProviderConfig>,
+    /// An accelerator, on Managed Instances. It cannot be removed.
+    pub accelerator_config: Option<AcceleratorConfig>,
+    /// A customer-managed runtime. It cannot be removed.
+    pub runtime_config: Option<RuntimeConfig>,
+
+    /// Tags. Those that this object never declared are left alone.
+    #[serde(default)]
+    #[schemars(
+        extend("maxProperties" = 49),
+        transform = rule(
+            r"self.all(key, size(key) <= 128 && key.matches(r'^[\pL\pZ\pN_.:/=+@-]+$'))",
+            "each tag key must be 1 to 128 letters, digits, spaces or _ . : / = + - @",
+        ),
+        transform = rule(
+            "self.all(key, !key.matches('^((?i)aws:|lambda-operator[.]dev/)'))",
+            "keys that start with aws: or lambda-operator.dev/ are reserved: choose another",
+        ),
+        transform = each(text(256, r"[\pL\pZ\pN_.:/=+@-]*", "made of letters, digits, spaces or _ . : / = + - @")),
+    )]
+    pub tags: BTreeMap<String, String>,
+    /// Concurrency set aside for the function, and its cap. 0 stops all invocations.
+    #[schemars(range(min = 0))]
+    pub reserved_concurrent_executions: Option<i32>,
+    /// The code signing configuration that new code must satisfy.
+    #[schemars(transform = arn(
+        "lambda:[a-z0-9-]+:[0-9]{12}:code-signing-config:csc-[a-z0-9]+",
+        "a code signing configuration",
+        "lambda:eu-west-1:111122223333:code-signing-config:csc-0123456789abcdef0",
+    ))]
+    pub code_signing_config_arn: Option<String>,
+
+    /// What to do about a function that exists and has no owner. Never (the default) leaves it,
+    /// IfMatching takes it once nothing of it would change, IfUnowned takes and overwrites it.
+    pub adoption_policy: Option<AdoptionPolicy>,
+    /// Takes the function from the owner that its lambda-operator.dev/owner tag names, written
+    /// exactly as in the tag.
+    #[schemars(length(min = 1, max = 256))]
+    pub adopt_from: Option<String>,
+    /// Whether deleting this object deletes the function. Default: the operator's
+    /// --default-deletion-policy.
+    pub deletion_policy: Option<DeletionPolicy>,
+    /// Manage (the default), or Observe to report differences and write nothing.
+    pub management_policy: Option<ManagementPolicy>,
+    /// Fields that are set at creation and then left to someone else, such as code, memorySize,
+    /// env[FLAG] or tags[team].
+    #[serde(default)]
+    #[schemars(length(max = 200), transform = each(ignorable_path()))]
+    pub ignore_changes: Vec<String>,
+    /// Makes no AWS call for this object while true. Deleting the function waits, too.
+    #[serde(default)]
+    pub suspend: bool,
+    /// The time between full checks. Default: the operator's --resync-interval.
+    #[schemars(transform = duration())]
+    pub interval: Option<String>,
+}
+
+impl FunctionSpec {
+    pub fn architecture(&self) -> Architecture {
+        let listed = self.architectures.iter().flatten().next();
+        listed.copied().unwrap_or_default()
+    }
+}
+
+/// The part of a spec that says where a thing lives and what deleting it means. It is read by
+/// itself, so that an object can be deleted even if the rest of its spec cannot be understood.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Lifecycle {
+    #[serde(rename = "functionName")]
+    pub name: Option<String>,
+    pub region: Option<String>,
+    pub deletion_policy: Option<DeletionPolicy>,
+    pub management_policy: ManagementPolicy,
+    pub suspend: bool,
+    pub interval: Option<String>,
+}
+
+fn not_on_an_image(field: &str, cure: &str) -> Rule {
+    rule(
+        format!("!has(self.code) || !has(self.code.image) || !has(self.{field})"),
+        format!("remove {field}, which an image does not take: {cure}"),
+    )
+}
+
+/// The top-level fields that `ignoreChanges` can name.
+pub const IGNORABLE: [&str; 27] = [
+    "code",
+    "architectures",
+    "role",
+    "runtime",
+    "handler",
+    "description",
+    "timeout",
+    "memorySize",
+    "ephemeralStorage",
+    "env",
+    "kmsKeyArn",
+    "vpcConfig",
+    "deadLetterConfig",
+    "tracingConfig",
+    "layers",
+    "fileSystemConfigs",
+    "imageConfig",
+    "snapStart",
+    "loggingConfig",
+    "tenancyConfig",
+    "durableConfig",
+    "capacityProviderConfig",
+    "acceleratorConfig",
+    "runtimeConfig",
+    "tags",
+    "reservedConcurrentExecutions",
+    "codeSigningConfigArn",
+];
+
+fn ignorable_path() -> Rule {
+    text(
+        300,
+        &format!(r"{}|(env|tags)\[[^]]+\]", IGNORABLE.join("|")),
+        "a top-level field of spec, such as code or memorySize, or one entry, such as env[FLAG] or tags[team]",
+    )
+}

@@ -1,0 +1,41 @@
+//! The custom resources. Doc comments on their fields are the text of `kubectl explain`.
+//!
+//! The schema sets no defaults under `spec`: Argo CD would show them as a lasting difference.
+
+pub mod code;
+pub mod crd;
+pub mod env;
+pub mod function;
+pub mod policy;
+mod rules;
+pub mod settings;
+pub mod status;
+mod transitions;
+
+/// Holds an object until what it owns in AWS has been deleted or let go.
+pub const FINALIZER: &str = "lambda-operator.dev/finalizer";
+
+/// A new value of this annotation starts a full check.
+pub const REQUESTED_AT: &str = "reconcile.fluxcd.io/requestedAt";
+
+/// Variables that Lambda sets itself and refuses from users.
+pub const RESERVED_VARIABLES: [&str; 18] = [
+    "_HANDLER",
+    "_X_AMZN_TRACE_ID",
+    "LAMBDA_TASK_ROOT",
+    "LAMBDA_RUNTIME_DIR",
+    "AWS_REGION",
+    "AWS_DEFAULT_REGION",
+    "AWS_EXECUTION_ENV",
+    "AWS_ACCESS_KEY",
+    "AWS_ACCESS_KEY_ID",
+    "AWS_SECRET_ACCESS_KEY",
+    "AWS_SESSION_TOKEN",
+    "AWS_LAMBDA_FUNCTION_NAME",
+    "AWS_LAMBDA_FUNCTION_MEMORY_SIZE",
+    "AWS_LAMBDA_FUNCTION_VERSION",
+    "AWS_LAMBDA_INITIALIZATION_TYPE",
+    "AWS_LAMBDA_LOG_GROUP_NAME",
+    "AWS_LAMBDA_LOG_STREAM_NAME",
+    "AWS_LAMBDA_RUNTIME_API",
+];

@@ -1,0 +1,143 @@
+//! Schema transforms that let the API server refuse bad input, for `#[schemars(transform = …)]`.
+//!
+//! Formats are CEL rules and not schema patterns, because only a rule can say what to write instead.
+
+use schemars::{Schema, transform::Transform};
+use serde_json::{Value, json};
+
+const VALIDATIONS: &str = "x-kubernetes-validations";
+
+/// A CEL rule, with the message shown when it is false.
+#[derive(Clone)]
+pub struct Rule {
+    expression: String,
+    message: String,
+    /// Strings need a bound, or the API server refuses the rule for its estimated cost.
+    max_length: Option<u32>,
+}
+
+impl Rule {
+    pub fn add_to(&self, schema: &mut Value) {
+        let Some(schema) = schema.as_object_mut() else {
+            return;
+        };
+        if let Some(max) = self.max_length {
+            schema.insert("maxLength".into(), max.into());
+        }
+        if let Value::Array(rules) = schema.entry(VALIDATIONS).or_insert(json!([])) {
+            rules.push(json!({"rule": self.expression, "message": self.message}));
+        }
+    }
+}
+
+impl Transform for Rule {
+    fn transform(&mut self, schema: &mut Schema) {
+        if let Some(root) = schema.pointer_mut("") {
+            self.add_to(root);
+        }
+    }
+}
+
+pub fn rule(expression: impl Into<String>, message: impl Into<String>) -> Rule {
+    Rule {
+        expression: expression.into(),
+        message: message.into(),
+        max_length: None,
+    }
+}
+
+/// A string that matches the whole of `pattern`; `expected` completes "must be …".
+pub fn text(max_length: u32, pattern: &str, expected: &str) -> Rule {
+    Rule {
+        max_length: Some(max_length),
+        ..rule(
+            format!("self.matches(r'^({pattern})$')"),
+            format!("must be {expected}"),
+        )
+    }
+}
+
+/// An ARN whose part after the partition matches `rest`.
+pub fn arn(rest: &str, what: &str, example: &str) -> Rule {
+    text(
+        2048,
+        &format!("arn:aws[a-z-]*:{rest}"),
+        &format!("the ARN of {what}, such as arn:aws:{example}"),
+    )
+}
+
+pub fn role_arn() -> Rule {
+    arn(
+        "iam::[0-9]{12}:role/[!-~]+",
+        "an IAM role",
+        "iam::111122223333:role/my-role",
+    )
+}
+
+pub fn kms_key_arn() -> Rule {
+    arn(
+        "kms:[a-z0-9-]+:[0-9]{12}:key/.+",
+        "a KMS key (not of an alias)",
+        "kms:eu-west-1:111122223333:key/1234abcd-12ab-34cd-56ef-1234567890ab",
+    )
+}
+
+pub fn region() -> Rule {
+    text(
+        32,
+        "[a-z]{2,4}(-[a-z]+)+-[0-9]+",
+        "a region, such as eu-west-1",
+    )
+}
+
+pub fn object_name() -> Rule {
+    text(
+        253,
+        "[a-z0-9]([a-z0-9.-]*[a-z0-9])?",
+        "the name of an object: lower-case letters, digits, '-' and '.'",
+    )
+}
+
+pub fn duration() -> Rule {
+    text(
+        24,
+        "([0-9]{1,5}[hms])*[1-9][0-9]{0,4}[hms](0[ms])*",
+        "a duration above zero, such as 30s, 5m or 1h30m",
+    )
+}
+
+/// Exactly one of the object's `fields` is present.
+pub fn one_of(fields: &[&str]) -> Rule {
+    let count: Vec<_> = fields
+        .iter()
+        .map(|field| format!("(has(self.{field}) ? 1 : 0)"))
+        .collect();
+    rule(
+        format!("{} == 1", count.join(" + ")),
+        format!("write exactly one of: {}", fields.join(", ")),
+    )
+}
+
+/// Applies a rule to each item of a list, or to each value of a map.
+pub fn each(rule: Rule) -> impl Transform {
+    move |schema: &mut Schema| {
+        for place in ["items", "additionalProperties"] {
+            if let Some(item) = schema.get_mut(place) {
+                rule.add_to(item);
+            }
+        }
+    }
+}
+
+/// Makes a list a map by `key`, so that the API server refuses duplicates and merges by item.
+pub fn keyed_by(key: &'static str) -> impl Transform {
+    move |schema: &mut Schema| {
+        schema.insert("x-kubernetes-list-type".into(), "map".into());
+        schema.insert("x-kubernetes-list-map-keys".into(), json!([key]));
+    }
+}
+
+/// A CEL list of string literals.
+pub fn cel_list(items: &[&str]) -> String {
+    format!("['{}']", items.join("', '"))
+}

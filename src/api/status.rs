@@ -1,0 +1,147 @@
+//! `status`: what AWS has confirmed, and the operator's notes of intent.
+//!
+//! These types are stored data. A field may be added; none may change its meaning.
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::rules::keyed_by;
+
+/// What every kind reports about its own health.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Health {
+    /// The generation that this status describes; -1 before the first check.
+    pub observed_generation: i64,
+    /// Ready and its parts; Reconciling or Stalled while there is work or a fault.
+    #[schemars(length(max = 16), transform = keyed_by("type"))]
+    pub conditions: Vec<Condition>,
+    /// The last value of the annotation reconcile.fluxcd.io/requestedAt that was acted on.
+    pub last_handled_reconcile_at: Option<String>,
+}
+
+impl Health {
+    pub fn condition(&self, type_: &str) -> Option<&Condition> {
+        self.conditions.iter().find(|c| c.type_ == type_)
+    }
+
+    /// The `Ready` condition, if it speaks of this generation.
+    pub fn ready_at(&self, generation: i64) -> Option<&Condition> {
+        self.condition("Ready")
+            .filter(|ready| ready.observed_generation == Some(generation))
+    }
+
+    pub fn is_ready_at(&self, generation: i64) -> bool {
+        self.ready_at(generation)
+            .is_some_and(|ready| ready.status == "True")
+    }
+}
+
+/// What AWS last confirmed.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct FunctionStatus {
+    #[serde(flatten)]
+    pub health: Health,
+    /// The function's ARN.
+    pub function_arn: Option<String>,
+    /// The function's region.
+    pub region: Option<String>,
+    /// The function's State in Lambda.
+    pub state: Option<String>,
+    /// The version that holds the confirmed code and configuration.
+    pub version: Option<String>,
+    /// The function's URL.
+    pub url: Option<String>,
+    /// The digest of the code that is known to run, as AWS spells it.
+    pub code_sha256: Option<String>,
+    /// The first 12 hex digits of that digest.
+    pub short_digest: Option<String>,
+    /// Where that code came from. Absent when it did not come from this spec.
+    pub source: Option<Source>,
+    /// The fields that still differ from AWS, spelled as in ignoreChanges.
+    pub pending_changes: Vec<String>,
+    /// The operator's notes of intent. They are never evidence of success.
+    pub inventory: Inventory,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Source {
+    /// The place that the spec named: an S3 or image URI, `inline`, or `configMap/` and a name.
+    pub uri: String,
+    /// The S3 object version.
+    pub version: Option<String>,
+    /// The S3 object's ETag.
+    pub etag: Option<String>,
+    /// The digest that the image URI resolved to, which may be that of an index.
+    pub image_digest: Option<String>,
+    /// The artifact is no longer there. The function still runs it.
+    pub expired: Option<bool>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Inventory {
+    /// Where the function lives.
+    pub location: Option<Location>,
+    /// When the function was asked for, until AWS shows it.
+    pub creating_since: Option<Time>,
+    /// The update whose outcome has not been seen.
+    pub update: Option<UpdateNote>,
+    /// Fields that a failed update carried. AWS may show values for them that do not run.
+    pub unconfirmed: Vec<String>,
+    /// What this object manages besides code and configuration, and so may remove.
+    pub claims: Vec<Claim>,
+    /// The S3 object that was last downloaded and hashed.
+    pub hashed: Option<Hashed>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Location {
+    /// The AWS account.
+    pub account_id: String,
+    /// The region.
+    #[schemars(length(max = 64))]
+    pub region: String,
+    /// The name in AWS.
+    #[schemars(length(max = 256))]
+    pub name: String,
+}
+
+impl std::fmt::Display for Location {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(
+            f,
+            "{} in {} of account {}",
+            self.name, self.region, self.account_id
+        )
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct UpdateNote {
+    /// The fields that the update carries.
+    pub fields: Vec<String>,
+    /// The function's RevisionId before the update. While AWS shows it, the update has not arrived.
+    pub after_revision: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Claim {
+    /// What is claimed, spelled as in ignoreChanges.
+    pub path: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Hashed {
+    /// The object, with its version and ETag.
+    pub object: String,
+    /// Its SHA-256, in base64.
+    pub sha256: String,
+}

@@ -1,0 +1,22 @@
+//! `lambda-operator crds`
+
+use std::io::{ErrorKind, Write};
+
+use crate::api::crd;
+
+/// Prints the CustomResourceDefinitions.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  lambda-operator crds | kubectl apply --server-side -f -")]
+pub struct Args {}
+
+pub fn run() -> anyhow::Result<()> {
+    let mut yaml = String::new();
+    for crd in crd::all()? {
+        yaml.push_str("---\n");
+        yaml.push_str(&serde_saphyr::to_string(&crd)?);
+    }
+    match std::io::stdout().write_all(yaml.as_bytes()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}

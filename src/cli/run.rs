@@ -1,0 +1,114 @@
+//! `lambda-operator run`
+
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use super::logging;
+use crate::api::policy::DeletionPolicy;
+use crate::controller::{self, Settings};
+
+/// Runs the operator.
+///
+/// The cluster comes from the usual kubeconfig or service account, and AWS from the SDK's usual
+/// chain: environment, profile, IRSA, Pod Identity.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  AWS_REGION=eu-west-1 lambda-operator run --cluster-id production"
+)]
+pub struct Args {
+    /// Time between full checks of each object, its artifact included
+    #[arg(long, env = "LAMBDA_OPERATOR_RESYNC_INTERVAL", default_value = "10m", value_name = "DURATION", value_parser = duration)]
+    resync_interval: Duration,
+
+    /// Deadline of each call to AWS
+    #[arg(long, env = "LAMBDA_OPERATOR_AWS_TIMEOUT", default_value = "60s", value_name = "DURATION", value_parser = duration)]
+    aws_timeout: Duration,
+
+    /// Where to serve /healthz and /readyz
+    #[arg(
+        long,
+        env = "LAMBDA_OPERATOR_HTTP_ADDR",
+        default_value = "127.0.0.1:8080",
+        value_name = "IP:PORT"
+    )]
+    http_addr: SocketAddr,
+
+    /// This cluster's name in owner tags. Set it, and a rebuilt cluster owns its functions at once
+    /// [default: the uid of kube-system]
+    #[arg(long, env = "LAMBDA_OPERATOR_CLUSTER_ID", value_name = "NAME", value_parser = cluster_id)]
+    cluster_id: Option<String>,
+
+    /// What deleting an object does, if its spec does not say: Delete or Retain
+    #[arg(long, env = "LAMBDA_OPERATOR_DEFAULT_DELETION_POLICY", default_value = "Delete", value_name = "POLICY", value_parser = deletion_policy)]
+    default_deletion_policy: DeletionPolicy,
+
+    /// Namespaces to watch, separated by commas [default: all]
+    #[arg(long, env = "LAMBDA_OPERATOR_NAMESPACES", value_delimiter = ',', value_name = "NAMES", value_parser = name)]
+    namespaces: Vec<String>,
+
+    /// Format of the log
+    #[arg(
+        long,
+        env = "LAMBDA_OPERATOR_LOG_FORMAT",
+        default_value = "text",
+        value_name = "FORMAT"
+    )]
+    log_format: logging::Format,
+
+    /// Least level to log: error, warn, info or debug
+    #[arg(
+        long,
+        env = "LAMBDA_OPERATOR_LOG_LEVEL",
+        default_value = "info",
+        value_name = "LEVEL"
+    )]
+    log_level: tracing::Level,
+}
+
+pub fn run(mut args: Args) -> anyhow::Result<()> {
+    logging::init(args.log_format, args.log_level);
+    args.namespaces.sort();
+    args.namespaces.dedup();
+    let settings = Settings {
+        resync_interval: args.resync_interval,
+        aws_timeout: args.aws_timeout,
+        http_addr: args.http_addr,
+        cluster_id: args.cluster_id,
+        default_deletion_policy: args.default_deletion_policy,
+        namespaces: args.namespaces,
+    };
+    let runtime = tokio::runtime::Runtime::new()?;
+    let result = runtime.block_on(controller::run(settings));
+    runtime.shutdown_background();
+    result
+}
+
+fn duration(text: &str) -> Result<Duration, &'static str> {
+    let range = Duration::from_secs(1)..=Duration::from_hours(24 * 365);
+    (humantime::parse_duration(text).ok())
+        .filter(|duration| range.contains(duration))
+        .ok_or("write a duration from 1s to a year, such as 30s or 10m")
+}
+
+fn cluster_id(text: &str) -> Result<String, &'static str> {
+    let fits = (1..=64).contains(&text.len())
+        && text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+    fits.then(|| text.to_owned())
+        .ok_or("write 1 to 64 letters, digits, '-', '_' or '.', as it becomes part of a tag")
+}
+
+fn name(text: &str) -> Result<String, &'static str> {
+    let text = text.trim();
+    let fits = (1..=63).contains(&text.len())
+        && text
+            .chars()
+            .all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-');
+    fits.then(|| text.to_owned())
+        .ok_or("write a Kubernetes name: 1 to 63 lower-case letters, digits or '-'")
+}
+
+fn deletion_policy(text: &str) -> Result<DeletionPolicy, &'static str> {
+    serde_json::from_value(text.into()).map_err(|_| "write Delete or Retain")
+}

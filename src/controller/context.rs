@@ -1,0 +1,54 @@
+//! What all passes share.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tokio::sync::OwnedMutexGuard;
+
+use super::Settings;
+use super::inputs::Dependents;
+use super::queue::Queue;
+use crate::api::status::Location;
+use crate::aws::Aws;
+use crate::resolve::HashCache;
+
+pub struct Context {
+    pub settings: Settings,
+    pub cluster_id: String,
+    pub client: kube::Client,
+    pub aws: Aws,
+    pub queue: Queue,
+    pub dependents: Dependents,
+    pub hashes: HashCache,
+    pub turns: Turns,
+}
+
+impl Context {
+    /// `interval` is an object's own, if it has one.
+    pub fn resync(&self, interval: Option<&str>) -> Duration {
+        let own = interval.and_then(|text| humantime::parse_duration(text).ok());
+        own.unwrap_or(self.settings.resync_interval)
+    }
+}
+
+/// Lets one pass at a time work on a thing in AWS, however many objects name it.
+#[derive(Default)]
+pub struct Turns(Mutex<HashMap<Location, Weak<tokio::sync::Mutex<()>>>>);
+
+impl Turns {
+    pub async fn take(&self, location: &Location) -> OwnedMutexGuard<()> {
+        let lock = {
+            let mut locks = self.0.lock();
+            locks.retain(|_, lock| lock.strong_count() > 0);
+            let slot = locks.entry(location.clone()).or_default();
+            slot.upgrade().unwrap_or_else(|| {
+                let lock = Arc::default();
+                *slot = Arc::downgrade(&lock);
+                lock
+            })
+        };
+        lock.lock_owned().await
+    }
+}

@@ -1,0 +1,167 @@
+//! Running the steps of a plan that are free, each after a note of intent.
+
+use std::time::Duration;
+
+use super::Pass;
+use crate::api::status::{Inventory, UpdateNote};
+use crate::aws::{Refusal, Session};
+use crate::model::digest::Digest;
+use crate::model::function::{Desired, Live};
+use crate::model::outcome::{Outcome, Seen};
+use crate::model::problem::{Class, Problem, Reason};
+use crate::model::step::{Action, Plan, Step, Subject};
+use crate::report::{self, conditions::whole_seconds};
+
+/// A plan, and what has come of it so far.
+struct Run {
+    plan: Plan,
+    drifted: Vec<String>,
+    tried: Vec<(Subject, Problem)>,
+    wake_in: Option<Duration>,
+}
+
+impl Pass<'_> {
+    pub(super) async fn apply(
+        &mut self,
+        aws: &Session,
+        desired: &Desired,
+        live: Option<&Live>,
+        plan: Plan,
+    ) -> Result<Outcome, Problem> {
+        self.memory.forget_settled(&plan);
+        if plan.ours && live.is_some() {
+            self.object.set_finalizer(true).await?;
+        }
+        let mut run = Run {
+            drifted: self.drifted(desired, live, &plan),
+            plan,
+            tried: Vec::new(),
+            wake_in: None,
+        };
+
+        for index in 0.. {
+            let Some(step) = run.plan.steps.get(index).cloned() else {
+                break;
+            };
+            if !run.plan.is_free(&step) {
+                continue;
+            }
+            if let Some((problem, left)) = self.memory.holds(&step, self.resync) {
+                run.note(&step, problem, Some(left));
+                continue;
+            }
+
+            run.plan.inventory.location = Some(desired.location.clone());
+            let announced = self.announced(&run.plan.inventory, &step, live);
+            self.note_intent(&mut run, &step, &announced).await?;
+            let answer = aws.apply(&desired.location.name, live, &step).await;
+            let may_have_begun = !answer.as_ref().is_err_and(|refusal| refusal.certain);
+            match answer {
+                Ok(digest) => self.accepted(&mut run, &step, digest).await,
+                Err(refusal) => self.refused(&mut run, &step, refusal),
+            }
+            if may_have_begun && step.action.is_exclusive() {
+                run.plan.inventory = announced;
+                break;
+            }
+        }
+        Ok(run.outcome())
+    }
+
+    /// The notes with `step` announced in them.
+    fn announced(&self, inventory: &Inventory, step: &Step, live: Option<&Live>) -> Inventory {
+        let mut inventory = inventory.clone();
+        match live {
+            None => inventory.creating_since = Some(whole_seconds(self.moment.now)),
+            Some(live) if step.action.is_exclusive() => {
+                inventory.update = Some(UpdateNote {
+                    fields: step.carries(),
+                    after_revision: live.revision.clone(),
+                });
+            }
+            Some(_) => {}
+        }
+        inventory
+    }
+
+    async fn note_intent(
+        &mut self,
+        run: &mut Run,
+        step: &Step,
+        announced: &Inventory,
+    ) -> Result<(), Problem> {
+        self.object.set_finalizer(true).await?;
+        let mut outcome = run.outcome();
+        // A step that AWS keeps refusing would write and erase its note at every try. Without the
+        // note, a crash costs no more than an update that is sent twice.
+        if let Some(seen) = outcome
+            .seen
+            .as_mut()
+            .filter(|_| !self.memory.was_refused(step))
+        {
+            seen.inventory = announced.clone();
+        }
+        let intent = report::function::intent(&self.object.status, &outcome, &self.moment);
+        self.object.record(intent).await?;
+        run.drifted.clear();
+        Ok(())
+    }
+
+    async fn accepted(&mut self, run: &mut Run, step: &Step, taken: Option<Digest>) {
+        self.memory.note_accepted(step);
+        let (_, change) = step.describe();
+        self.object.announce(&(&change).into()).await;
+        let problem = match (&step.action, taken) {
+            (Action::Deploy(code) | Action::Create { code, .. }, Some(taken)) if taken != code.digest => {
+                Reason::DigestMismatch.because(format!(
+                    "AWS took code with the digest {taken}, and {} was expected: the artifact changed while it was deployed; a versioned bucket prevents that",
+                    code.digest
+                ))
+            }
+            _ => Reason::Progressing.because(change.message),
+        };
+        if step.action.is_exclusive() {
+            // This update may cure what held the other one back.
+            run.tried
+                .retain(|(subject, _)| !matches!(subject, Subject::Configuration | Subject::Code));
+            run.note(step, problem, None);
+        } else {
+            run.note(step, problem, Some(Duration::ZERO));
+        }
+    }
+
+    fn refused(&mut self, run: &mut Run, step: &Step, refusal: Refusal) {
+        if refusal.certain {
+            self.memory.note_refused(step);
+        }
+        if refusal.too_large && step.subject == Subject::Configuration {
+            run.plan.let_code_go_first();
+        }
+        // A function that failed at creation may take no update at all.
+        let hopeless = step
+            .setback
+            .clone()
+            .filter(|p| refusal.conflict && p.class() == Class::Stall);
+        run.note(step, hopeless.unwrap_or(refusal.problem), None);
+    }
+}
+
+impl Run {
+    fn note(&mut self, step: &Step, problem: Problem, wake_in: Option<Duration>) {
+        self.tried.push((step.subject.clone(), problem));
+        self.wake_in = self.wake_in.into_iter().chain(wake_in).min();
+    }
+
+    fn outcome(&self) -> Outcome {
+        Outcome {
+            seen: Some(Seen {
+                function: self.plan.confirmed.clone(),
+                pending: self.plan.pending_changes(),
+                drifted: self.drifted.clone(),
+                inventory: self.plan.inventory.clone(),
+            }),
+            findings: self.plan.findings(&self.tried),
+            wake_in: self.wake_in,
+        }
+    }
+}

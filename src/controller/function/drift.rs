@@ -1,0 +1,41 @@
+//! Telling a change that was made in AWS from one that was asked for.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use super::Pass;
+use crate::model::function::{Desired, Live};
+use crate::model::step::Plan;
+
+impl Pass<'_> {
+    /// The pending paths that differ although nothing that they come from has changed.
+    pub(super) fn drifted(
+        &mut self,
+        desired: &Desired,
+        live: Option<&Live>,
+        plan: &Plan,
+    ) -> Vec<String> {
+        // A Secret can change while the generation stays. This hash never leaves memory.
+        let mut hasher = DefaultHasher::new();
+        desired.config.env.hash(&mut hasher);
+        let inputs = Some(hasher.finish());
+        let same_inputs = self.memory.ready_inputs == inputs;
+        if plan.findings(&[]).is_empty() {
+            self.memory.ready_inputs = inputs;
+        }
+
+        let status = &self.object.status;
+        if !status.health.is_ready_at(self.moment.generation) {
+            return Vec::new();
+        }
+        let shown = live.and_then(|live| Some(live.code.spell(live.code.digest?)));
+        let mut paths = plan.pending_changes();
+        paths.retain(|path| match path.split('[').next() {
+            Some("code") => shown.is_some() && shown != status.code_sha256,
+            Some("env") => same_inputs,
+            _ => true,
+        });
+        // What a failed update only casts doubt on has not been seen to change.
+        paths.retain(|path| !plan.inventory.unconfirmed.contains(path));
+        paths
+    }
+}

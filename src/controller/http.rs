@@ -1,0 +1,44 @@
+//! `/healthz` and `/readyz`.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::Context as _;
+use axum::Router;
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::routing::get;
+use tokio::net::TcpListener;
+
+#[derive(Clone, Default)]
+pub struct Probes {
+    ready: Arc<AtomicBool>,
+}
+
+impl Probes {
+    pub fn set_ready(&self) {
+        self.ready.store(true, Ordering::Relaxed);
+    }
+}
+
+pub async fn serve(address: SocketAddr) -> anyhow::Result<Probes> {
+    let listener = (TcpListener::bind(address).await)
+        .with_context(|| format!("could not listen on {address}: pass another --http-addr"))?;
+    tracing::info!(address = %listener.local_addr()?, "listening");
+    let probes = Probes::default();
+    let router = Router::new()
+        .route("/healthz", get(async || "ok\n"))
+        .route("/readyz", get(ready))
+        .with_state(probes.clone());
+    tokio::spawn(async move { axum::serve(listener, router).await });
+    Ok(probes)
+}
+
+async fn ready(State(probes): State<Probes>) -> (StatusCode, &'static str) {
+    if probes.ready.load(Ordering::Relaxed) {
+        (StatusCode::OK, "ok\n")
+    } else {
+        (StatusCode::SERVICE_UNAVAILABLE, "starting\n")
+    }
+}

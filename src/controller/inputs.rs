@@ -1,0 +1,127 @@
+//! Reading Secrets and ConfigMaps for a pass, and knowing whom to wake when one changes.
+//!
+//! Their content is read when it is needed and is never cached.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use k8s_openapi::ByteString;
+use k8s_openapi::api::core::v1::{ConfigMap, Secret};
+use kube::Api;
+use parking_lot::Mutex;
+
+use super::context::Context;
+use super::kubernetes::call;
+use super::queue::Key;
+use crate::model::problem::Lookup;
+use crate::resolve::{Cluster, Data, Input, InputKind};
+
+/// An input, with its namespace.
+type Address = (String, Input);
+
+#[derive(Default)]
+pub struct Dependents(Mutex<Index>);
+
+#[derive(Default)]
+struct Index {
+    readers: HashMap<Address, HashSet<Key>>,
+    read_by: HashMap<Key, Vec<Address>>,
+}
+
+impl Dependents {
+    pub fn add(&self, reader: &Key, address: Address) {
+        let mut index = self.0.lock();
+        if index
+            .readers
+            .entry(address.clone())
+            .or_default()
+            .insert(reader.clone())
+        {
+            index
+                .read_by
+                .entry(reader.clone())
+                .or_default()
+                .push(address);
+        }
+    }
+
+    pub fn clear(&self, reader: &Key) {
+        let mut index = self.0.lock();
+        for address in index.read_by.remove(reader).unwrap_or_default() {
+            if let Some(readers) = index.readers.get_mut(&address) {
+                readers.remove(reader);
+                if readers.is_empty() {
+                    index.readers.remove(&address);
+                }
+            }
+        }
+    }
+
+    pub fn of(&self, address: &Address) -> Vec<Key> {
+        let index = self.0.lock();
+        index
+            .readers
+            .get(address)
+            .into_iter()
+            .flatten()
+            .cloned()
+            .collect()
+    }
+
+    pub fn of_any(&self, kind: InputKind) -> Vec<Key> {
+        let index = self.0.lock();
+        let of_kind = index
+            .readers
+            .iter()
+            .filter(|((_, input), _)| input.kind == kind);
+        of_kind.flat_map(|(_, readers)| readers).cloned().collect()
+    }
+}
+
+/// The cluster as one object's pass sees it.
+pub struct Reader<'a> {
+    pub context: &'a Context,
+    pub key: &'a Key,
+}
+
+impl Cluster for Reader<'_> {
+    async fn read(&self, input: &Input) -> Lookup<Data> {
+        let (client, namespace) = (self.context.client.clone(), &self.key.namespace);
+        // Before the read, so that no change can fall between the two.
+        self.context
+            .dependents
+            .add(self.key, (namespace.clone(), input.clone()));
+        let doing = format!("read {input}");
+        Ok(match input.kind {
+            InputKind::Secret => {
+                let api = Api::<Secret>::namespaced(client, namespace);
+                call(&doing, api.get_opt(&input.name))
+                    .await?
+                    .map(|secret| Data {
+                        data: bytes(secret.data),
+                        ..Data::default()
+                    })
+            }
+            InputKind::ConfigMap => {
+                let api = Api::<ConfigMap>::namespaced(client, namespace);
+                call(&doing, api.get_opt(&input.name))
+                    .await?
+                    .map(|map| Data {
+                        data: map
+                            .data
+                            .into_iter()
+                            .flatten()
+                            .map(|(k, v)| (k, v.into_bytes()))
+                            .collect(),
+                        binary_data: bytes(map.binary_data),
+                    })
+            }
+        })
+    }
+}
+
+fn bytes(data: Option<BTreeMap<String, ByteString>>) -> BTreeMap<String, Vec<u8>> {
+    data.into_iter()
+        .flatten()
+        .map(|(key, value)| (key, value.0))
+        .collect()
+}

@@ -1,0 +1,36 @@
+//! Calls to the API server, each with a deadline.
+
+use std::time::Duration;
+
+use crate::model::problem::{Problem, Reason};
+
+/// The client has no read time-out of its own.
+const DEADLINE: Duration = Duration::from_secs(10);
+
+/// `doing` completes "could not …".
+pub async fn call<T>(
+    doing: &str,
+    request: impl Future<Output = kube::Result<T>>,
+) -> Result<T, Problem> {
+    let (reason, cause) = match tokio::time::timeout(DEADLINE, request).await {
+        Ok(Ok(answer)) => return Ok(answer),
+        Ok(Err(kube::Error::Api(status))) if status.code == 403 => (
+            Reason::AccessDenied,
+            format!("{}: add that RBAC rule for the operator", status.message),
+        ),
+        Ok(Err(kube::Error::Api(status))) => (Reason::KubernetesError, status.message),
+        // The parser's own words could quote a Secret.
+        Ok(Err(kube::Error::SerdeError(_))) => (
+            Reason::KubernetesError,
+            "its answer was not understood".into(),
+        ),
+        Ok(Err(error)) => (Reason::KubernetesError, error.to_string()),
+        Err(_) => (
+            Reason::KubernetesError,
+            format!("the API server gave no answer in {DEADLINE:?}"),
+        ),
+    };
+    Err(reason
+        .because(format!("could not {doing}: {cause}"))
+        .unsure())
+}

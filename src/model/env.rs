@@ -1,0 +1,152 @@
+//! A function's variables. Any value may be a secret, so none can be printed.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+/// Lambda's limit on the variables, as compact JSON.
+pub const MAX_BYTES: usize = 4096;
+
+const REDACTED: &str = "[redacted]";
+
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Env(BTreeMap<String, String>);
+
+impl Env {
+    pub fn set(&mut self, name: String, value: String) {
+        self.0.insert(name, value);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+
+    /// The values in the clear, for the request to AWS and for nothing else.
+    pub fn expose(&self) -> impl Iterator<Item = (String, String)> {
+        self.0.clone().into_iter()
+    }
+
+    /// Makes `name` what it is in `other`, or absent if it is absent there.
+    pub fn copy(&mut self, name: &str, other: &Self) {
+        match other.0.get(name) {
+            Some(value) => self.0.insert(name.to_owned(), value.clone()),
+            None => self.0.remove(name),
+        };
+    }
+
+    pub fn differing<'a>(&'a self, other: &'a Self) -> BTreeSet<&'a str> {
+        self.names()
+            .chain(other.names())
+            .filter(|name| self.0.get(*name) != other.0.get(*name))
+            .collect()
+    }
+
+    /// The size that Lambda holds against [`MAX_BYTES`].
+    pub fn bytes(&self) -> usize {
+        serde_json::to_vec(&self.0).map_or(usize::MAX, |json| json.len())
+    }
+
+    /// Takes every value out of a text from AWS, whose errors quote what they refuse.
+    pub fn redact(&self, text: &str) -> String {
+        let text = match text.split_once("String measured:") {
+            Some((before, _)) => before.trim_end(),
+            None => text,
+        };
+        let mut forms: Vec<String> = self
+            .0
+            .values()
+            .flat_map(|value| [value.clone(), json_escaped(value)])
+            .filter(|form| !form.trim().is_empty())
+            .collect();
+        forms.sort_by_key(|form| Reverse(form.len()));
+
+        let mut clean = String::new();
+        let mut rest = text;
+        let mut in_word = false;
+        while let Some(next) = rest.chars().next() {
+            let after_value = forms.iter().find_map(|form| {
+                let after = rest.strip_prefix(form.as_str())?;
+                // A value such as "1" or "on" is not quoted by every word that contains it.
+                let embedded = in_word || after.starts_with(char::is_alphanumeric);
+                (form.len() >= 6 || !embedded).then_some(after)
+            });
+            if let Some(after) = after_value {
+                clean.push_str(REDACTED);
+                (rest, in_word) = (after, false);
+            } else {
+                clean.push(next);
+                rest = rest.strip_prefix(next).unwrap_or_default();
+                in_word = next.is_alphanumeric();
+            }
+        }
+        clean
+    }
+}
+
+fn json_escaped(value: &str) -> String {
+    let quoted = serde_json::Value::from(value).to_string();
+    let inner = quoted.strip_prefix('"').and_then(|s| s.strip_suffix('"'));
+    inner.unwrap_or(value).to_owned()
+}
+
+impl<K: Into<String>, V: Into<String>> FromIterator<(K, V)> for Env {
+    fn from_iter<I: IntoIterator<Item = (K, V)>>(pairs: I) -> Self {
+        let pairs = pairs.into_iter().map(|(k, v)| (k.into(), v.into()));
+        Self(pairs.collect())
+    }
+}
+
+impl fmt::Debug for Env {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.names()).finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn debug_output_has_names_only() {
+        let env = Env::from_iter([("PASSWORD", "hunter2")]);
+        assert_eq!(format!("{env:?}"), r#"{"PASSWORD"}"#);
+    }
+
+    #[test]
+    fn size_is_that_of_compact_json() {
+        let env = Env::from_iter([("AB", "é\""), ("CD", "")]);
+        assert_eq!(env.bytes(), r#"{"AB":"é\"","CD":""}"#.len());
+    }
+
+    #[test]
+    fn the_measured_string_is_cut_off_whatever_it_holds() {
+        let text = r#"Over the 4KB limit. String measured: {"OTHER":"not ours"}"#;
+        assert_eq!(Env::default().redact(text), "Over the 4KB limit.");
+    }
+
+    #[test]
+    fn a_short_value_is_taken_out_only_where_it_stands_alone() {
+        let env = Env::from_iter([("FLAG", "on")]);
+        assert_eq!(
+            env.redact("function online: 'on'"),
+            "function online: '[redacted]'"
+        );
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(256))]
+
+        #[test]
+        fn no_value_survives_redaction(value in "[A-Z0-9\"\\\\é\n]{6,20}", noise in "[a-z ]{0,9}") {
+            let env = Env::from_iter([("SECRET", value.as_str())]);
+            let text = format!("{noise}{value}{noise}:{}.", json_escaped(&value));
+            prop_assert_eq!(env.redact(&text), format!("{noise}{REDACTED}{noise}:{REDACTED}."));
+        }
+    }
+}

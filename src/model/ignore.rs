@@ -1,0 +1,30 @@
+//! `ignoreChanges`: the paths that are someone else's once the function exists.
+
+#[derive(Clone, Debug, Default)]
+pub struct Ignored(pub Vec<String>);
+
+impl Ignored {
+    /// Whether `path`, or something that holds it, is listed.
+    pub fn covers(&self, path: &str) -> bool {
+        self.0.iter().any(|listed| {
+            path.strip_prefix(listed.as_str())
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with(['[', '.']))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_covers_what_is_under_it_and_not_what_is_spelled_alike() {
+        let ignored = Ignored(["code", "runtime", "tags", "env[A]"].map(Into::into).into());
+        for path in ["code", "code.sourceKmsKeyArn", "tags[team]", "env[A]"] {
+            assert!(ignored.covers(path), "{path}");
+        }
+        for path in ["codeSigningConfigArn", "runtimeConfig", "env", "env[AB]"] {
+            assert!(!ignored.covers(path), "{path}");
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! References to images in ECR, and their manifests.
+
+use std::fmt;
+
+use serde::Deserialize;
+
+use super::digest::Digest;
+use crate::api::code::Architecture;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ImageUri {
+    pub host: String,
+    pub account_id: String,
+    pub region: String,
+    pub repository: String,
+    pub tag: String,
+    /// Wins over the tag.
+    pub digest: Option<Digest>,
+}
+
+impl ImageUri {
+    pub fn parse(uri: &str) -> Option<Self> {
+        let (host, rest) = uri.split_once('/')?;
+        let (rest, digest) = match rest.split_once('@') {
+            Some((rest, digest)) => (rest, Some(digest.parse().ok()?)),
+            None => (rest, None),
+        };
+        let (repository, tag) = rest.split_once(':').unwrap_or((rest, "latest"));
+        let mut labels = host.split('.');
+        let account_id = labels.next()?;
+        let region = labels
+            .find(|label| !["dkr", "ecr", "dkr-ecr"].contains(&label.trim_end_matches("-fips")))?;
+        Some(Self {
+            host: host.into(),
+            account_id: account_id.into(),
+            region: region.into(),
+            repository: repository.into(),
+            tag: tag.into(),
+            digest,
+        })
+    }
+
+    pub fn at(&self, digest: Digest) -> Self {
+        Self {
+            digest: Some(digest),
+            ..self.clone()
+        }
+    }
+}
+
+impl fmt::Display for ImageUri {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.host, self.repository)?;
+        match self.digest {
+            Some(digest) => write!(f, "@sha256:{}", digest.hex()),
+            None => write!(f, ":{}", self.tag),
+        }
+    }
+}
+
+pub struct Manifest {
+    pub digest: Digest,
+    pub json: String,
+}
+
+#[derive(Deserialize)]
+struct Index {
+    manifests: Vec<Entry>,
+}
+
+#[derive(Deserialize)]
+struct Entry {
+    digest: String,
+    #[serde(default)]
+    platform: Platform,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Platform {
+    os: String,
+    architecture: String,
+}
+
+impl Manifest {
+    /// The image that Lambda can run: this one, or its entry for `architecture` if this is an
+    /// index, which Lambda refuses. The error names the platform that the index lacks.
+    pub fn runnable(&self, architecture: Architecture) -> Result<Digest, String> {
+        let Ok(index) = serde_json::from_str::<Index>(&self.json) else {
+            return Ok(self.digest);
+        };
+        let wanted = match architecture {
+            Architecture::X86_64 => "amd64",
+            Architecture::Arm64 => "arm64",
+        };
+        (index.manifests.iter())
+            .find(|entry| entry.platform.os == "linux" && entry.platform.architecture == wanted)
+            .and_then(|entry| entry.digest.parse().ok())
+            .ok_or_else(|| format!("linux/{wanted}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_form_of_ecr_host_gives_account_and_region() {
+        for (host, region) in [
+            ("111122223333.dkr.ecr.eu-west-1.amazonaws.com", "eu-west-1"),
+            (
+                "111122223333.dkr.ecr-fips.us-east-1.amazonaws.com",
+                "us-east-1",
+            ),
+            (
+                "111122223333.dkr.ecr.cn-north-1.amazonaws.com.cn",
+                "cn-north-1",
+            ),
+            ("111122223333.dkr-ecr.eu-west-1.on.aws", "eu-west-1"),
+        ] {
+            let uri = ImageUri::parse(&format!("{host}/shop/orders")).unwrap();
+            assert_eq!(
+                (uri.account_id.as_str(), uri.region.as_str()),
+                ("111122223333", region)
+            );
+            assert_eq!(uri.to_string(), format!("{host}/shop/orders:latest"));
+        }
+    }
+
+    #[test]
+    fn a_digest_wins_over_a_tag() {
+        let (host, hex) = (
+            "111122223333.dkr.ecr.eu-west-1.amazonaws.com",
+            Digest::of("").hex(),
+        );
+        let uri = ImageUri::parse(&format!("{host}/orders:v1@sha256:{hex}")).unwrap();
+        assert_eq!(uri.to_string(), format!("{host}/orders@sha256:{hex}"));
+    }
+}

@@ -1,0 +1,45 @@
+//! The marks that say whose a function is. They are stored in AWS: their format cannot change.
+
+use super::digest::Digest;
+
+pub const OWNER_TAG: &str = "lambda-operator.dev/owner";
+pub const PAUSED_TAG: &str = "lambda-operator.dev/paused";
+
+const MAX_TAG_VALUE: usize = 256;
+const HASH_DIGITS: usize = 16;
+
+/// The value of the owner tag for an object.
+pub fn owner(cluster_id: &str, namespace: &str, name: &str) -> String {
+    let full = format!("{cluster_id}/{namespace}/{name}");
+    if full.chars().count() <= MAX_TAG_VALUE {
+        return full;
+    }
+    let start: String = full.chars().take(MAX_TAG_VALUE - HASH_DIGITS - 1).collect();
+    // No object's name has a '=', so a shortened owner never equals a whole one.
+    format!("{start}={}", Digest::of(&full).short(HASH_DIGITS))
+}
+
+/// What the tags of a function say about it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Marks {
+    pub owner: Option<String>,
+    pub paused: bool,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_owner_that_fits_is_written_whole() {
+        assert_eq!(owner("prod", "shop", "orders"), "prod/shop/orders");
+    }
+
+    #[test]
+    fn long_owners_fit_a_tag_and_stay_distinct() {
+        let long = |last| owner("prod", "shop", &format!("{}{last}", "a".repeat(252)));
+        assert_eq!(long('x').len(), 256);
+        assert_ne!(long('x'), long('y'));
+        assert_eq!(long('x').rsplit('=').next(), Some("b6a8a72524850a07"));
+    }
+}

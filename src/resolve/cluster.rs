@@ -1,0 +1,52 @@
+//! What the resolver needs of a cluster: the Secrets and ConfigMaps of the object's namespace.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use crate::model::problem::{Lookup, Problem, Reason};
+
+pub trait Cluster: Sync {
+    fn read(&self, input: &Input) -> impl Future<Output = Lookup<Data>> + Send;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Input {
+    pub kind: InputKind,
+    pub name: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum InputKind {
+    Secret,
+    ConfigMap,
+}
+
+/// The content of a Secret or ConfigMap. It has no `Debug`, so that it cannot be printed.
+#[derive(Clone, Default)]
+pub struct Data {
+    pub data: BTreeMap<String, Vec<u8>>,
+    /// A ConfigMap's `binaryData`: files, but as in a Pod, never variables.
+    pub binary_data: BTreeMap<String, Vec<u8>>,
+}
+
+impl Input {
+    pub fn new(kind: InputKind, name: &str) -> Self {
+        Self {
+            kind,
+            name: name.into(),
+        }
+    }
+
+    /// `field` is the path under `spec` that names this input.
+    pub fn missing(&self, field: &str) -> Problem {
+        let message =
+            format!("waiting for {self}, which spec.{field} names: create it in this namespace");
+        Reason::DependencyMissing.because(message).unpolled()
+    }
+}
+
+impl fmt::Display for Input {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} {}", self.kind, self.name)
+    }
+}

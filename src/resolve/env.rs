@@ -1,0 +1,168 @@
+//! `envFrom`, then `env`, with a Pod's precedence: the last to set a name wins.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
+use super::cluster::{Cluster, Data, Input, InputKind};
+use crate::api::RESERVED_VARIABLES;
+use crate::api::env::{EnvFrom, EnvVar};
+use crate::api::function::FunctionSpec;
+use crate::model::env::{Env, MAX_BYTES};
+use crate::model::ignore::Ignored;
+use crate::model::problem::{Problem, Reason};
+
+/// A value, and the Secret or ConfigMap and key that it came from.
+struct Sourced {
+    bytes: Vec<u8>,
+    origin: Option<(Input, String)>,
+}
+
+/// Reads each object once, so that all values from it are of one moment.
+struct Reader<'a, C> {
+    cluster: &'a C,
+    read: BTreeMap<Input, Option<Data>>,
+}
+
+pub async fn resolve<C: Cluster>(
+    cluster: &C,
+    spec: &FunctionSpec,
+    skipped: &Ignored,
+) -> Result<Env, Problem> {
+    if skipped.covers("env") {
+        return Ok(Env::default());
+    }
+    let wanted = |name: &str| !skipped.covers(&format!("env[{name}]"));
+    let mut reader = Reader {
+        cluster,
+        read: BTreeMap::new(),
+    };
+    let mut values = BTreeMap::new();
+    for source in &spec.env_from {
+        values.extend(reader.all_keys(source).await?);
+    }
+    for variable in spec.env.iter().filter(|variable| wanted(&variable.name)) {
+        if let Some(value) = reader.one_key(variable).await? {
+            values.insert(variable.name.clone(), value);
+        }
+    }
+    values.retain(|name, _| wanted(name));
+    checked(values)
+}
+
+impl<C: Cluster> Reader<'_, C> {
+    async fn data(
+        &mut self,
+        input: &Input,
+        optional: bool,
+        field: &str,
+    ) -> Result<Option<&Data>, Problem> {
+        let data = match self.read.entry(input.clone()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(self.cluster.read(input).await?),
+        };
+        if data.is_none() && !optional {
+            return Err(input.missing(field));
+        }
+        Ok(data.as_ref())
+    }
+
+    async fn all_keys(&mut self, source: &EnvFrom) -> Result<Vec<(String, Sourced)>, Problem> {
+        let Some((kind, from)) = either(source.secret_ref.as_ref(), source.config_map_ref.as_ref())
+        else {
+            return Ok(Vec::new());
+        };
+        let input = Input::new(kind, &from.name);
+        let prefix = source.prefix.as_deref().unwrap_or_default();
+        let data = self.data(&input, from.optional, "envFrom").await?;
+        let pairs = data.into_iter().flat_map(|data| &data.data);
+        Ok(pairs
+            .map(|(key, bytes)| (format!("{prefix}{key}"), Sourced::new(&input, key, bytes)))
+            .collect())
+    }
+
+    async fn one_key(&mut self, variable: &EnvVar) -> Result<Option<Sourced>, Problem> {
+        let from = variable.value_from.as_ref();
+        let Some((kind, from)) =
+            from.and_then(|f| either(f.secret_key_ref.as_ref(), f.config_map_key_ref.as_ref()))
+        else {
+            return Ok(Some(Sourced {
+                bytes: variable.value.clone().unwrap_or_default().into_bytes(),
+                origin: None,
+            }));
+        };
+        let (input, key) = (Input::new(kind, &from.name), &from.key);
+        let field = format!("env[{}]", variable.name);
+        let data = self.data(&input, from.optional, &field).await?;
+        match data.and_then(|data| data.data.get(key)) {
+            Some(bytes) => Ok(Some(Sourced::new(&input, key, bytes))),
+            None if from.optional => Ok(None),
+            None => Err(Reason::DependencyMissing
+                .because(format!(
+                    "waiting for key {key} in {input}, which spec.{field} names: add the key"
+                ))
+                .unpolled()),
+        }
+    }
+}
+
+impl Sourced {
+    fn new(input: &Input, key: &str, bytes: &[u8]) -> Self {
+        Self {
+            bytes: bytes.to_vec(),
+            origin: Some((input.clone(), key.to_owned())),
+        }
+    }
+}
+
+fn either<T>(secret: Option<T>, config_map: Option<T>) -> Option<(InputKind, T)> {
+    (secret.map(|from| (InputKind::Secret, from)))
+        .or(config_map.map(|from| (InputKind::ConfigMap, from)))
+}
+
+/// Refuses here what AWS would refuse with an error that quotes every value.
+fn checked(values: BTreeMap<String, Sourced>) -> Result<Env, Problem> {
+    let from_spec_alone = values.values().all(|value| value.origin.is_none());
+    let mut env = Env::default();
+    for (name, value) in values {
+        let bad = |fault: &str| match &value.origin {
+            Some((input, key)) => Reason::InvalidValue
+                .because(format!(
+                    "key {key} of {input} cannot be the variable {name}: {fault}"
+                ))
+                .unpolled(),
+            None => Reason::InvalidSpec.because(format!("spec.env[{name}]: {fault}")),
+        };
+        if RESERVED_VARIABLES.contains(&name.as_str()) {
+            return Err(bad(
+                "Lambda reserves that name; remove the key, or give the envFrom entry a prefix",
+            ));
+        }
+        if !is_variable_name(&name) {
+            return Err(bad(
+                "a name is a letter and at least one more letter, digit or '_'; rename the key, or pick keys one by one with env",
+            ));
+        }
+        let text = String::from_utf8(value.bytes.clone())
+            .map_err(|_| bad("its value is not UTF-8 text; store it as text, such as base64"))?;
+        env.set(name, text);
+    }
+    if env.bytes() > MAX_BYTES {
+        let reason = if from_spec_alone {
+            Reason::InvalidSpec
+        } else {
+            Reason::InvalidValue
+        };
+        let message = format!(
+            "spec.env and spec.envFrom take {} bytes as JSON, and Lambda allows {MAX_BYTES}: shorten or remove some, or have the function fetch large values itself",
+            env.bytes()
+        );
+        return Err(reason.because(message).unpolled());
+    }
+    Ok(env)
+}
+
+fn is_variable_name(name: &str) -> bool {
+    name.len() >= 2
+        && name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}

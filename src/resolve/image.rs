@@ -1,0 +1,43 @@
+//! The artifact behind `code.image`.
+
+use crate::api::code::Architecture;
+use crate::api::status::Source;
+use crate::aws::Session;
+use crate::model::code::{Artifact, Package};
+use crate::model::image::ImageUri;
+use crate::model::problem::{Lookup, Reason};
+
+pub async fn artifact(aws: &Session, uri: &str, architecture: Architecture) -> Lookup<Artifact> {
+    let invalid =
+        |fault: String| Reason::InvalidSpec.because(format!("spec.code.image.uri {fault}"));
+    let image = ImageUri::parse(uri).ok_or_else(|| {
+        invalid(
+            "names no image in ECR: write ACCOUNT.dkr.ecr.REGION.amazonaws.com/REPOSITORY:TAG"
+                .into(),
+        )
+    })?;
+    if image.region != aws.region() {
+        return Err(invalid(format!(
+            "is in {}, and Lambda runs images only from the function's region: push it to ECR in {}",
+            image.region,
+            aws.region()
+        )));
+    }
+    let Some(manifest) = aws.manifest(&image).await? else {
+        return Ok(None);
+    };
+    let digest = manifest.runnable(architecture).map_err(|platform| {
+        Reason::InvalidValue.because(format!(
+            "{uri} has no image for {platform}: build one, or change spec.architectures"
+        ))
+    })?;
+    Ok(Some(Artifact {
+        digest,
+        source: Source {
+            uri: uri.to_owned(),
+            image_digest: Some(format!("sha256:{}", manifest.digest.hex())),
+            ..Source::default()
+        },
+        package: Some(Package::Image(image.at(digest).to_string())),
+    }))
+}

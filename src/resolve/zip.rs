@@ -1,0 +1,152 @@
+//! Zips whose bytes depend on nothing but their files.
+//!
+//! The bytes are stored data: if they changed, an upgrade would redeploy every function. So entries
+//! are sorted, dated 1980, and not compressed, as the output of a compressor varies by its version.
+
+use std::collections::BTreeMap;
+use std::io::{Cursor, Write};
+
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, DateTime, System, ZipWriter};
+
+pub type Files = BTreeMap<String, Vec<u8>>;
+
+/// Completes a sentence whose subject is the source of the files.
+#[derive(Debug, thiserror::Error)]
+pub enum Fault {
+    #[error("holds no files: add at least one")]
+    Empty,
+    #[error("has the path {0:?}, which leaves the zip: write a relative path with no '.' or '..'")]
+    Escapes(String),
+    #[error("has {0:?} both as a file and as a folder: rename one")]
+    Clash(String),
+    #[error("cannot be zipped: {0}")]
+    Unwritable(#[from] zip::result::ZipError),
+}
+
+/// Like [`build`], but a single file that is a zip is used as it is.
+pub fn package(mut files: Files) -> Result<Vec<u8>, Fault> {
+    let lone_zip = files.len() == 1 && files.values().all(|bytes| bytes.starts_with(b"PK\x03\x04"));
+    match files.first_entry() {
+        Some(only) if lone_zip => Ok(only.remove()),
+        _ => build(&files),
+    }
+}
+
+pub fn build(files: &Files) -> Result<Vec<u8>, Fault> {
+    if files.is_empty() {
+        return Err(Fault::Empty);
+    }
+    let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
+    for (path, bytes) in files {
+        check(path, files)?;
+        let options = SimpleFileOptions::default()
+            .compression_method(CompressionMethod::Stored)
+            .last_modified_time(DateTime::default())
+            .system(System::Unix)
+            .unix_permissions(if is_program(bytes) { 0o755 } else { 0o644 });
+        writer.start_file(path, options)?;
+        writer.write_all(bytes).map_err(zip::result::ZipError::Io)?;
+    }
+    Ok(writer.finish()?.into_inner())
+}
+
+/// Neither a manifest nor a ConfigMap has file modes, and a `bootstrap` must be executable.
+fn is_program(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"#!") || bytes.starts_with(b"\x7fELF")
+}
+
+fn check(path: &str, files: &Files) -> Result<(), Fault> {
+    let stays_inside = path.split('/').all(|part| !["", ".", ".."].contains(&part))
+        && !path.contains(|c: char| c == '\\' || c.is_control());
+    if !stays_inside {
+        return Err(Fault::Escapes(path.into()));
+    }
+    let mut folders = path.match_indices('/').filter_map(|(at, _)| path.get(..at));
+    match folders.find(|folder| files.contains_key(*folder)) {
+        Some(folder) => Err(Fault::Clash(folder.into())),
+        None => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Read;
+
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::model::digest::Digest;
+
+    fn files(files: &[(&str, &str)]) -> Files {
+        files
+            .iter()
+            .map(|(path, text)| ((*path).into(), text.as_bytes().into()))
+            .collect()
+    }
+
+    /// If this fails after an update of the zip crate, keep the old bytes: do not edit the digest.
+    #[test]
+    fn the_bytes_are_the_same_in_every_release() {
+        let zip = build(&files(&[
+            ("app.py", "print('hello')\n"),
+            ("bootstrap", "#!/bin/sh\n"),
+            ("lib/größe.txt", ""),
+        ]));
+        assert_eq!(
+            Digest::of(zip.unwrap()).hex(),
+            "75beed16bb76603bb1fd7def3635de30018543b0e7c3becbeb9d3ca21bf3f163"
+        );
+    }
+
+    #[test]
+    fn scripts_are_executable_and_everything_is_readable() {
+        let zip = build(&files(&[("app.py", "x"), ("bootstrap", "#!/bin/sh")])).unwrap();
+        let mut archive = zip::ZipArchive::new(Cursor::new(zip)).unwrap();
+        let mut mode = |name| archive.by_name(name).unwrap().unix_mode();
+        assert_eq!(
+            (mode("app.py"), mode("bootstrap")),
+            (Some(0o100_644), Some(0o100_755))
+        );
+    }
+
+    #[test]
+    fn paths_that_leave_the_zip_or_clash_are_refused() {
+        for path in ["../x", "/x", "a/../../x", "a//b", "a/", "a\\b", ".", ""] {
+            assert!(
+                matches!(build(&files(&[(path, "")])), Err(Fault::Escapes(_))),
+                "{path}"
+            );
+        }
+        assert!(matches!(
+            build(&files(&[("a", ""), ("a/b", "")])),
+            Err(Fault::Clash(_))
+        ));
+    }
+
+    #[test]
+    fn only_a_lone_zip_is_passed_through() {
+        let inner = build(&files(&[("app.py", "x")])).unwrap();
+        let mut source = Files::from([("any-name".to_owned(), inner.clone())]);
+        assert_eq!(package(source.clone()).unwrap(), inner);
+        source.insert("other".into(), Vec::new());
+        assert_eq!(package(source.clone()).unwrap(), build(&source).unwrap());
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(64))]
+
+        #[test]
+        fn what_is_zipped_unzips_the_same(
+            files in prop::collection::btree_map("([a-z]{1,3}/){0,2}[a-zé ]{1,5}[.]py", any::<Vec<u8>>(), 1..6),
+        ) {
+            let mut archive = zip::ZipArchive::new(Cursor::new(build(&files).unwrap())).unwrap();
+            prop_assert_eq!(archive.len(), files.len());
+            for (path, bytes) in &files {
+                let mut read = Vec::new();
+                archive.by_name(path).unwrap().read_to_end(&mut read).unwrap();
+                prop_assert_eq!(&read, bytes);
+            }
+        }
+    }
+}
