@@ -47,9 +47,11 @@ impl FakeAws {
         })
     }
 
-    /// Whether callers of any function have ever been served code with this `CodeSha256`.
+    /// Whether callers of any function, anywhere, have ever been served code with this `CodeSha256`.
     pub fn has_run(&self, digest: &str) -> bool {
-        self.with_lambda(|lambda| lambda.has_run.contains(digest))
+        let world = self.world();
+        let mut regions = world.regions.values();
+        regions.any(|region| region.lambda.has_run.contains(digest))
     }
 
     /// None also for an image, and for a huge object.

@@ -1,0 +1,159 @@
+//! What must hold of every status, at every moment, in every test.
+
+use std::sync::Arc;
+
+use futures::StreamExt;
+use kube::api::{
+    ApiResource, DynamicObject, GroupVersionKind, ListParams, WatchEvent, WatchParams,
+};
+use kube::{Api, Client};
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+
+use super::SECRET;
+use super::objects::resource;
+use crate::fake::FakeAws;
+
+#[derive(Default)]
+pub struct Record {
+    /// Every version of every function.
+    pub objects: Vec<Value>,
+    pub violations: Vec<String>,
+}
+
+pub async fn watch(client: &Client, namespace: &str, aws: &FakeAws) -> Arc<Mutex<Record>> {
+    let record = Arc::new(Mutex::new(Record::default()));
+    let events = ApiResource::from_gvk(&GroupVersionKind::gvk("", "v1", "Event"));
+    for resource in [resource("LambdaFunction"), events] {
+        let api = Api::<DynamicObject>::namespaced_with(client.clone(), namespace, &resource);
+        let (record, aws) = (Arc::clone(&record), aws.clone());
+        let list = api.list(&ListParams::default()).await.unwrap();
+        let since = list.metadata.resource_version.unwrap();
+        tokio::spawn(async move {
+            let mut changes = api
+                .watch(&WatchParams::default(), &since)
+                .await
+                .unwrap()
+                .boxed();
+            while let Some(change) = changes.next().await {
+                match change {
+                    Ok(WatchEvent::Added(object) | WatchEvent::Modified(object)) => {
+                        record.lock().see(json!(object), &aws);
+                    }
+                    Ok(WatchEvent::Deleted(_) | WatchEvent::Bookmark(_)) => {}
+                    broken => record
+                        .lock()
+                        .violations
+                        .push(format!("the watch broke: {broken:?}")),
+                }
+            }
+        });
+    }
+    record
+}
+
+impl Record {
+    fn see(&mut self, object: Value, aws: &FakeAws) {
+        if object["kind"] == "Event" {
+            if object.to_string().contains(SECRET) {
+                self.violations.push(format!("a secret is in {object}"));
+            }
+            return;
+        }
+        for broken in broken(&object, aws) {
+            self.violations
+                .push(format!("{broken}: {:#}", object["status"]));
+        }
+        self.objects.push(object);
+    }
+}
+
+pub fn condition<'a>(status: &'a Value, type_: &str) -> &'a Value {
+    let mut conditions = status["conditions"].as_array().into_iter().flatten();
+    conditions
+        .find(|c| c["type"] == type_)
+        .unwrap_or(&Value::Null)
+}
+
+fn broken(object: &Value, aws: &FakeAws) -> Vec<&'static str> {
+    let status = &object["status"];
+    if *status == json!({"observedGeneration": -1}) {
+        return Vec::new();
+    }
+    let all = status["conditions"].as_array().cloned().unwrap_or_default();
+    let [ready, reconciling, stalled] =
+        ["Ready", "Reconciling", "Stalled"].map(|t| condition(status, t));
+    let parts = ["CodeSynced", "ConfigSynced", "AttachmentsSynced"].map(|t| condition(status, t));
+    let abnormal: Vec<_> = [reconciling, stalled]
+        .into_iter()
+        .filter(|c| !c.is_null())
+        .collect();
+    let is_ready = ready["status"] == "True";
+    let at_rest = is_ready || ready["reason"] == "Suspended";
+    let digest = status["codeSha256"].as_str();
+    let mut managers = object["metadata"]["managedFields"]
+        .as_array()
+        .into_iter()
+        .flatten();
+
+    [
+        (
+            "Ready and its parts are present",
+            !ready.is_null() && parts.iter().all(|c| !c.is_null()),
+        ),
+        (
+            "every condition is of the observed generation",
+            all.iter()
+                .all(|c| c["observedGeneration"] == status["observedGeneration"]),
+        ),
+        (
+            "every condition has a message",
+            all.iter().all(|c| c["message"] != ""),
+        ),
+        (
+            "one of Reconciling and Stalled is present, unless ready or suspended",
+            abnormal.len() == usize::from(!at_rest),
+        ),
+        (
+            "Reconciling and Stalled are true, for Ready's reason",
+            abnormal
+                .iter()
+                .all(|c| c["status"] == "True" && c["reason"] == ready["reason"]),
+        ),
+        (
+            "Ready is true exactly when its parts are",
+            is_ready == parts.iter().all(|c| c["status"] == "True"),
+        ),
+        (
+            "nothing is pending or unconfirmed when ready",
+            !is_ready
+                || [
+                    &status["pendingChanges"],
+                    &status["inventory"]["update"],
+                    &status["inventory"]["unconfirmed"],
+                ]
+                .iter()
+                .all(|field| field.is_null()),
+        ),
+        (
+            "a ready function has an ARN",
+            !is_ready || status["functionArn"].is_string(),
+        ),
+        (
+            "codeSha256 names only code that has run",
+            digest.is_none_or(|digest| aws.has_run(digest)),
+        ),
+        (
+            "no secret is in the status",
+            !status.to_string().contains(SECRET),
+        ),
+        (
+            "the operator never writes the spec",
+            !managers
+                .any(|m| m["manager"] == "lambda-operator" && !m["fieldsV1"]["f:spec"].is_null()),
+        ),
+    ]
+    .into_iter()
+    .filter_map(|(invariant, holds)| (!holds).then_some(invariant))
+    .collect()
+}

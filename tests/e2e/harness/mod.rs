@@ -1,0 +1,155 @@
+//! A [`World`] is one test's namespace, fake AWS and operator process.
+//!
+//! Whatever the test is about, its world checks every status against the invariants, and at the end
+//! that no secret was let out.
+
+mod cluster;
+mod invariants;
+mod objects;
+mod operator;
+mod specs;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use serde_json::Value;
+
+pub use self::cluster::{kubectl, run};
+pub use self::invariants::condition;
+pub use self::operator::Operator;
+pub use self::specs::*;
+use crate::fake::FakeAws;
+
+pub const CLUSTER_ID: &str = "test";
+pub const OWNER_TAG: &str = "lambda-operator.dev/owner";
+pub const PAUSED_TAG: &str = "lambda-operator.dev/paused";
+
+/// Every secret value in a test contains this, and no output may.
+pub const SECRET: &str = "s3cr3t";
+
+const DEADLINE: Duration = Duration::from_mins(1);
+
+pub struct World {
+    pub aws: FakeAws,
+    pub namespace: String,
+    pub client: kube::Client,
+    pub operator: Operator,
+    record: Arc<Mutex<invariants::Record>>,
+}
+
+impl World {
+    /// With the execution role of [`inline`] in place.
+    pub async fn start() -> Self {
+        Self::with_args(&[]).await
+    }
+
+    pub async fn with_args(args: &[&str]) -> Self {
+        let mut world = Self::without_operator().await;
+        world.operator.args = args.iter().map(|arg| (*arg).to_owned()).collect();
+        world.operator.start().await;
+        world
+    }
+
+    pub async fn without_operator() -> Self {
+        let (client, namespace) = cluster::fresh_namespace().await;
+        let aws = FakeAws::start().await;
+        aws.add_role("app");
+        let record = invariants::watch(&client, &namespace, &aws).await;
+        Self {
+            operator: Operator::new(&namespace, &aws.endpoint()),
+            aws,
+            namespace,
+            client,
+            record,
+        }
+    }
+
+    pub fn owner(&self, name: &str) -> String {
+        format!("{CLUSTER_ID}/{}/{name}", self.namespace)
+    }
+
+    /// Every status that the object has had, oldest first.
+    pub fn history(&self, name: &str) -> Vec<Value> {
+        let record = self.record.lock();
+        let of_object = record
+            .objects
+            .iter()
+            .filter(|o| o["metadata"]["name"] == name);
+        of_object.map(|object| object["status"].clone()).collect()
+    }
+
+    /// What callers of the function get.
+    pub fn running(&self, name: &str) -> Value {
+        self.aws.running(name).expect("a function that runs")
+    }
+
+    pub fn tags(&self, name: &str) -> Value {
+        self.aws.function(name).expect("a function")["Tags"].clone()
+    }
+
+    /// The operations of the writes that AWS carried out, in order.
+    pub fn writes(&self) -> Vec<&'static str> {
+        let writes = self.aws.writes().into_iter();
+        writes
+            .filter(|call| call.error.is_none())
+            .map(|call| call.operation)
+            .collect()
+    }
+
+    /// Waits until AWS has been called `count` times with `operation`.
+    pub async fn called(&self, operation: &str, count: usize) {
+        let what = format!("{count} calls of {operation}");
+        eventually(&what, async || {
+            (self.aws.count(operation) >= count).then_some(())
+        })
+        .await;
+    }
+}
+
+impl Drop for World {
+    fn drop(&mut self) {
+        self.operator.kill();
+        let log = self.operator.log();
+        if std::thread::panicking() {
+            let lines: Vec<_> = log.lines().collect();
+            let tail = lines[lines.len().saturating_sub(30)..].join("\n");
+            eprintln!("--- operator\n{tail}\n--- AWS");
+            for call in self.aws.calls().iter().rev().take(20).rev() {
+                eprintln!(
+                    "{} {} {:?} {:?}",
+                    call.operation, call.resource, call.status, call.error
+                );
+            }
+            let record = self.record.lock();
+            eprintln!(
+                "--- last status\n{}",
+                record.objects.last().map_or(&Value::Null, |o| &o["status"])
+            );
+            return;
+        }
+        assert_eq!(self.record.lock().violations, Vec::<String>::new());
+        assert_eq!(self.aws.unimplemented(), Vec::<String>::new());
+        assert!(!log.contains(SECRET), "a secret is in the log:\n{log}");
+        assert!(!log.contains("panicked"), "{log}");
+    }
+}
+
+/// Polls until `probe` gives a value.
+pub async fn eventually<T>(what: &str, mut probe: impl AsyncFnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    loop {
+        if let Some(value) = probe().await {
+            return value;
+        }
+        assert!(start.elapsed() < DEADLINE, "timed out waiting for {what}");
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+}
+
+#[track_caller]
+pub fn assert_mentions(text: &str, fragments: &[&str]) {
+    for fragment in fragments {
+        assert!(text.contains(fragment), "{fragment:?} is not in {text:?}");
+    }
+}

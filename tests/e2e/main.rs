@@ -1,0 +1,28 @@
+//! Black-box tests: the real binary, a real API server, and a strict fake of AWS.
+//!
+//! Run them with `scripts/test`, which starts the API server. They are one test binary because each
+//! further one would link the whole SDK again.
+#![allow(
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::panic,
+    clippy::indexing_slicing,
+    clippy::needless_pass_by_value,
+    reason = "tests stop where they fail, and take their JSON by value"
+)]
+
+mod fake;
+mod harness;
+
+mod admission;
+mod code;
+mod cost;
+mod deletion;
+mod env;
+mod generated;
+mod honesty;
+mod images;
+mod order;
+mod ownership;
+mod policies;
+mod settings;
