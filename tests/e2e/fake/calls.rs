@@ -14,8 +14,11 @@ pub struct Call {
     pub account: String,
     pub region: String,
     pub access_key: String,
-    /// A function's name, `bucket/key`, a repository's name or a role's ARN; otherwise empty.
+    /// The name of a function, layer, repository or log group, a mapping's UUID, `bucket/key` or a
+    /// role's ARN; otherwise empty.
     pub resource: String,
+    /// The variable parts of the path, such as a function's name and then an alias's.
+    pub labels: Vec<String>,
     /// The JSON body, or STS's form as an object; otherwise null.
     pub body: Value,
     pub query: Vec<(String, String)>,
@@ -27,6 +30,22 @@ pub struct Call {
     /// Whether the operation is one that changes something, whatever came of this call.
     pub is_write: bool,
     pub at: Instant,
+}
+
+impl Call {
+    /// The version or alias that a call to Lambda names, in its query or after the function's name.
+    pub fn qualifier(&self) -> Option<&str> {
+        if let Some((_, qualifier)) = self.query.iter().find(|(key, _)| key == "Qualifier") {
+            return Some(qualifier);
+        }
+        let in_body = self.body["FunctionName"].as_str();
+        let named = in_body.or(self.labels.first().map(String::as_str))?;
+        let name = named
+            .rsplit_once(":function:")
+            .map_or(named, |(_, rest)| rest);
+        let is_function = name != named || !named.starts_with("arn:");
+        Some(name.split_once(':').filter(|_| is_function)?.1)
+    }
 }
 
 /// One line, as a body can hold megabytes of code.
@@ -68,6 +87,11 @@ impl FakeAws {
     /// Every request so far that was answered with a 501.
     pub fn unimplemented(&self) -> Vec<String> {
         self.world().unimplemented.clone()
+    }
+
+    /// Every write so far that was refused because another to its function was under way.
+    pub fn overlapping_writes(&self) -> Vec<String> {
+        self.world().overlaps.clone()
     }
 
     fn calls_where(&self, keep: impl Fn(&Call) -> bool) -> Vec<Call> {

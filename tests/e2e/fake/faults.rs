@@ -39,19 +39,20 @@ pub enum Fate {
 
 impl Refusal {
     pub fn error(&self, service: Service, request: &Request) -> Error {
-        use Service::{Ecr, Lambda, S3, Sts};
+        use Service::{Ecr, Lambda, Logs, S3, Sts};
         let (status, code) = match (self, service) {
             (Self::Exactly(error), _) => return error.clone(),
             (Self::Throttle, Lambda) => (429, "TooManyRequestsException"),
             (Self::Throttle, S3) => (503, "SlowDown"),
-            (Self::Throttle, Ecr) => (400, "ThrottlingException"),
+            (Self::Throttle, Ecr | Logs) => (400, "ThrottlingException"),
             (Self::Throttle, Sts) => (400, "Throttling"),
             (Self::ServerError, Lambda) => (500, "ServiceException"),
             (Self::ServerError, S3) => (500, "InternalError"),
             (Self::ServerError, Ecr) => (500, "ServerException"),
+            (Self::ServerError, Logs) => (503, "ServiceUnavailableException"),
             (Self::ServerError, Sts) => (500, "InternalFailure"),
             (Self::AccessDenied, Lambda) => (403, "AccessDeniedException"),
-            (Self::AccessDenied, Ecr) => (400, "AccessDeniedException"),
+            (Self::AccessDenied, Ecr | Logs) => (400, "AccessDeniedException"),
             (Self::AccessDenied, S3 | Sts) => (403, "AccessDenied"),
         };
         let message = match self {
@@ -218,7 +219,9 @@ impl When<'_> {
         self.add(|faults| &mut faults.delays, delay);
     }
 
-    /// Accepts a create or update, which then ends as `Failed`.
+    /// Accepts a create or update, which then ends as `Failed`. So does the version that
+    /// PublishVersion makes, and the provisioning that its own Put or an UpdateAlias starts, which
+    /// gives `code` as its `StatusReason`.
     pub fn fail_later(self, code: &str, reason: &str) {
         let (code, reason) = (code.to_owned(), reason.to_owned());
         self.add(|faults| &mut faults.fates, Fate::Fail { code, reason });

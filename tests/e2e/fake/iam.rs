@@ -36,6 +36,10 @@ pub enum Trust {
 pub enum Permission {
     NetworkInterfaces,
     DeadLetters,
+    /// Reading from the source of a mapping.
+    EventSources,
+    /// Sending to the destination of a mapping or of asynchronous invocations.
+    Destinations,
 }
 
 pub struct Key {
@@ -55,6 +59,11 @@ impl Iam {
         key.map_or(ACCOUNT, |key| &key.account).to_owned()
     }
 
+    pub fn lacks(&self, role_arn: &str, permission: Permission) -> bool {
+        let role = self.roles.get(role_arn);
+        role.is_none_or(|role| role.lacks.contains(&permission))
+    }
+
     pub fn session(&self, access_key: &str) -> Option<&Session> {
         self.keys.get(access_key)?.session.as_ref()
     }
@@ -65,7 +74,9 @@ impl Iam {
         };
         let (status, invalid, expired) = match service {
             Service::Lambda => (403, "UnrecognizedClientException", "ExpiredTokenException"),
-            Service::Ecr => (400, "UnrecognizedClientException", "ExpiredTokenException"),
+            Service::Ecr | Service::Logs => {
+                (400, "UnrecognizedClientException", "ExpiredTokenException")
+            }
             Service::S3 => (400, "InvalidToken", "ExpiredToken"),
             Service::Sts => (403, "InvalidClientTokenId", "ExpiredToken"),
         };

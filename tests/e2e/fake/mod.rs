@@ -1,4 +1,4 @@
-//! A strict fake of AWS Lambda, S3, ECR and STS on one loopback port.
+//! A strict fake of AWS Lambda, S3, ECR, STS and CloudWatch Logs on one loopback port.
 //!
 //! It shares no code with the operator or the AWS SDK, so a mistake there is not repeated here.
 //! `server` takes a request, `faults` may interfere with it, and a service's module answers it from
@@ -17,10 +17,14 @@
 
 mod archive;
 mod calls;
+mod console;
 mod ecr;
+mod external;
 mod faults;
 mod iam;
 mod lambda;
+mod logs;
+mod paging;
 mod quirks;
 mod s3;
 mod server;
@@ -39,10 +43,11 @@ pub use self::{
     archive::{base64_of, sha256_base64, zip_declaring, zip_of},
     calls::Call,
     ecr::Image,
+    external::External,
     faults::When,
     iam::Permission,
-    lambda::Unreadable,
-    quirks::{Quirks, Revival},
+    lambda::{Slow, Unreadable},
+    quirks::{Clearing, Quirks, Revival},
     s3::{Checksum, Object},
     wire::Service,
 };
@@ -107,9 +112,7 @@ impl FakeAws {
     /// The world as of now. Nothing runs in the background: work that is due finishes here.
     fn world(&self) -> MutexGuard<'_, World> {
         let mut world = self.shared.world.lock();
-        for region in world.regions.values_mut() {
-            region.lambda.settle();
-        }
+        world.settle();
         world
     }
 }

@@ -5,7 +5,8 @@ use std::time::Duration;
 #[derive(Clone, Debug)]
 #[expect(clippy::struct_excessive_bools, reason = "independent switches")]
 pub struct Quirks {
-    /// How long a create stays `Pending` and an update `InProgress`.
+    /// How long a create stays `Pending` and an update `InProgress`, and likewise for versions,
+    /// provisioned concurrency and mappings.
     pub settle_delay: Duration,
     /// How long GetFunction answers 404 after a create.
     pub invisible_after_create: Duration,
@@ -33,6 +34,47 @@ pub struct Quirks {
     pub max_timeout: u64,
     /// Megabytes, without Managed Instances: new accounts may stop at 3008.
     pub max_memory: u64,
+    /// The most items on a page of any listing, below the API's own cap.
+    pub page_size: Option<usize>,
+    /// How long a write to a function takes to be answered. Another that arrives meanwhile is a 409.
+    pub write_duration: Duration,
+    /// An update that changes nothing still makes the next PublishVersion give a new version.
+    pub identical_update_is_a_change: bool,
+    /// With no update since a version failed, PublishVersion makes another instead of returning it.
+    pub failed_version_is_replaced: bool,
+    /// An alias cannot be pointed at a version that is `Pending` or `Failed`.
+    pub alias_needs_active_version: bool,
+    /// An alias with provisioned concurrency shows weights of AWS's own while it moves.
+    pub passing_weights: bool,
+    /// Until it has arrived, such an alias can only be pointed back.
+    pub moving_alias_refuses_routing: bool,
+    /// A caller's own weights, like AWS's, make PutProvisionedConcurrencyConfig fail.
+    pub weights_block_provisioning: bool,
+    /// Two aliases of one version may both have provisioned concurrency.
+    pub aliases_share_provisioned_version: bool,
+    pub permissions_change_revision: bool,
+    /// How long a URL outlives its function or alias. One made again meanwhile inherits it.
+    pub url_lingers: Duration,
+    /// An UpdateFunctionUrlConfig with no Cors or no InvokeMode resets it.
+    pub omitted_url_settings_reset: bool,
+    /// Listing mappings by an unqualified name also gives those of its aliases and versions.
+    pub mapping_list_includes_qualified: bool,
+    /// Mappings from one source to two qualifiers of one function are duplicates.
+    pub qualifiers_are_duplicates: bool,
+    /// What `DestinationConfig: {OnFailure: {}}` does to a mapping.
+    pub empty_on_failure: Clearing,
+    /// What `DestinationConfig: {OnFailure: {Destination: ""}}` does to a mapping.
+    pub empty_destination: Clearing,
+    /// Every mapping reads back with `OnFailure: {}`, even one whose source refuses that member.
+    pub every_mapping_echoes_on_failure: bool,
+}
+
+/// What becomes of an empty value that is sent to clear a setting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Clearing {
+    Clears,
+    Ignored,
+    Refused,
 }
 
 /// What an update does to a function that failed at creation.
@@ -63,6 +105,23 @@ impl Default for Quirks {
             capacity_defaults_echoed: false,
             max_timeout: 900,
             max_memory: 10_240,
+            page_size: None,
+            write_duration: Duration::from_millis(10),
+            identical_update_is_a_change: true,
+            failed_version_is_replaced: false,
+            alias_needs_active_version: false,
+            passing_weights: true,
+            moving_alias_refuses_routing: true,
+            weights_block_provisioning: true,
+            aliases_share_provisioned_version: false,
+            permissions_change_revision: true,
+            url_lingers: Duration::ZERO,
+            omitted_url_settings_reset: false,
+            mapping_list_includes_qualified: false,
+            qualifiers_are_duplicates: false,
+            empty_on_failure: Clearing::Clears,
+            empty_destination: Clearing::Clears,
+            every_mapping_echoes_on_failure: false,
         }
     }
 }

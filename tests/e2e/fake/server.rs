@@ -19,7 +19,7 @@ use tokio::{net::TcpListener, sync::watch};
 use super::{
     ACCOUNT, Call, FakeAws, REGION, Shared, ecr,
     faults::Interference,
-    lambda, s3, sts,
+    lambda, logs, s3, sts,
     wire::{self, Error, Operation, Request, Service},
     world::Scope,
 };
@@ -41,6 +41,7 @@ fn operations(service: Service) -> &'static [Operation] {
         Service::S3 => s3::OPERATIONS,
         Service::Ecr => ecr::OPERATIONS,
         Service::Sts => sts::OPERATIONS,
+        Service::Logs => logs::OPERATIONS,
     }
 }
 
@@ -50,6 +51,7 @@ fn route(service: Service, request: &mut Request) -> Option<&'static Operation> 
         Service::S3 => s3::route(request),
         Service::Ecr => ecr::route(request),
         Service::Sts => sts::route(request),
+        Service::Logs => logs::route(request),
     }
 }
 
@@ -113,7 +115,7 @@ fn answer(shared: Arc<Shared>, parts: &Parts, body: &Bytes) -> Answer {
 
     let mut world = aws.world();
     let mut call = call_of(service, operation, &request);
-    let delay = world.faults.delay(&request);
+    let mut delay = world.faults.delay(&request);
     let interference = world.faults.interference(&request);
     let result = match &interference {
         Some(Interference::Hang) => {
@@ -124,8 +126,14 @@ fn answer(shared: Arc<Shared>, parts: &Parts, body: &Bytes) -> Answer {
         Some(Interference::DropReply) | None => world
             .iam
             .authenticate(service, &request)
+            .and_then(|()| lambda::overlap::check(&mut world, operation, &request))
             .and_then(|()| (operation.handler)(&mut world, &request)),
     };
+    // A dropped reply ends the call at once, and its retry must not collide with it.
+    if result.is_ok() && interference.is_none() {
+        delay += lambda::overlap::begin(&mut world, operation, &request);
+    }
+    world.settle();
     let mut response = result.unwrap_or_else(|error| {
         if error.status == 501 {
             let what = format!("{}: {}", operation.name, error.message);
@@ -179,6 +187,7 @@ fn call_of(service: Service, operation: &Operation, request: &Request) -> Call {
         region: request.scope.region.clone(),
         access_key: request.access_key.clone(),
         resource: request.resource.clone(),
+        labels: request.labels.clone(),
         body: request.body.clone(),
         query: request.query.clone(),
         headers: request.headers.clone(),

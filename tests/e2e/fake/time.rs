@@ -22,6 +22,12 @@ pub fn timestamp(time: SystemTime) -> String {
     )
 }
 
+/// Seconds since 1970, as the JSON protocols spell a member of type timestamp.
+pub fn epoch_seconds(time: SystemTime) -> f64 {
+    let seconds = time.duration_since(UNIX_EPOCH).unwrap().as_secs_f64();
+    (seconds * 1000.0).floor() / 1000.0
+}
+
 fn days_in(year: u64, month: u64) -> u64 {
     let leap = year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400));
     match month {

@@ -16,6 +16,7 @@ pub enum Service {
     S3,
     Ecr,
     Sts,
+    Logs,
 }
 
 impl Service {
@@ -24,6 +25,7 @@ impl Service {
         ("s3", Self::S3),
         ("ecr", Self::Ecr),
         ("sts", Self::Sts),
+        ("logs", Self::Logs),
     ];
 }
 
@@ -123,6 +125,11 @@ pub fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
+/// Whether a word is among those of a list that spaces separate.
+pub fn listed(list: &str, word: &str) -> bool {
+    list.split(' ').any(|entry| entry == word)
+}
+
 pub fn reply(status: u16, content_type: &str, body: impl Into<Body>) -> Response {
     Response::builder()
         .status(status)
@@ -184,7 +191,7 @@ impl Error {
                 headers.insert("x-amzn-errortype", code.parse().unwrap());
                 response
             }
-            Service::Ecr => {
+            Service::Ecr | Service::Logs => {
                 let body = json!({"__type": code, "message": self.message});
                 reply(*status, "application/x-amz-json-1.1", body.to_string())
             }

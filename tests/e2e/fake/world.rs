@@ -1,8 +1,10 @@
 //! Everything the fake remembers, behind one lock.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::{Call, Quirks, ecr::Repository, faults::Faults, iam::Iam, lambda, s3::Bucket};
+use super::{
+    Call, Quirks, ecr::Repository, faults::Faults, iam::Iam, lambda, logs::LogGroup, s3::Bucket,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Scope {
@@ -31,15 +33,26 @@ pub struct World {
     pub buckets: HashMap<String, Bucket>,
     /// By version ARN, as a function may use the layers of other accounts.
     pub layers: HashMap<String, lambda::Layer>,
+    /// The ARNs of the queues, streams and the like that exist.
+    pub externals: HashSet<String>,
     pub iam: Iam,
     pub quirks: Quirks,
     pub faults: Faults,
     pub calls: Vec<Call>,
     /// Apart from `calls`, so that clearing those hides nothing.
     pub unimplemented: Vec<String>,
+    /// The writes that were refused because another was under way.
+    pub overlaps: Vec<String>,
 }
 
 impl World {
+    /// Finishes the work that is due.
+    pub fn settle(&mut self) {
+        for region in self.regions.values_mut() {
+            region.lambda.settle(&self.quirks);
+        }
+    }
+
     pub fn region(&mut self, scope: &Scope) -> &mut Region {
         self.regions.entry(scope.clone()).or_default()
     }
@@ -50,6 +63,7 @@ impl World {
 pub struct Region {
     pub lambda: lambda::Lambda,
     pub repositories: HashMap<String, Repository>,
+    pub log_groups: BTreeMap<String, LogGroup>,
 }
 
 pub fn random_hex(digits: usize) -> String {

@@ -8,7 +8,7 @@ use std::time::Instant;
 use serde_json::{Value, json};
 
 use super::{
-    Lambda, Unreadable, concurrency, functions,
+    Lambda, Slow, Unreadable, concurrency, functions,
     lifecycle::{Function, Reason, Status},
     names,
 };
@@ -71,6 +71,20 @@ impl FakeAws {
         self.with_lambda(|lambda| lambda.held.remove(name));
     }
 
+    /// Keeps one kind of a function's attachments from settling. The function need not exist yet.
+    pub fn hold_part(&self, name: &str, part: Slow) {
+        self.with_lambda(|lambda| lambda.held_parts.insert((name.to_owned(), part)));
+    }
+
+    pub fn release_part(&self, name: &str, part: Slow) {
+        self.with_lambda(|lambda| lambda.held_parts.remove(&(name.to_owned(), part)));
+    }
+
+    /// From now on, SnapStart versions and provisioned concurrency of this `CodeSha256` fail.
+    pub fn fail_to_start(&self, digest: &str) {
+        self.with_lambda(|lambda| lambda.cannot_start.insert(digest.to_owned()));
+    }
+
     /// Takes the body of a CreateFunction request.
     pub fn create_function(&self, body: Value) {
         let name = names::bare(text(&body["FunctionName"]));
@@ -110,6 +124,8 @@ impl FakeAws {
 
     pub fn delete_function(&self, name: &str) {
         self.with_lambda(|lambda| lambda.functions.remove(name).expect("no such function"));
+        // Its URLs linger from now, not from the next call.
+        self.world().settle();
     }
 
     /// Sets `State`, such as `Failed` or `Inactive`, until an update succeeds.
@@ -133,11 +149,11 @@ impl FakeAws {
         let mut request = Request::new(self.scope.clone(), body);
         request.labels = vec![name.to_owned()];
         let mut world = self.world();
-        finish_now(&mut world.region(&self.scope).lambda, name);
+        world.region(&self.scope).lambda.finish_now(name);
         if let Err(error) = handler(&mut world, &request) {
             panic!("Lambda refused a change to {name}: {error:?}");
         }
-        finish_now(&mut world.region(&self.scope).lambda, name);
+        world.region(&self.scope).lambda.finish_now(name);
     }
 
     fn retag<T>(&self, name: &str, change: impl FnOnce(&mut Function) -> T) {
@@ -150,7 +166,11 @@ impl FakeAws {
         });
     }
 
-    fn with_function<T>(&self, name: &str, action: impl FnOnce(&mut Function) -> T) -> T {
+    pub(super) fn with_function<T>(
+        &self,
+        name: &str,
+        action: impl FnOnce(&mut Function) -> T,
+    ) -> T {
         self.with_lambda(|lambda| action(lambda.functions.get_mut(name).expect("no such function")))
     }
 
@@ -159,11 +179,16 @@ impl FakeAws {
     }
 }
 
-fn finish_now(lambda: &mut Lambda, name: &str) {
-    if let Some(function) = lambda.functions.get_mut(name) {
-        function.visible_from = Instant::now();
-        if !function.finish() {
-            lambda.functions.remove(name);
+impl Lambda {
+    /// Ends the work in progress on the function with this name, or the mapping with this UUID.
+    pub fn finish_now(&mut self, resource: &str) {
+        if let Some(function) = self.functions.get_mut(resource) {
+            function.visible_from = Instant::now();
+            if !function.finish() {
+                self.functions.remove(resource);
+            }
         }
+        self.mappings
+            .retain_mut(|mapping| mapping.uuid() != resource || mapping.finish());
     }
 }

@@ -12,11 +12,6 @@ use crate::fake::{
     world::{Scope, World},
 };
 
-pub struct Layer {
-    pub unzipped_size: u64,
-    deleted: bool,
-}
-
 /// `settings` is the configuration as it would be after the request.
 pub fn check(world: &mut World, request: &Request, settings: &Value) -> Result<()> {
     check_role(world, request, settings)?;
@@ -104,29 +99,6 @@ fn check_layers(world: &World, scope: &Scope, arns: &[Value]) -> Result<()> {
 }
 
 impl FakeAws {
-    /// The ARN that a layer version has, or will have once it is added.
-    pub fn layer_arn(&self, name: &str, version: u32) -> String {
-        self.scope.arn("lambda", &format!("layer:{name}:{version}"))
-    }
-
-    /// Adds the layer's next version, and returns its ARN.
-    pub fn add_layer(&self, name: &str, unzipped_size: u64) -> String {
-        let layers = &mut self.world().layers;
-        let mut arns = (1..u32::MAX).map(|version| self.layer_arn(name, version));
-        let arn = arns.find(|arn| !layers.contains_key(arn)).unwrap();
-        let layer = Layer {
-            unzipped_size,
-            deleted: false,
-        };
-        layers.insert(arn.clone(), layer);
-        arn
-    }
-
-    pub fn delete_layer(&self, arn: &str) {
-        let layers = &mut self.world().layers;
-        layers.get_mut(arn).expect("no such layer").deleted = true;
-    }
-
     pub fn add_subnet(&self, id: &str) {
         self.with_lambda(|lambda| lambda.subnets.insert(id.to_owned()));
     }

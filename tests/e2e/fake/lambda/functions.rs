@@ -9,8 +9,9 @@ use super::{
     code::Code,
     conflict, dependencies, invalid,
     lifecycle::{Deployment, Function, Reason},
+    listing,
     names::Target,
-    rules, settings, shapes, signing, tags, too_large,
+    rules, settings, shapes, signing, tags, too_large, versions,
 };
 use crate::fake::{
     faults::Fate,
@@ -18,9 +19,8 @@ use crate::fake::{
     world::World,
 };
 
-const CODE_REQUEST_LIMIT: usize = 70_167_211;
+pub const CODE_REQUEST_LIMIT: usize = 70_167_211;
 const CONFIGURATION_REQUEST_LIMIT: usize = 5120;
-const PAGE_LIMIT: usize = 50;
 
 pub fn create(world: &mut World, request: &Request) -> Result<Response> {
     let (body, scope) = (&request.body, &request.scope);
@@ -66,12 +66,11 @@ pub fn create(world: &mut World, request: &Request) -> Result<Response> {
 
 pub fn get(world: &mut World, request: &Request) -> Result<Response> {
     let (target, quirks) = (Target::of(request)?, world.quirks.clone());
-    let function = target.find(world)?;
+    let function = target.resolve(world).map_err(|_| target.missing())?;
     if Instant::now() < function.visible_from {
         return Err(target.missing());
     }
-    let mut view = function.describe(&quirks);
-    view["Configuration"]["FunctionArn"] = json!(target.arn());
+    let view = function.describe_at(target.qualifier(), &quirks);
     Ok(json_reply(200, &view))
 }
 
@@ -79,21 +78,10 @@ pub fn list(world: &mut World, request: &Request) -> Result<Response> {
     if request.parameter("FunctionVersion").is_some() {
         return Err(Error::unimplemented("FunctionVersion"));
     }
-    let asked = request.parameter("MaxItems").unwrap_or("50");
-    let size = match asked.parse() {
-        Ok(size @ 1..=10_000) => PAGE_LIMIT.min(size),
-        _ => return Err(shapes::violation(asked, "MaxItems", "be from 1 to 10000")),
-    };
-    let after = hex::decode(request.parameter("Marker").unwrap_or_default())
-        .map_err(|_| invalid("Invalid Marker."))?;
     let quirks = world.quirks.clone();
     let functions = world.region(&request.scope).lambda.functions.values();
-    let mut rest = functions.filter(|function| function.name.as_bytes() > after.as_slice());
-    let page: Vec<_> = rest.by_ref().take(size).collect();
-    let marker = rest.next().and(page.last()).map(|f| hex::encode(&f.name));
-    let page: Vec<_> = page.iter().map(|f| f.summary(&quirks)).collect();
-    let body = json!({"Functions": page, "NextMarker": marker});
-    Ok(json_reply(200, &body))
+    let all = functions.map(|function| (function.name.clone(), function.summary(&quirks)));
+    listing::reply(request, &quirks, "Functions", listing::CAPPED, all)
 }
 
 pub fn update_configuration(world: &mut World, request: &Request) -> Result<Response> {
@@ -141,8 +129,9 @@ pub fn delete(world: &mut World, request: &Request) -> Result<Response> {
     }
     let linger = world.quirks.deletion_lingers;
     let function = target.find_to_write(world)?;
-    // Deleting a version that does not exist succeeds.
-    if qualifier.is_none() {
+    if let Some(version) = qualifier {
+        versions::delete(function, &version)?;
+    } else {
         function.start_deleting(linger);
         if linger.is_zero() {
             let functions = &mut world.region(&request.scope).lambda.functions;
@@ -209,7 +198,7 @@ fn meet_fate(
     None
 }
 
-fn check_request_size(request: &Request, limit: usize) -> Result<()> {
+pub fn check_request_size(request: &Request, limit: usize) -> Result<()> {
     if request.body_size < limit {
         return Ok(());
     }

@@ -7,7 +7,7 @@ use std::{
 
 use serde_json::Value;
 
-use super::{Unreadable, code::Code, conflict};
+use super::{Unreadable, attachments::Attachments, check_revision, code::Code, conflict};
 use crate::fake::{
     Quirks, Revival,
     wire::{Error, Result},
@@ -32,6 +32,7 @@ pub struct Function {
     pub reserved_concurrency: Option<u64>,
     pub signing_config: Option<String>,
     pub unreadable: HashMap<Unreadable, Reason>,
+    pub attached: Attachments,
     work: Option<(Instant, Work)>,
 }
 
@@ -72,6 +73,15 @@ impl Status {
         let value = value.to_owned();
         Self { value, reason }
     }
+
+    /// The answer to a call that this `State` does not allow.
+    pub fn refusal(&self) -> Error {
+        conflict(format!(
+            "The operation cannot be performed at this time. The function is currently in the \
+             following state: {}",
+            self.value
+        ))
+    }
 }
 
 impl Reason {
@@ -81,7 +91,7 @@ impl Reason {
     }
 
     /// AWS gives this for updates too, although their enum of reason codes lacks it.
-    fn creating() -> Self {
+    pub fn creating() -> Self {
         Self::new("Creating", "The function is being created.")
     }
 }
@@ -110,6 +120,7 @@ impl Function {
             reserved_concurrency: None,
             signing_config: None,
             unreadable: HashMap::new(),
+            attached: Attachments::default(),
             work: Some((now + quirks.settle_delay, Work::Create { failure })),
         }
     }
@@ -138,20 +149,11 @@ impl Function {
         if self.running.is_none() && quirks.revival == Revival::Refused {
             return Err(self.wrong_state());
         }
-        if revision.is_some_and(|revision| revision != self.revision) {
-            let message = "The Revision Id provided does not match the latest Revision Id. Call \
-                           the GetFunction/GetAlias API to retrieve the latest Revision Id";
-            return Err(Error::new(412, "PreconditionFailedException", message));
-        }
-        Ok(())
+        check_revision(revision, &self.revision, "GetFunction/GetAlias")
     }
 
     fn wrong_state(&self) -> Error {
-        conflict(format!(
-            "The operation cannot be performed at this time. The function is currently in the \
-             following state: {}",
-            self.state.value
-        ))
+        self.state.refusal()
     }
 
     /// Even an update that changes nothing passes through `InProgress`.
@@ -166,6 +168,7 @@ impl Function {
         self.last_update = Some(Status::new("InProgress", Some(Reason::creating())));
         self.revision = uuid();
         self.modified = SystemTime::now();
+        self.attached.updated_since_publish = true;
     }
 
     pub fn start_deleting(&mut self, linger: Duration) {

@@ -3,53 +3,75 @@
 //! A create or update passes `shapes` (the API model's constraints), then `settings` or `code`
 //! (defaults and echoes), `rules` (limits and combinations) and `dependencies` (what must exist).
 //! What is accepted goes to `lifecycle`, and is read back through `view`.
+//!
+//! What ends with a function is in its `attachments`. URLs, mappings and the count of versions
+//! outlive it, and so are kept beside it.
 
+mod aliases;
+mod attachments;
 mod code;
 mod concurrency;
 mod console;
 mod dependencies;
+mod destinations;
 mod functions;
+mod inspect;
+mod invoke_config;
+mod layers;
 mod lifecycle;
+mod listing;
+mod mapping_rules;
+mod mapping_settings;
+mod mappings;
 mod names;
+pub mod overlap;
+mod permissions;
+mod policy;
+mod provisioned;
+mod routes;
 mod rules;
+mod runtime;
 mod settings;
 mod shapes;
 mod signing;
+mod sources;
 mod tags;
+mod urls;
+mod versions;
 mod view;
 
-use std::collections::{BTreeMap, HashSet};
+use std::{
+    collections::{BTreeMap, HashMap, HashSet},
+    time::{Instant, SystemTime},
+};
 
-pub use self::{dependencies::Layer, view::Unreadable};
-use super::wire::{Error, Operation, Request, decode, text};
+pub use self::{
+    attachments::Slow,
+    layers::Layer,
+    routes::{OPERATIONS, address, route},
+    view::Unreadable,
+};
+use super::{Quirks, time::timestamp, wire::Error};
 use lifecycle::Function;
-
-#[rustfmt::skip]
-pub const OPERATIONS: &[Operation] = &[
-    Operation::write("CreateFunction", "POST /2015-03-31/functions", functions::create),
-    Operation::read("ListFunctions", "GET /2015-03-31/functions", functions::list),
-    Operation::read("GetFunction", "GET /2015-03-31/functions/*", functions::get),
-    Operation::write("DeleteFunction", "DELETE /2015-03-31/functions/*", functions::delete),
-    Operation::write("UpdateFunctionConfiguration", "PUT /2015-03-31/functions/*/configuration", functions::update_configuration),
-    Operation::write("UpdateFunctionCode", "PUT /2015-03-31/functions/*/code", functions::update_code),
-    Operation::write("TagResource", "POST /2017-03-31/tags/*", tags::tag),
-    Operation::write("UntagResource", "DELETE /2017-03-31/tags/*", tags::untag),
-    Operation::read("ListTags", "GET /2017-03-31/tags/*", tags::list),
-    Operation::write("PutFunctionConcurrency", "PUT /2017-10-31/functions/*/concurrency", concurrency::put),
-    Operation::read("GetFunctionConcurrency", "GET /2019-09-30/functions/*/concurrency", concurrency::get),
-    Operation::write("DeleteFunctionConcurrency", "DELETE /2017-10-31/functions/*/concurrency", concurrency::delete),
-    Operation::write("PutFunctionCodeSigningConfig", "PUT /2020-06-30/functions/*/code-signing-config", signing::put),
-    Operation::read("GetFunctionCodeSigningConfig", "GET /2020-06-30/functions/*/code-signing-config", signing::get),
-    Operation::write("DeleteFunctionCodeSigningConfig", "DELETE /2020-06-30/functions/*/code-signing-config", signing::delete),
-];
 
 #[derive(Default)]
 pub struct Lambda {
     functions: BTreeMap<String, Function>,
+    /// The last version number given out under each name, whether or not the function remains.
+    last_versions: HashMap<String, u64>,
+    /// By `name` or `name:alias`.
+    urls: BTreeMap<String, urls::Url>,
+    /// Oldest first.
+    mappings: Vec<mappings::Mapping>,
     /// The names of the functions whose work may not finish yet.
     held: HashSet<String>,
+    held_parts: HashSet<(String, Slow)>,
+    /// When the latest write to each function is answered.
+    written_until: HashMap<String, Instant>,
     /// Every digest that any function has run.
     has_run: HashSet<String>,
+    /// The digests of the code that crashes as it starts.
+    cannot_start: HashSet<String>,
     subnets: HashSet<String>,
     security_groups: HashSet<String>,
     signing_configs: HashSet<String>,
@@ -57,39 +79,47 @@ pub struct Lambda {
 
 impl Lambda {
     /// Finishes the work that is due.
-    pub fn settle(&mut self) {
+    pub fn settle(&mut self, quirks: &Quirks) {
+        let is_free = |name: &str, part| !self.held_parts.contains(&(name.to_owned(), part));
         self.functions.retain(|name, function| {
             let due = function.is_due() && !self.held.contains(name);
             let exists = !due || function.finish();
+            if is_free(name, Slow::Versions) {
+                versions::settle(function);
+            }
+            if is_free(name, Slow::Provisioning) {
+                provisioned::settle(&mut function.attached);
+            }
             self.has_run.extend(function.newly_run.drain(..));
             exists
         });
+        self.mappings.retain_mut(|mapping| {
+            let due = mapping.is_due() && is_free(&mapping.function_name(), Slow::Mappings);
+            !due || mapping.finish()
+        });
+        urls::settle(self, quirks);
     }
 }
 
-pub fn route(request: &mut Request) -> Option<&'static Operation> {
-    let asked = format!("{} {}", request.method, request.path.trim_end_matches('/'));
-    let (operation, labels) = OPERATIONS
-        .iter()
-        .find_map(|operation| Some((operation, labels(operation.route, &asked)?)))?;
-    let in_body = text(&request.body["FunctionName"]);
-    request.resource = names::bare(labels.first().map_or(in_body, String::as_str));
-    request.labels = labels;
-    Some(operation)
+/// A time as Lambda spells it in a member of type string.
+fn date(time: SystemTime) -> String {
+    timestamp(time) + "+0000"
 }
 
-/// What stands in place of each `*` of the route, if the rest matches.
-fn labels(route: &str, asked: &str) -> Option<Vec<String>> {
-    let mut labels = Vec::new();
-    let mut segments = asked.split('/');
-    for wanted in route.split('/') {
-        match segments.next()? {
-            segment if wanted == "*" => labels.push(decode(segment)),
-            segment if wanted == segment => {}
-            _ => return None,
-        }
+/// `reread` names the calls that give the latest id.
+fn check_revision(sent: Option<&str>, current: &str, reread: &str) -> Result<(), Error> {
+    if sent.is_none_or(|sent| sent == current) {
+        return Ok(());
     }
-    segments.next().is_none().then_some(labels)
+    let message = format!(
+        "The Revision Id provided does not match the latest Revision Id. Call the {reread} API to \
+         retrieve the latest Revision Id"
+    );
+    Err(Error::new(412, "PreconditionFailedException", message))
+}
+
+fn no_such_resource() -> Error {
+    not_found("The resource you requested does not exist.")
 }
 
 fn invalid(message: impl Into<String>) -> Error {

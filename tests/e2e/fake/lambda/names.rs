@@ -10,9 +10,17 @@ use crate::fake::{
     world::{Scope, World},
 };
 
-const PATTERN: &str = r"(?:arn:(?:aws[a-zA-Z-]*)?:lambda:)?(?:([a-z]{2}(?:-gov)?-[a-z]+-[0-9]):)?(?:([0-9]{12}):)?(?:function:)?([a-zA-Z0-9_-]+)(?::(\$LATEST|[a-zA-Z0-9_-]+))?";
+const PATTERN: &str = r"(?:arn:(?:aws[a-zA-Z-]*)?:lambda:)?(?:([a-z]{2}(?:-gov)?-[a-z]+-[0-9]):)?(?:([0-9]{12}):)?(?:function:)?([a-zA-Z0-9_-]+)(?::(\$LATEST(?:\.PUBLISHED)?|[a-zA-Z0-9_-]+))?";
 static NAME: LazyLock<Regex> = LazyLock::new(|| Regex::new(&format!("^{PATTERN}$")).unwrap());
 
+const QUALIFIER_PATTERN: &str = r"\$(LATEST(\.PUBLISHED)?)|[a-zA-Z0-9_$-]+";
+static QUALIFIER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(&format!("^(?:{QUALIFIER_PATTERN})$")).unwrap());
+
+pub const LATEST: &str = "$LATEST";
+pub const LATEST_PUBLISHED: &str = "$LATEST.PUBLISHED";
+
+#[derive(Clone)]
 pub struct Target {
     scope: Scope,
     pub name: String,
@@ -21,8 +29,24 @@ pub struct Target {
 
 /// The name alone, for the log of calls.
 pub fn bare(given: &str) -> String {
+    if let ["arn", _, _, _, _, _, name, ..] = given.split(':').collect::<Vec<_>>()[..] {
+        return name.to_owned();
+    }
     let parts = NAME.captures(given);
     parts.map_or_else(|| given.to_owned(), |parts| parts[3].to_owned())
+}
+
+pub fn is_number(qualifier: &str) -> bool {
+    qualifier.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+pub fn is_alias(qualifier: &str) -> bool {
+    !is_number(qualifier) && !qualifier.contains('$')
+}
+
+/// The parts of `name` or `name:qualifier`. No qualifier is `""`.
+pub fn split(target: &str) -> (&str, &str) {
+    target.split_once(':').unwrap_or((target, ""))
 }
 
 impl Target {
@@ -80,6 +104,10 @@ impl Target {
             }
             (derived, given) => derived.or(given).map(str::to_owned),
         };
+        if let Some(qualifier) = qualifier.as_ref().filter(|q| !QUALIFIER.is_match(q)) {
+            let demand = format!("satisfy regular expression pattern: {QUALIFIER_PATTERN}");
+            return Err(violation(qualifier, "Qualifier", &demand));
+        }
         Ok(Self {
             scope,
             name: parts[3].to_owned(),
@@ -96,12 +124,58 @@ impl Target {
         }
     }
 
+    /// The same function, with this version or alias.
+    pub fn at(&self, qualifier: &str) -> Self {
+        Self {
+            qualifier: Some(qualifier.to_owned()),
+            ..self.clone()
+        }
+    }
+
+    /// `""` if none was given.
+    pub fn qualifier(&self) -> &str {
+        self.qualifier.as_deref().unwrap_or_default()
+    }
+
+    /// The same, for the calls to which no qualifier means `$LATEST`.
+    pub fn or_latest(self) -> Self {
+        self.at(self.qualifier.as_deref().unwrap_or(LATEST))
+    }
+
+    /// The function, if it has the version or alias that was named.
+    pub fn resolve<'a>(&self, world: &'a mut World) -> Result<&'a mut Function> {
+        let function = world
+            .region(&self.scope)
+            .lambda
+            .functions
+            .get_mut(&self.name);
+        let function = function.filter(|function| function.attached.has(self.qualifier()));
+        function.ok_or_else(|| {
+            if is_alias(self.qualifier()) {
+                not_found(format!("Cannot find alias arn: {}", self.arn()))
+            } else {
+                self.missing()
+            }
+        })
+    }
+
+    /// As `find_to_write`, for a version or alias too.
+    pub fn resolve_to_write<'a>(&self, world: &'a mut World) -> Result<&'a mut Function> {
+        let blocked = world.quirks.busy_blocks_every_write;
+        let function = self.resolve(world)?;
+        if blocked {
+            function.check_idle()?;
+        }
+        Ok(function)
+    }
+
     pub fn missing(&self) -> Error {
         not_found(format!("Function not found: {}", self.arn()))
     }
 
+    /// The function, if `$LATEST` or no qualifier was named.
     pub fn find<'a>(&self, world: &'a mut World) -> Result<&'a mut Function> {
-        let is_latest = self.qualifier.as_ref().is_none_or(|q| q == "$LATEST");
+        let is_latest = self.qualifier.as_ref().is_none_or(|q| q == LATEST);
         let functions = &mut world.region(&self.scope).lambda.functions;
         let function = functions.get_mut(&self.name).filter(|_| is_latest);
         function.ok_or_else(|| self.missing())

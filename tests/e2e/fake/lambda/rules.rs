@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{invalid, lifecycle::Deployment, settings::is_blank, shapes::violation};
 use crate::fake::{
     Quirks,
-    wire::{Result, items, text},
+    wire::{Result, items, listed, text},
     world::World,
 };
 
@@ -26,8 +26,9 @@ const RESERVED_KEYS: &str = "_HANDLER _X_AMZN_TRACE_ID LAMBDA_TASK_ROOT LAMBDA_R
     AWS_LAMBDA_FUNCTION_MEMORY_SIZE AWS_LAMBDA_FUNCTION_VERSION AWS_LAMBDA_INITIALIZATION_TYPE \
     AWS_LAMBDA_LOG_GROUP_NAME AWS_LAMBDA_LOG_STREAM_NAME AWS_LAMBDA_RUNTIME_API";
 
-fn listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|entry| entry == word)
+/// A layer may declare a runtime that functions can no longer use.
+pub fn is_known_runtime(runtime: &str) -> bool {
+    listed(RUNTIMES, runtime) || listed(RETIRED_RUNTIMES, runtime)
 }
 
 /// `settings` is the configuration as it would be after the request `body`.
@@ -58,7 +59,11 @@ pub fn check_unzipped_size(world: &World, deployment: &Deployment) -> Result<()>
     let layers: u64 = layers
         .map(|layer| world.layers[text(&layer["Arn"])].unzipped_size)
         .sum();
-    if code.unwrap_or(0) + layers >= UNZIPPED_LIMIT {
+    check_fits_unzipped(code.unwrap_or(0) + layers)
+}
+
+pub fn check_fits_unzipped(size: u64) -> Result<()> {
+    if size >= UNZIPPED_LIMIT {
         return Err(invalid(format!(
             "Unzipped size must be smaller than {UNZIPPED_LIMIT} bytes"
         )));

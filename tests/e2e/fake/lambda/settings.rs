@@ -126,8 +126,8 @@ fn vpc(sent: &Value) -> Result<Value> {
 }
 
 fn layer(world: &World, arn: &Value) -> Value {
-    let size = world.layers.get(text(arn)).map_or(0, |l| l.unzipped_size);
-    json!({"Arn": arn, "CodeSize": size.div_ceil(3)})
+    let size = world.layers.get(text(arn)).map_or(0, |l| l.code_size);
+    json!({"Arn": arn, "CodeSize": size})
 }
 
 fn file_system(sent: &Value) -> Value {
@@ -163,7 +163,7 @@ fn default_log_group(name: &str) -> String {
     format!("/aws/lambda/{name}")
 }
 
-fn with_defaults(sent: &Value, defaults: &Value) -> Value {
+pub fn with_defaults(sent: &Value, defaults: &Value) -> Value {
     let mut merged = defaults.clone();
     for (member, value) in sent.as_object().into_iter().flatten() {
         merged[member] = value.clone();
@@ -172,7 +172,7 @@ fn with_defaults(sent: &Value, defaults: &Value) -> Value {
 }
 
 /// Null if no member is left.
-fn without_blanks(sent: &Value) -> Value {
+pub fn without_blanks(sent: &Value) -> Value {
     let mut members = sent.as_object().cloned().unwrap_or_default();
     members.retain(|_, value| !is_blank(value));
     if members.is_empty() {

@@ -9,27 +9,32 @@ use serde_json::Value;
 
 use crate::fake::wire::{Error, Result, items};
 
-enum Rule {
+/// Paths, as in `RULES`, with what must hold there.
+pub type Table = LazyLock<Vec<(&'static str, Vec<Rule>)>>;
+
+pub enum Rule {
     /// Present whenever its parent is.
     Required,
     /// Of a string or a list.
     Length(usize, usize),
-    Range(u32, u32),
+    Range(i32, i32),
     Pattern(&'static str, Regex),
     OneOf(&'static [&'static str]),
 }
 
-fn pattern(pattern: &'static str) -> Rule {
+pub fn pattern(pattern: &'static str) -> Rule {
     Rule::Pattern(pattern, Regex::new(&format!("^(?:{pattern})$")).unwrap())
 }
 
+pub const ARN: &str =
+    r"arn:(aws[a-zA-Z0-9-]*):([a-zA-Z0-9\-])+:([a-z]{2}(-gov)?-[a-z]+-[0-9])?:([0-9]{12})?:(.*)";
 const ARN_OR_EMPTY: &str = r"(arn:(aws[a-zA-Z-]*)?:[a-z0-9\-.]+:.*)|()";
 const TAG: &str = r"[\p{L}\p{Z}\p{N}_.:/=+\-@]*";
 
-/// In a path, `*` is each item of a list or value of a map, and `#` each key of a map. A member
-/// has one shape in every operation, so one table serves them all.
+/// In a path, `*` is each item of a list or value of a map, and `#` each key of a map. These
+/// members have one shape in every operation. Others are in tables beside their operations.
 #[rustfmt::skip]
-static RULES: LazyLock<Vec<(&str, Vec<Rule>)>> = LazyLock::new(|| {
+static RULES: Table = LazyLock::new(|| {
     use Rule::{Length, OneOf, Range, Required};
     vec![
         ("Role", vec![pattern(r"arn:(aws[a-zA-Z-]*)?:iam::[0-9]{12}:role/?[a-zA-Z_0-9+=,.@\-_/]+")]),
@@ -81,7 +86,9 @@ static RULES: LazyLock<Vec<(&str, Vec<Rule>)>> = LazyLock::new(|| {
         ("RuntimeConfig.RuntimeArn", vec![Required, Length(48, 2048), pattern("arn:[a-z-]+:lambda:[a-z0-9-]+:[0-9]{12}:runtime/.+")]),
         ("RuntimeConfig.RuntimeAlias", vec![Required, Length(1, 128)]),
         ("AcceleratorConfig.AcceleratorMemorySize", vec![Required]),
-        ("ReservedConcurrentExecutions", vec![Range(0, i32::MAX.unsigned_abs())]),
+        ("DestinationConfig.*.Destination", vec![Length(0, 350), pattern(r"$|kafka://([^.]([a-zA-Z0-9\-_.]{0,248}))|arn:(aws[a-zA-Z0-9-]*):([a-zA-Z0-9\-])+:([a-z]{2}(-gov)?-[a-z]+-[0-9])?:([0-9]{12})?:(.*)")]),
+        ("StatementId", vec![Length(1, 100), pattern("([a-zA-Z0-9_-]+)")]),
+        ("ReservedConcurrentExecutions", vec![Range(0, i32::MAX)]),
     ]
 });
 
@@ -89,7 +96,17 @@ pub fn check(body: &Value, required: &[&str]) -> Result<()> {
     if let Some(member) = required.iter().find(|member| body[member].is_null()) {
         return Err(null_violation(member));
     }
-    for (path, rules) in RULES.iter() {
+    check_table(body, &RULES)
+}
+
+/// As `check`, with the members of one kind of request too.
+pub fn check_with(body: &Value, required: &[&str], table: &Table) -> Result<()> {
+    check(body, required)?;
+    check_table(body, table)
+}
+
+fn check_table(body: &Value, table: &Table) -> Result<()> {
+    for (path, rules) in table.iter() {
         for value in select(body, path) {
             if let Some(demand) = rules.iter().find_map(|rule| rule.breach(&value)) {
                 return Err(match &value {

@@ -1,28 +1,32 @@
-//! The tags of a function.
+//! The tags of a function or an event source mapping.
 
 use std::collections::BTreeMap;
 
 use axum::response::Response;
 use serde_json::{Value, json};
 
-use super::{Function, Unreadable, denied, invalid, names::Target, shapes};
+use super::{Function, Unreadable, denied, invalid, names::Target, not_found, shapes};
 use crate::fake::{
     wire::{Request, Result, json_reply, no_content, text},
     world::{World, uuid},
 };
 
-type Tags = BTreeMap<String, String>;
+pub type Tags = BTreeMap<String, String>;
 
 pub fn tag(world: &mut World, request: &Request) -> Result<Response> {
     shapes::check(&request.body, &["Tags"])?;
     let sent = &request.body["Tags"];
-    let new_revision = world.quirks.tags_change_revision;
-    let function = target(request)?.find_to_write(world)?;
     if *sent == json!({}) {
         return Err(invalid(
             "An error occurred and the request cannot be processed.",
         ));
     }
+    if let Some(tags) = of_mapping(world, request)? {
+        *tags = merged(tags, sent)?;
+        return Ok(no_content());
+    }
+    let new_revision = world.quirks.tags_change_revision;
+    let function = target(request)?.find_to_write(world)?;
     function.check_not_updating()?;
     function.tags = merged(&function.tags, sent)?;
     Ok(written(function, new_revision))
@@ -35,6 +39,10 @@ pub fn untag(world: &mut World, request: &Request) -> Result<Response> {
         return Err(shapes::null_violation("TagKeys"));
     }
     keys.iter().try_for_each(|key| check_not_reserved(key))?;
+    if let Some(tags) = of_mapping(world, request)? {
+        tags.retain(|key, _| !keys.contains(&key));
+        return Ok(no_content());
+    }
     let new_revision = world.quirks.tags_change_revision;
     let function = target(request)?.find_to_write(world)?;
     function.tags.retain(|key, _| !keys.contains(&key));
@@ -42,6 +50,9 @@ pub fn untag(world: &mut World, request: &Request) -> Result<Response> {
 }
 
 pub fn list(world: &mut World, request: &Request) -> Result<Response> {
+    if let Some(tags) = of_mapping(world, request)? {
+        return Ok(json_reply(200, &json!({"Tags": tags})));
+    }
     let function = target(request)?.find(world)?;
     if let Some(reason) = function.unreadable.get(&Unreadable::Tags) {
         return Err(denied(&reason.text));
@@ -67,6 +78,19 @@ fn written(function: &mut Function, new_revision: bool) -> Response {
         function.revision = uuid();
     }
     no_content()
+}
+
+/// None if the ARN is not a mapping's.
+fn of_mapping<'a>(world: &'a mut World, request: &Request) -> Result<Option<&'a mut Tags>> {
+    let arn = &request.labels[0];
+    if arn.split(':').nth(5) != Some("event-source-mapping") {
+        return Ok(None);
+    }
+    let mut mappings = world.region(&request.scope).lambda.mappings.iter_mut();
+    match mappings.find(|mapping| mapping.settings["EventSourceMappingArn"] == *arn) {
+        Some(mapping) => Ok(Some(&mut mapping.tags)),
+        None => Err(not_found(format!("Event source mapping not found: {arn}"))),
+    }
 }
 
 /// Unlike other calls, these take only a full ARN.

@@ -1,0 +1,31 @@
+//! Cutting a listing into pages.
+
+use serde_json::Value;
+
+use super::Quirks;
+
+pub struct Page {
+    pub items: Vec<Value>,
+    /// Present only if there is more.
+    pub next: Option<String>,
+}
+
+/// Items come in the order of their keys. A token holds the last key served, so a deletion between
+/// two pages skips nothing. None if the token is not one of these.
+pub fn page(
+    all: impl IntoIterator<Item = (String, Value)>,
+    token: Option<&str>,
+    size: usize,
+    quirks: &Quirks,
+) -> Option<Page> {
+    let size = quirks.page_size.map_or(size, |cap| cap.clamp(1, size));
+    let mut rest: Vec<_> = all.into_iter().collect();
+    if let Some(token) = token {
+        let after = hex::decode(token.strip_prefix("after-")?).ok()?;
+        rest.retain(|(key, _)| key.as_bytes() > after.as_slice());
+    }
+    rest.sort_by(|a, b| a.0.cmp(&b.0));
+    let next = (rest.len() > size).then(|| format!("after-{}", hex::encode(&rest[size - 1].0)));
+    let items = rest.into_iter().take(size).map(|(_, item)| item).collect();
+    Some(Page { items, next })
+}
