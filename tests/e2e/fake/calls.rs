@@ -19,7 +19,7 @@ pub struct Call {
     pub resource: String,
     /// The variable parts of the path, such as a function's name and then an alias's.
     pub labels: Vec<String>,
-    /// The JSON body, or STS's form as an object; otherwise null.
+    /// The JSON or CBOR body, or STS's form as an object; otherwise null.
     pub body: Value,
     pub query: Vec<(String, String)>,
     pub headers: HeaderMap,

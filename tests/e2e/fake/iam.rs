@@ -78,7 +78,7 @@ impl Iam {
                 (400, "UnrecognizedClientException", "ExpiredTokenException")
             }
             Service::S3 => (400, "InvalidToken", "ExpiredToken"),
-            Service::Sts => (403, "InvalidClientTokenId", "ExpiredToken"),
+            Service::Sts | Service::CloudWatch => (403, "InvalidClientTokenId", "ExpiredToken"),
         };
         let (code, fault) = if request.header("x-amz-security-token") != Some(&session.token) {
             (invalid, "invalid")

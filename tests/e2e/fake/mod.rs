@@ -1,4 +1,4 @@
-//! A strict fake of AWS Lambda, S3, ECR, STS and CloudWatch Logs on one loopback port.
+//! A strict fake of AWS Lambda, S3, ECR, STS, CloudWatch and its Logs on one loopback port.
 //!
 //! It shares no code with the operator or the AWS SDK, so a mistake there is not repeated here.
 //! `server` takes a request, `faults` may interfere with it, and a service's module answers it from
@@ -15,8 +15,10 @@
 )]
 #![allow(dead_code, reason = "a toolbox, of which the tests use a part")]
 
+mod alarms;
 mod archive;
 mod calls;
+mod cbor;
 mod console;
 mod ecr;
 mod external;
@@ -40,13 +42,14 @@ use tokio::{net::TcpListener, sync::watch};
 
 #[allow(unused_imports, reason = "tests name only some of the types")]
 pub use self::{
+    alarms::AlarmState,
     archive::{base64_of, sha256_base64, zip_declaring, zip_of},
     calls::Call,
     ecr::Image,
     external::External,
     faults::When,
     iam::Permission,
-    lambda::{Slow, Unreadable},
+    lambda::{Invocation, Slow, Unreadable},
     quirks::{Clearing, Quirks, Revival},
     s3::{Checksum, Object},
     wire::Service,

@@ -17,7 +17,7 @@ use serde_json::Value;
 use tokio::{net::TcpListener, sync::watch};
 
 use super::{
-    ACCOUNT, Call, FakeAws, REGION, Shared, ecr,
+    ACCOUNT, Call, FakeAws, REGION, Shared, alarms, cbor, ecr,
     faults::Interference,
     lambda, logs, s3, sts,
     wire::{self, Error, Operation, Request, Service},
@@ -42,6 +42,7 @@ fn operations(service: Service) -> &'static [Operation] {
         Service::Ecr => ecr::OPERATIONS,
         Service::Sts => sts::OPERATIONS,
         Service::Logs => logs::OPERATIONS,
+        Service::CloudWatch => alarms::OPERATIONS,
     }
 }
 
@@ -52,6 +53,7 @@ fn route(service: Service, request: &mut Request) -> Option<&'static Operation> 
         Service::Ecr => ecr::route(request),
         Service::Sts => sts::route(request),
         Service::Logs => logs::route(request),
+        Service::CloudWatch => alarms::route(request),
     }
 }
 
@@ -162,10 +164,12 @@ fn parse(parts: &Parts, body: &Bytes) -> (Option<Service>, Request) {
     };
     let service = Service::SIGNING_NAMES.iter().find(|(n, _)| *n == name);
     let service = service.map(|(_, service)| *service);
-    let json = if service == Some(Service::Sts) {
-        Value::from_iter(wire::pairs(&String::from_utf8_lossy(body)))
-    } else {
-        serde_json::from_slice(body).unwrap_or_default()
+    let json = match service {
+        Some(Service::Sts) => Some(Value::from_iter(wire::pairs(&String::from_utf8_lossy(
+            body,
+        )))),
+        Some(Service::CloudWatch) => cbor::parse(body),
+        _ => serde_json::from_slice(body).ok(),
     };
     let request = Request {
         access_key: key.to_owned(),
@@ -174,7 +178,8 @@ fn parse(parts: &Parts, body: &Bytes) -> (Option<Service>, Request) {
         query: wire::pairs(parts.uri.query().unwrap_or_default()),
         headers: parts.headers.clone(),
         body_size: body.len(),
-        ..Request::new(Scope::new(ACCOUNT, region), json)
+        is_malformed: json.is_none() && !body.is_empty(),
+        ..Request::new(Scope::new(ACCOUNT, region), json.unwrap_or_default())
     };
     (service, request)
 }

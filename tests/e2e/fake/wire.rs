@@ -8,7 +8,10 @@ use axum::{
 use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
-use super::world::{Scope, World, uuid};
+use super::{
+    cbor,
+    world::{Scope, World, uuid},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Service {
@@ -17,6 +20,7 @@ pub enum Service {
     Ecr,
     Sts,
     Logs,
+    CloudWatch,
 }
 
 impl Service {
@@ -26,6 +30,7 @@ impl Service {
         ("ecr", Self::Ecr),
         ("sts", Self::Sts),
         ("logs", Self::Logs),
+        ("monitoring", Self::CloudWatch),
     ];
 }
 
@@ -67,6 +72,8 @@ pub struct Request {
     pub headers: HeaderMap,
     pub body: Value,
     pub body_size: usize,
+    /// There is a body, but it could not be parsed.
+    pub is_malformed: bool,
     /// Empty until the request is routed, and for what a test does at the console.
     pub operation: &'static str,
     /// The variable parts of the path, decoded.
@@ -85,6 +92,7 @@ impl Request {
             headers: HeaderMap::new(),
             body,
             body_size: 0,
+            is_malformed: false,
             operation: "",
             labels: Vec::new(),
             resource: String::new(),
@@ -194,6 +202,15 @@ impl Error {
             Service::Ecr | Service::Logs => {
                 let body = json!({"__type": code, "message": self.message});
                 reply(*status, "application/x-amz-json-1.1", body.to_string())
+            }
+            // CloudWatch once spoke the query protocol, and clients still take the code from here.
+            Service::CloudWatch => {
+                let body = json!({"__type": code, "message": self.message});
+                let mut response = cbor::reply(*status, &body);
+                let party = if *status < 500 { "Sender" } else { "Receiver" };
+                let value = format!("{code};{party}").parse().unwrap();
+                response.headers_mut().insert("x-amzn-query-error", value);
+                response
             }
             // The server strips the body from the reply to a HEAD, which leaves only the status.
             Service::S3 => {

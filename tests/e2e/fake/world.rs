@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::{
-    Call, Quirks, ecr::Repository, faults::Faults, iam::Iam, lambda, logs::LogGroup, s3::Bucket,
+    Call, Quirks, alarms::Alarm, ecr::Repository, faults::Faults, iam::Iam, lambda, logs::LogGroup,
+    s3::Bucket,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -64,6 +65,7 @@ pub struct Region {
     pub lambda: lambda::Lambda,
     pub repositories: HashMap<String, Repository>,
     pub log_groups: BTreeMap<String, LogGroup>,
+    pub alarms: BTreeMap<String, Alarm>,
 }
 
 pub fn random_hex(digits: usize) -> String {

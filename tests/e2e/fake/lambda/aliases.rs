@@ -31,6 +31,8 @@ pub struct Alias {
     pub leaving: Option<String>,
     pub revision: String,
     description: String,
+    /// How much of an invocation the second version is owed.
+    owed: f64,
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -52,6 +54,22 @@ impl Alias {
             .as_deref()
             .map(|version| (version, 1.0))
             .or(extra)
+    }
+
+    /// The version for the next invocation. The weights are met in turn, not by chance, so that a
+    /// test has the same outcome every time.
+    pub fn pick(&mut self) -> String {
+        let Some((extra, weight)) = self.weighted().map(|(v, weight)| (v.to_owned(), weight))
+        else {
+            return self.routing.version.clone();
+        };
+        self.owed += weight;
+        // Ten times 0.1 falls just short of 1.
+        if self.owed < 1.0 - 1e-9 {
+            return self.routing.version.clone();
+        }
+        self.owed -= 1.0;
+        extra
     }
 
     pub fn uses(&self, version: &str) -> bool {

@@ -80,7 +80,8 @@ impl FakeAws {
         self.with_lambda(|lambda| lambda.held_parts.remove(&(name.to_owned(), part)));
     }
 
-    /// From now on, SnapStart versions and provisioned concurrency of this `CodeSha256` fail.
+    /// From now on, code with this `CodeSha256` fails in SnapStart versions, in provisioned
+    /// concurrency and when it is invoked.
     pub fn fail_to_start(&self, digest: &str) {
         self.with_lambda(|lambda| lambda.cannot_start.insert(digest.to_owned()));
     }

@@ -1,4 +1,4 @@
-//! Lambda's control plane: its routes, its state in one account and Region, and its errors.
+//! Lambda: its routes, its state in one account and Region, and its errors.
 //!
 //! A create or update passes `shapes` (the API model's constraints), then `settings` or `code`
 //! (defaults and echoes), `rules` (limits and combinations) and `dependencies` (what must exist).
@@ -16,6 +16,7 @@ mod dependencies;
 mod destinations;
 mod functions;
 mod inspect;
+mod invoke;
 mod invoke_config;
 mod layers;
 mod lifecycle;
@@ -47,6 +48,7 @@ use std::{
 
 pub use self::{
     attachments::Slow,
+    invoke::Invocation,
     layers::Layer,
     routes::{OPERATIONS, address, route},
     view::Unreadable,
@@ -72,6 +74,7 @@ pub struct Lambda {
     has_run: HashSet<String>,
     /// The digests of the code that crashes as it starts.
     cannot_start: HashSet<String>,
+    behaviour: invoke::Behaviour,
     subnets: HashSet<String>,
     security_groups: HashSet<String>,
     signing_configs: HashSet<String>,

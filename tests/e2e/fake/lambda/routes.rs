@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{
-    aliases, concurrency, functions, invoke_config, layers, mappings, names, permissions,
+    aliases, concurrency, functions, invoke, invoke_config, layers, mappings, names, permissions,
     provisioned, runtime, signing, tags, urls, versions,
 };
 use crate::fake::wire::{Operation, Request, decode, items, text};
@@ -26,6 +26,7 @@ pub const OPERATIONS: &[Operation] = &[
     Operation::write("PutFunctionCodeSigningConfig", "PUT /2020-06-30/functions/{FunctionName}/code-signing-config", signing::put),
     Operation::read("GetFunctionCodeSigningConfig", "GET /2020-06-30/functions/{FunctionName}/code-signing-config", signing::get),
     Operation::write("DeleteFunctionCodeSigningConfig", "DELETE /2020-06-30/functions/{FunctionName}/code-signing-config", signing::delete),
+    Operation::read("Invoke", "POST /2015-03-31/functions/{FunctionName}/invocations", invoke::invoke),
     Operation::write("PublishVersion", "POST /2015-03-31/functions/{FunctionName}/versions", versions::publish),
     Operation::read("ListVersionsByFunction", "GET /2015-03-31/functions/{FunctionName}/versions", versions::list),
     Operation::write("CreateAlias", "POST /2015-03-31/functions/{FunctionName}/aliases", aliases::create),
