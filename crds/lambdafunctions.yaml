@@ -2,6 +2,10 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: lambdafunctions.lambda-operator.dev
+  annotations:
+    helm.sh/resource-policy: keep
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   group: lambda-operator.dev
   names:
@@ -60,6 +64,19 @@ spec:
                     type: integer
                 required:
                 - acceleratorMemorySize
+                type: object
+              accountRef:
+                description: "The AWSAccount whose credentials and grants apply. Default: the operator's own credentials."
+                properties:
+                  name:
+                    description: The object's name.
+                    maxLength: 253
+                    type: string
+                    x-kubernetes-validations:
+                    - message: "must be the name of an object: lower-case letters, digits, '-' and '.'"
+                      rule: self.matches(r'^([a-z0-9]([a-z0-9.-]*[a-z0-9])?)$')
+                required:
+                - name
                 type: object
               adoptFrom:
                 description: >-
@@ -619,7 +636,7 @@ spec:
                 minimum: 128.0
                 type: integer
               region:
-                description: "The function's region. Default: the operator's. It cannot change once the function exists."
+                description: "The function's region. Default: the account's, or the operator's. It cannot change once the function exists."
                 maxLength: 32
                 type: string
                 x-kubernetes-validations:

@@ -2,12 +2,13 @@
 //!
 //! The supported interface is the command line and the custom resources; the library exports only
 //! the entry point. Each module imports only from those after it in this list: `cli`, `controller`,
-//! `resolve`, `aws`, `plan`, `report`, `model`, `api`.
+//! `resolve`, `aws`, `plan`, `report`, `model`, `api`, `metrics`.
 
 mod api;
 mod aws;
 mod cli;
 mod controller;
+mod metrics;
 mod model;
 mod plan;
 mod report;

@@ -4,16 +4,17 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomRe
 use kube::CustomResourceExt;
 use serde_json::{Value, json};
 
+use super::account::Account;
 use super::function::LambdaFunction;
 use super::rules::Rule;
 use super::transitions;
 
 /// Every CRD, as a manifest.
 pub fn all() -> serde_json::Result<Vec<Value>> {
-    Ok(vec![finish(
-        &LambdaFunction::crd(),
-        &transitions::function_rules(),
-    )?])
+    Ok(vec![
+        finish(&LambdaFunction::crd(), &transitions::function_rules())?,
+        finish(&Account::crd(), &[])?,
+    ])
 }
 
 fn finish(crd: &CustomResourceDefinition, rules: &[Rule]) -> serde_json::Result<Value> {
@@ -33,6 +34,15 @@ fn finish(crd: &CustomResourceDefinition, rules: &[Rule]) -> serde_json::Result<
         if let Some(Value::Object(status)) = root.pointer_mut("/properties/status") {
             status.insert("default".into(), json!({"observedGeneration": -1}));
         }
+    }
+    if let Some(Value::Object(metadata)) = crd.get_mut("metadata") {
+        // Deleting a CRD deletes its objects, and with them every function in AWS.
+        let keep = json!({
+            "helm.sh/resource-policy": "keep",
+            "argocd.argoproj.io/sync-options": "Prune=false,Delete=false",
+            "kustomize.toolkit.fluxcd.io/prune": "disabled",
+        });
+        metadata.insert("annotations".into(), keep);
     }
     // Argo CD shows an empty list, which the API server drops, as a lasting difference.
     drop_empty(&mut crd);

@@ -6,7 +6,7 @@ use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::code::{Architecture, Code};
+use super::code::{Architecture, Code, LocalRef};
 use super::env::{EnvFrom, EnvVar};
 use super::policy::{AdoptionPolicy, DeletionPolicy, ManagementPolicy};
 use super::rules::{
@@ -105,9 +105,11 @@ pub struct FunctionSpec {
     /// The function's name in AWS. Default: metadata.name. It cannot change once the function exists.
     #[schemars(transform = text(64, "[A-Za-z0-9_-]+", "a name of letters, digits, '-' and '_' (not an ARN)"))]
     pub function_name: Option<String>,
-    /// The function's region. Default: the operator's. It cannot change once the function exists.
+    /// The function's region. Default: the account's, or the operator's. It cannot change once the function exists.
     #[schemars(transform = region())]
     pub region: Option<String>,
+    /// The AWSAccount whose credentials and grants apply. Default: the operator's own credentials.
+    pub account_ref: Option<LocalRef>,
 
     /// The code, from exactly one source.
     pub code: Option<Code>,
@@ -245,6 +247,7 @@ pub struct Lifecycle {
     #[serde(rename = "functionName")]
     pub name: Option<String>,
     pub region: Option<String>,
+    pub account_ref: Option<LocalRef>,
     pub deletion_policy: Option<DeletionPolicy>,
     pub management_policy: ManagementPolicy,
     pub suspend: bool,

@@ -2,6 +2,7 @@
 //!
 //! The schema sets no defaults under `spec`: Argo CD would show them as a lasting difference.
 
+pub mod account;
 pub mod code;
 pub mod crd;
 pub mod env;

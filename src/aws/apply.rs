@@ -37,6 +37,7 @@ impl Session {
         live: Option<&Live>,
         step: &Step,
     ) -> Result<Option<Digest>, Refusal> {
+        let _writing = self.fence.enter().await;
         self.send(name, live, &step.action).await.map_err(|fault| {
             let secrets = match &step.action {
                 Action::Create { config, .. } | Action::Configure { config, .. } => &config.env,

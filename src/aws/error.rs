@@ -186,6 +186,12 @@ impl Fault {
 
     fn by_code(&self) -> (Reason, &'static str) {
         match (self.code.as_str(), self.status) {
+            // The SDK assumes the role on its way to the call, and reports that as no answer.
+            (_, None) if self.mentions("AccessDenied") => (
+                Reason::AccessDenied,
+                "let the operator assume the role, in its IAM policy and in the role's trust policy, and check externalId",
+            ),
+            (_, None) if self.mentions("ExpiredToken") => (Reason::AccessDenied, CREDENTIALS),
             (_, Some(429))
             | ("Throttling" | "ThrottlingException" | "SlowDown" | "EC2ThrottledException", _) => {
                 (Reason::Throttled, RETRIED)

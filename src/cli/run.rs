@@ -3,9 +3,11 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
+use clap::builder::NonEmptyStringValueParser;
+
 use super::logging;
 use crate::api::policy::DeletionPolicy;
-use crate::controller::{self, Settings};
+use crate::controller::{self, Election, Settings};
 
 /// Runs the operator.
 ///
@@ -24,7 +26,7 @@ pub struct Args {
     #[arg(long, env = "LAMBDA_OPERATOR_AWS_TIMEOUT", default_value = "60s", value_name = "DURATION", value_parser = duration)]
     aws_timeout: Duration,
 
-    /// Where to serve /healthz and /readyz
+    /// Where to serve /healthz, /readyz and /metrics
     #[arg(
         long,
         env = "LAMBDA_OPERATOR_HTTP_ADDR",
@@ -45,6 +47,30 @@ pub struct Args {
     /// Namespaces to watch, separated by commas [default: all]
     #[arg(long, env = "LAMBDA_OPERATOR_NAMESPACES", value_delimiter = ',', value_name = "NAMES", value_parser = name)]
     namespaces: Vec<String>,
+
+    /// Work only on functions and layers with these labels, such as shard=a
+    #[arg(long, env = "LAMBDA_OPERATOR_SELECTOR", value_name = "SELECTOR")]
+    selector: Option<String>,
+
+    /// Refuse objects that have no accountRef
+    #[arg(long, env = "LAMBDA_OPERATOR_REQUIRE_ACCOUNT")]
+    require_account: bool,
+
+    /// Work only while holding a Lease, so that a second process can stand by
+    #[arg(long, env = "LAMBDA_OPERATOR_LEADER_ELECT")]
+    leader_elect: bool,
+
+    /// The Lease's name. Each shard needs its own
+    #[arg(long, env = "LAMBDA_OPERATOR_LEASE_NAME", default_value = "lambda-operator", value_name = "NAME", value_parser = name)]
+    lease_name: String,
+
+    /// The Lease's namespace [default: that of the service account or kubeconfig]
+    #[arg(long, env = "LAMBDA_OPERATOR_LEASE_NAMESPACE", value_name = "NAME", value_parser = name)]
+    lease_namespace: Option<String>,
+
+    /// This process's name in the Lease, which no other live process may have [default: random]
+    #[arg(long, env = "LAMBDA_OPERATOR_LEASE_IDENTITY", value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
+    lease_identity: Option<String>,
 
     /// Format of the log
     #[arg(
@@ -76,6 +102,15 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
         cluster_id: args.cluster_id,
         default_deletion_policy: args.default_deletion_policy,
         namespaces: args.namespaces,
+        selector: args.selector,
+        require_account: args.require_account,
+        election: args.leader_elect.then(|| Election {
+            name: args.lease_name,
+            namespace: args.lease_namespace,
+            identity: args
+                .lease_identity
+                .unwrap_or_else(|| format!("process-{:016x}", fastrand::u64(..))),
+        }),
     };
     let runtime = tokio::runtime::Runtime::new()?;
     let result = runtime.block_on(controller::run(settings));

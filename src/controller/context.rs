@@ -12,6 +12,7 @@ use super::inputs::Dependents;
 use super::queue::Queue;
 use crate::api::status::Location;
 use crate::aws::Aws;
+use crate::metrics::Metrics;
 use crate::resolve::HashCache;
 
 pub struct Context {
@@ -19,6 +20,7 @@ pub struct Context {
     pub cluster_id: String,
     pub client: kube::Client,
     pub aws: Aws,
+    pub metrics: Arc<Metrics>,
     pub queue: Queue,
     pub dependents: Dependents,
     pub hashes: HashCache,

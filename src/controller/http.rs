@@ -1,4 +1,6 @@
-//! `/healthz` and `/readyz`.
+//! `/healthz`, `/readyz` and `/metrics`.
+//!
+//! Neither probe depends on AWS or the API server: a restart would cure no outage of theirs.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -8,8 +10,13 @@ use anyhow::Context as _;
 use axum::Router;
 use axum::extract::State;
 use axum::http::StatusCode;
+use axum::http::header::CONTENT_TYPE;
 use axum::routing::get;
 use tokio::net::TcpListener;
+
+use crate::metrics::Metrics;
+
+const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 #[derive(Clone, Default)]
 pub struct Probes {
@@ -22,7 +29,7 @@ impl Probes {
     }
 }
 
-pub async fn serve(address: SocketAddr) -> anyhow::Result<Probes> {
+pub async fn serve(address: SocketAddr, metrics: Arc<Metrics>) -> anyhow::Result<Probes> {
     let listener = (TcpListener::bind(address).await)
         .with_context(|| format!("could not listen on {address}: pass another --http-addr"))?;
     tracing::info!(address = %listener.local_addr()?, "listening");
@@ -30,6 +37,10 @@ pub async fn serve(address: SocketAddr) -> anyhow::Result<Probes> {
     let router = Router::new()
         .route("/healthz", get(async || "ok\n"))
         .route("/readyz", get(ready))
+        .route(
+            "/metrics",
+            get(async move || ([(CONTENT_TYPE, OPEN_METRICS)], metrics.text())),
+        )
         .with_state(probes.clone());
     tokio::spawn(async move { axum::serve(listener, router).await });
     Ok(probes)

@@ -15,8 +15,23 @@ use super::queue::Key;
 use crate::model::problem::Lookup;
 use crate::resolve::{Cluster, Data, Input, InputKind};
 
-/// An input, with its namespace.
-type Address = (String, Input);
+/// An object that others depend on.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Address {
+    pub kind: &'static str,
+    pub namespace: String,
+    pub name: String,
+}
+
+impl Key {
+    pub fn address(&self) -> Address {
+        Address {
+            kind: self.kind.into(),
+            namespace: self.namespace.clone(),
+            name: self.name.clone(),
+        }
+    }
+}
 
 #[derive(Default)]
 pub struct Dependents(Mutex<Index>);
@@ -67,12 +82,12 @@ impl Dependents {
             .collect()
     }
 
-    pub fn of_any(&self, kind: InputKind) -> Vec<Key> {
+    pub fn of_any(&self, kind: &str) -> Vec<Key> {
         let index = self.0.lock();
         let of_kind = index
             .readers
             .iter()
-            .filter(|((_, input), _)| input.kind == kind);
+            .filter(|(address, _)| address.kind == kind);
         of_kind.flat_map(|(_, readers)| readers).cloned().collect()
     }
 }
@@ -87,9 +102,14 @@ impl Cluster for Reader<'_> {
     async fn read(&self, input: &Input) -> Lookup<Data> {
         let (client, namespace) = (self.context.client.clone(), &self.key.namespace);
         // Before the read, so that no change can fall between the two.
-        self.context
-            .dependents
-            .add(self.key, (namespace.clone(), input.clone()));
+        self.context.dependents.add(
+            self.key,
+            Address {
+                kind: input.kind.into(),
+                namespace: namespace.clone(),
+                name: input.name.clone(),
+            },
+        );
         let doing = format!("read {input}");
         Ok(match input.kind {
             InputKind::Secret => {

@@ -2,10 +2,25 @@
 
 use std::time::Duration;
 
+use kube::api::ApiResource;
+use kube::{Api, Client, Resource};
+
 use crate::model::problem::{Problem, Reason};
 
 /// The client has no read time-out of its own.
 const DEADLINE: Duration = Duration::from_secs(10);
+
+/// An empty `namespace` stands for all, or for none.
+pub fn api<K: Resource<DynamicType = ApiResource, Scope = kube::core::DynamicResourceScope>>(
+    client: &Client,
+    resource: &ApiResource,
+    namespace: &str,
+) -> Api<K> {
+    match namespace {
+        "" => Api::all_with(client.clone(), resource),
+        _ => Api::namespaced_with(client.clone(), namespace, resource),
+    }
+}
 
 /// `doing` completes "could not …".
 pub async fn call<T>(
@@ -14,6 +29,10 @@ pub async fn call<T>(
 ) -> Result<T, Problem> {
     let (reason, cause) = match tokio::time::timeout(DEADLINE, request).await {
         Ok(Ok(answer)) => return Ok(answer),
+        // Someone else wrote first. The next pass starts from what they wrote.
+        Ok(Err(kube::Error::Api(status))) if status.code == 409 => {
+            (Reason::Progressing, "it has just changed".into())
+        }
         Ok(Err(kube::Error::Api(status))) if status.code == 403 => (
             Reason::AccessDenied,
             format!("{}: add that RBAC rule for the operator", status.message),

@@ -7,6 +7,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::queue::Priority;
+use crate::metrics::Counted;
 use crate::model::outcome::Outcome;
 use crate::model::problem::{Class, Problem, Reason, listing};
 use crate::model::step::{Action, Plan, Step, Subject};
@@ -28,6 +29,11 @@ pub struct Memory {
     refused: BTreeMap<Subject, Action>,
     /// A hash of the inputs from other objects when the function was last ready.
     pub ready_inputs: Option<u64>,
+    /// For the metrics: when an edit that is not ready yet was first seen, whether drift is being
+    /// put right, and the object's place in the count.
+    pub edited_at: Option<std::time::Instant>,
+    pub repairing: bool,
+    pub counted: Option<Counted>,
 }
 
 /// A write that AWS took, for a subject that has not been seen in sync since.
@@ -43,11 +49,9 @@ impl Memory {
     pub fn begin(&mut self, uid: &str, generation: i64, requested_at: Option<String>) {
         let of = (uid.to_owned(), generation, requested_at);
         if self.of != of {
-            *self = Self {
-                of,
-                ready_inputs: self.ready_inputs,
-                ..Self::default()
-            };
+            (self.of, self.failed_reads, self.streak) = (of, 0, None);
+            self.accepted.clear();
+            self.refused.clear();
         }
     }
 
@@ -111,7 +115,7 @@ impl Memory {
     }
 
     /// Counts the outcome, and says when to look again.
-    pub fn pace(&mut self, outcome: &Outcome, resync: Duration) -> (Priority, Duration) {
+    pub fn pace<S>(&mut self, outcome: &Outcome<S>, resync: Duration) -> (Priority, Duration) {
         let problems = outcome.problems();
         self.failed_reads = if only_failed_reads(&problems) {
             self.failed_reads.saturating_add(1)

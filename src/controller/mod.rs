@@ -1,15 +1,20 @@
 //! The running operator.
 //!
 //! Watches see only metadata and keep no objects. They put keys on a queue; a worker takes a key
-//! and runs one pass, which begins by reading the object afresh. `function/mod.rs` is that pass.
+//! and runs one pass, which begins by reading the object afresh. `pass.rs` is what all
+//! kinds have in common, and `function/mod.rs` is the pass for a function.
 
+mod access;
+mod account;
 mod context;
 mod function;
 mod http;
 mod inputs;
 mod kubernetes;
+mod lease;
 mod memory;
 mod object;
+mod pass;
 mod queue;
 mod startup;
 mod watch;
@@ -24,7 +29,16 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
 use self::context::Context;
+pub use self::lease::Election;
+use self::lease::Elector;
+use self::worker::Workers;
 use crate::api::policy::DeletionPolicy;
+use crate::metrics::Metrics;
+
+/// How long passes may go on after a signal, so that they can record what they have done.
+const GRACE: Duration = Duration::from_millis(500);
+/// How long writes that AWS has not answered by then are waited for.
+const DRAIN: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -35,34 +49,67 @@ pub struct Settings {
     pub default_deletion_policy: DeletionPolicy,
     /// Empty for all.
     pub namespaces: Vec<String>,
+    pub selector: Option<String>,
+    pub require_account: bool,
+    pub election: Option<Election>,
 }
 
 /// Runs until SIGTERM or SIGINT.
 pub async fn run(settings: Settings) -> anyhow::Result<()> {
     let stop = on_signal()?;
-    let probes = http::serve(settings.http_addr).await?;
-    let Some(context) = stop.run_until_cancelled(startup::connect(settings)).await else {
+    let metrics = Arc::new(Metrics::default());
+    let probes = http::serve(settings.http_addr, Arc::clone(&metrics)).await?;
+    let Some(context) = stop
+        .run_until_cancelled(startup::connect(settings, metrics))
+        .await
+    else {
         return Ok(());
     };
     let context = Arc::new(context?);
+    // A standby watches too, so that it can start at once.
     let Some(_watches) = stop.run_until_cancelled(watch::start(&context)).await else {
         return Ok(());
     };
     probes.set_ready();
     tracing::info!(cluster_id = context.cluster_id, "started");
-    work(&context, &stop).await;
+
+    match context.settings.election.clone() {
+        Some(election) => work_when_leading(&context, election, &stop).await,
+        None => work(&context, &stop).await,
+    }
     Ok(())
 }
 
+async fn work_when_leading(context: &Arc<Context>, election: Election, stop: &CancellationToken) {
+    let fence = context.aws.fence();
+    let mut elector = Elector::new(context.client.clone(), election);
+    while stop
+        .run_until_cancelled(elector.acquire(fence))
+        .await
+        .is_some()
+    {
+        tracing::info!("leading");
+        tokio::select! {
+            biased;
+            () = elector.hold(fence) => tracing::warn!("no longer leading: the Lease could not be renewed"),
+            () = work(context, stop) => {}
+        }
+        context.metrics.leader.set(0);
+    }
+    elector.release().await;
+}
+
+/// Dropping this future ends every pass at once.
 async fn work(context: &Arc<Context>, stop: &CancellationToken) {
+    context.metrics.leader.set(1);
     let pass = |key, mut memory| {
         let context = Arc::clone(context);
-        async move {
-            let next = function::pass(&context, &key, &mut memory).await;
-            (next, memory)
-        }
+        async move { (pass::run(&context, &key, &mut memory).await, memory) }
     };
-    worker::run(&context.queue, pass, stop).await;
+    let mut workers = Workers::new(&context.queue);
+    stop.run_until_cancelled(workers.run(pass)).await;
+    let _ = tokio::time::timeout(GRACE, workers.finish()).await;
+    let _ = tokio::time::timeout(DRAIN, context.aws.fence().drain()).await;
 }
 
 fn on_signal() -> anyhow::Result<CancellationToken> {

@@ -12,12 +12,13 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::context::Context;
-use super::kubernetes::call;
+use super::kubernetes::{api, call};
 use super::memory::Memory;
 use super::queue::{Key, Kind};
+use crate::api::REQUESTED_AT;
+use crate::api::account::Account;
 use crate::api::crd::drop_empty;
 use crate::api::function::LambdaFunction;
-use crate::api::{FINALIZER, REQUESTED_AT};
 use crate::model::owner;
 use crate::model::problem::{Problem, Reason};
 use crate::report::Moment;
@@ -29,6 +30,7 @@ impl Kind {
     pub fn resource(self) -> ApiResource {
         match self {
             Self::LambdaFunction => ApiResource::erase::<LambdaFunction>(&()),
+            Self::Account => ApiResource::erase::<Account>(&()),
         }
     }
 }
@@ -44,9 +46,9 @@ pub struct Object<'a, Status> {
 
 impl<'a, Status: Default + PartialEq + Serialize + DeserializeOwned> Object<'a, Status> {
     pub async fn fetch(context: &'a Context, key: &'a Key) -> Result<Option<Self>, Problem> {
-        let api =
-            Api::namespaced_with(context.client.clone(), &key.namespace, &key.kind.resource());
-        let raw: Option<DynamicObject> = call("read the object", api.get_opt(&key.name)).await?;
+        let api = api(&context.client, &key.kind.resource(), &key.namespace);
+        let doing = format!("read {} {key}", <&str>::from(key.kind));
+        let raw: Option<DynamicObject> = call(&doing, api.get_opt(&key.name)).await?;
         Ok(raw.map(|raw| {
             // The schema keeps a status readable. One that is not counts as wiped, which is safe.
             let status = raw
@@ -108,23 +110,24 @@ impl<'a, Status: Default + PartialEq + Serialize + DeserializeOwned> Object<'a, 
         }
     }
 
-    pub fn has_finalizer(&self) -> bool {
-        self.raw.finalizers().iter().any(|name| name == FINALIZER)
+    pub fn finalizers(&self) -> &[String] {
+        self.raw.finalizers()
     }
 
-    pub async fn set_finalizer(&mut self, held: bool) -> Result<(), Problem> {
-        if self.has_finalizer() == held {
+    pub fn has_finalizer(&self, finalizer: &str) -> bool {
+        self.finalizers().iter().any(|name| name == finalizer)
+    }
+
+    pub async fn set_finalizer(&mut self, finalizer: &str, held: bool) -> Result<(), Problem> {
+        if self.has_finalizer(finalizer) == held {
             return Ok(());
         }
         let others = self
-            .raw
             .finalizers()
             .iter()
-            .filter(|name| *name != FINALIZER);
-        let finalizers: Vec<&str> = others
             .map(String::as_str)
-            .chain(held.then_some(FINALIZER))
-            .collect();
+            .filter(|name| *name != finalizer);
+        let finalizers: Vec<&str> = others.chain(held.then_some(finalizer)).collect();
         // The resourceVersion keeps this from undoing someone else's change to the list.
         let patch = Patch::Merge(json!({"metadata": {
             "resourceVersion": self.raw.metadata.resource_version,
@@ -200,7 +203,9 @@ impl<'a, Status: Default + PartialEq + Serialize + DeserializeOwned> Object<'a, 
             reporting_instance: Some(MANAGER.into()),
             ..events::Event::default()
         };
-        let api = Api::namespaced(self.context.client.clone(), &self.key.namespace);
+        // Events about an object with no namespace live in "default".
+        let namespace = self.raw.metadata.namespace.as_deref().unwrap_or("default");
+        let api = Api::namespaced(self.context.client.clone(), namespace);
         if let Err(problem) = call("publish an Event", api.create(&post_params(), &record)).await {
             tracing::debug!(%object, "{}", problem.message);
         }

@@ -20,11 +20,31 @@ pub struct Key {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::IntoStaticStr)]
 pub enum Kind {
     LambdaFunction,
+    #[strum(serialize = "AWSAccount")]
+    Account,
+}
+
+impl Kind {
+    pub const NAMESPACED: [Self; 1] = [Self::LambdaFunction];
+}
+
+impl Key {
+    /// `namespace` is empty for a kind that has none.
+    pub fn new(kind: Kind, namespace: &str, name: &str) -> Self {
+        Self {
+            kind,
+            namespace: namespace.into(),
+            name: name.into(),
+        }
+    }
 }
 
 impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.namespace, self.name)
+        match self.namespace.as_str() {
+            "" => f.write_str(&self.name),
+            namespace => write!(f, "{namespace}/{}", self.name),
+        }
     }
 }
 
@@ -113,6 +133,15 @@ impl Queue {
         self.wake(key, Priority::Urgent, Duration::ZERO);
     }
 
+    /// Makes every key due, and ends all runs.
+    pub fn restart(&self) {
+        let keys: Vec<Key> = self.state.lock().entries.keys().cloned().collect();
+        for key in keys {
+            self.wake(&key, Priority::Routine, Duration::ZERO);
+            self.done(&key);
+        }
+    }
+
     /// The next key that is due, and whether it is still known. Cancel-safe; for one caller.
     pub async fn next(&self) -> (Key, bool) {
         loop {
@@ -169,11 +198,7 @@ pub(super) mod tests {
     use super::*;
 
     pub fn key(name: &str) -> Key {
-        Key {
-            kind: Kind::LambdaFunction,
-            namespace: "default".into(),
-            name: name.into(),
-        }
+        Key::new(Kind::LambdaFunction, "default", name)
     }
 
     fn due(queue: &Queue) -> Option<(Key, bool)> {

@@ -1,5 +1,7 @@
 //! Connecting to the cluster and to AWS. What is missing is named, with what to do about it.
 
+use std::sync::Arc;
+
 use anyhow::{Context as _, anyhow, bail};
 use k8s_openapi::api::core::v1::Namespace;
 use kube::api::ListParams;
@@ -8,38 +10,29 @@ use kube::{Api, Client};
 use super::Settings;
 use super::context::{Context, Turns};
 use super::inputs::Dependents;
-use super::kubernetes::call;
-use super::queue::{Kind, Queue};
-use super::watch::metadata_api;
+use super::kubernetes::{api, call};
+use super::queue::Queue;
+use super::watch::{Metadata, Target, targets};
 use crate::aws::Aws;
+use crate::metrics::Metrics;
 use crate::resolve::HashCache;
 
-impl Settings {
-    /// The namespaces to watch; `None` stands for all.
-    pub(super) fn scopes(&self) -> Vec<Option<&str>> {
-        if self.namespaces.is_empty() {
-            return vec![None];
-        }
-        self.namespaces
-            .iter()
-            .map(|name| Some(name.as_str()))
-            .collect()
-    }
-}
-
-pub async fn connect(settings: Settings) -> anyhow::Result<Context> {
+pub async fn connect(settings: Settings, metrics: Arc<Metrics>) -> anyhow::Result<Context> {
     let client = cluster().await?;
-    check_crds(&client, &settings).await?;
+    check_watches(&client, &settings).await?;
     let cluster_id = match &settings.cluster_id {
         Some(id) => id.clone(),
         None => cluster_uid(&client).await?,
     };
-    let aws = Aws::load(settings.aws_timeout).await;
+    let aws = Aws::connect(settings.aws_timeout, Arc::clone(&metrics))
+        .await
+        .map_err(anyhow::Error::msg)?;
     Ok(Context {
         settings,
         cluster_id,
         client,
         aws,
+        metrics,
         queue: Queue::default(),
         dependents: Dependents::default(),
         hashes: HashCache::default(),
@@ -66,25 +59,35 @@ async fn cluster() -> anyhow::Result<Client> {
     Ok(client)
 }
 
-async fn check_crds(client: &Client, settings: &Settings) -> anyhow::Result<()> {
-    for namespace in settings.scopes() {
-        let resource = Kind::LambdaFunction.resource();
-        let api = metadata_api(client, &resource, namespace);
+/// A watch would try for ever, so what it cannot list is found out here.
+async fn check_watches(client: &Client, settings: &Settings) -> anyhow::Result<()> {
+    // A listed namespace may have been deleted, with its Roles: that is no reason not to start.
+    let vital = |target: &Target| target.kind.is_some() || target.namespace.is_empty();
+    for target in targets(settings).into_iter().filter(vital) {
+        let api = api::<Metadata>(client, &target.resource, &target.namespace);
+        let params = ListParams {
+            label_selector: target.selector.clone(),
+            ..ListParams::default().limit(1)
+        };
         let list = async {
-            match api.list(&ListParams::default().limit(1)).await {
-                Err(kube::Error::Api(status)) if status.code == 404 => Ok(false),
-                other => other.map(|_| true),
+            match api.list(&params).await {
+                Err(kube::Error::Api(status)) if status.code == 404 => Ok(Some(format!(
+                    "the cluster has no CRD for {}: run `lambda-operator crds | kubectl apply --server-side -f -`",
+                    target.resource.kind
+                ))),
+                Err(kube::Error::Api(status)) if status.code == 400 => Ok(Some(format!(
+                    "--selector is no label selector ({}): write it like shard=a or 'team in (a,b)'",
+                    status.message
+                ))),
+                other => other.map(|_| None),
             }
         };
-        let doing = format!("list {}", resource.plural);
-        if !call(&doing, list)
+        let doing = format!("list {}", target.resource.plural);
+        if let Some(fault) = call(&doing, list)
             .await
-            .map_err(|problem| anyhow!(problem.message))?
+            .unwrap_or_else(|problem| Some(problem.message))
         {
-            bail!(
-                "the cluster has no CRD for {}: run `lambda-operator crds | kubectl apply --server-side -f -`",
-                resource.kind
-            );
+            bail!(fault);
         }
     }
     Ok(())

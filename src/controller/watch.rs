@@ -10,7 +10,6 @@ use std::time::Duration;
 
 use futures::StreamExt;
 use k8s_openapi::api::core::v1::{ConfigMap, Secret};
-use kube::Api;
 use kube::api::{ApiResource, DynamicObject, ObjectMeta};
 use kube::core::PartialObjectMeta;
 use kube::runtime::WatchStreamExt;
@@ -18,80 +17,112 @@ use kube::runtime::watcher::{self, Event};
 use tokio::sync::oneshot;
 use tokio::task::JoinSet;
 
+use super::Settings;
 use super::context::Context;
+use super::inputs::Address;
+use super::kubernetes::api;
 use super::queue::{Key, Kind, Priority};
 use crate::api::REQUESTED_AT;
-use crate::resolve::{Input, InputKind};
+use crate::resolve::InputKind;
 
-/// Starts the watches, and returns once each has listed what exists. Dropping the set ends them.
-pub async fn start(context: &Arc<Context>) -> JoinSet<()> {
-    let mut tasks = JoinSet::new();
-    let mut listed = Vec::new();
-    for namespace in context.settings.scopes() {
-        for (kind, resource) in [
-            (InputKind::Secret, ApiResource::erase::<Secret>(&())),
-            (InputKind::ConfigMap, ApiResource::erase::<ConfigMap>(&())),
-        ] {
-            let handler = inputs(Arc::clone(context), kind);
-            listed.push(spawn(&mut tasks, context, &resource, namespace, handler));
-        }
-        let kind = Kind::LambdaFunction;
-        let handler = objects(Arc::clone(context), kind);
-        listed.push(spawn(
-            &mut tasks,
-            context,
-            &kind.resource(),
+pub type Metadata = PartialObjectMeta<DynamicObject>;
+type Change = Event<Metadata>;
+
+/// One watch.
+pub struct Target {
+    pub resource: ApiResource,
+    name: &'static str,
+    /// Empty for all.
+    pub namespace: String,
+    pub selector: Option<String>,
+    /// Absent for a kind that is only read.
+    pub kind: Option<Kind>,
+}
+
+pub fn targets(settings: &Settings) -> Vec<Target> {
+    let ours = |kind: Kind, namespace: &str, selector| Target {
+        resource: kind.resource(),
+        name: kind.into(),
+        namespace: namespace.into(),
+        selector,
+        kind: Some(kind),
+    };
+    let input = |kind: InputKind, resource, namespace: &str| Target {
+        resource,
+        name: kind.into(),
+        namespace: namespace.into(),
+        selector: None,
+        kind: None,
+    };
+    let mut targets = Vec::new();
+    let everywhere = settings.namespaces.is_empty().then_some("");
+    for namespace in settings
+        .namespaces
+        .iter()
+        .map(String::as_str)
+        .chain(everywhere)
+    {
+        targets
+            .extend(Kind::NAMESPACED.map(|kind| ours(kind, namespace, settings.selector.clone())));
+        targets.push(input(
+            InputKind::Secret,
+            ApiResource::erase::<Secret>(&()),
             namespace,
-            handler,
+        ));
+        targets.push(input(
+            InputKind::ConfigMap,
+            ApiResource::erase::<ConfigMap>(&()),
+            namespace,
         ));
     }
-    futures::future::join_all(listed).await;
+    targets.push(ours(Kind::Account, "", None));
+    targets
+}
+
+/// Starts the watches, and returns once each has listed what exists, or failed to. Dropping the set ends them.
+pub async fn start(context: &Arc<Context>) -> JoinSet<()> {
+    let mut tasks = JoinSet::new();
+    let mut lists = Vec::new();
+    for target in targets(&context.settings) {
+        let (listed, list) = oneshot::channel();
+        tasks.spawn(follow(Arc::clone(context), target, listed));
+        lists.push(list);
+    }
+    futures::future::join_all(lists).await;
     tasks
 }
 
-pub fn metadata_api(
-    client: &kube::Client,
-    resource: &ApiResource,
-    namespace: Option<&str>,
-) -> Api<PartialObjectMeta<DynamicObject>> {
-    match namespace {
-        Some(namespace) => Api::namespaced_with(client.clone(), namespace, resource),
-        None => Api::all_with(client.clone(), resource),
-    }
-}
-
-type Change = Event<PartialObjectMeta<DynamicObject>>;
-
-fn spawn(
-    tasks: &mut JoinSet<()>,
-    context: &Context,
-    resource: &ApiResource,
-    namespace: Option<&str>,
-    mut handle: impl FnMut(Change) + Send + 'static,
-) -> oneshot::Receiver<()> {
-    let api = metadata_api(&context.client, resource, namespace);
-    let mut changes = watcher::watcher(api, watcher::Config::default())
-        .default_backoff()
-        .boxed();
-    let (listed, has_listed) = oneshot::channel();
-    let (mut listed, plural) = (Some(listed), resource.plural.clone());
-    tasks.spawn(async move {
-        while let Some(change) = changes.next().await {
-            match change {
-                Ok(change) => {
-                    let complete = matches!(change, Event::InitDone);
-                    handle(change);
-                    if let Some(listed) = listed.take_if(|_| complete) {
-                        let _ = listed.send(());
-                    }
-                }
-                Err(error) => {
-                    tracing::warn!("the watch of {plural} broke and starts again: {error}");
-                }
+async fn follow(context: Arc<Context>, target: Target, listed: oneshot::Sender<()>) {
+    let api = api::<Metadata>(&context.client, &target.resource, &target.namespace);
+    let config = watcher::Config {
+        label_selector: target.selector,
+        ..watcher::Config::default()
+    };
+    let mut changes = watcher::watcher(api, config).default_backoff().boxed();
+    let mut wake_object = target.kind.map(|kind| objects(Arc::clone(&context), kind));
+    let mut listed = Some(listed);
+    while let Some(change) = changes.next().await {
+        let change = match change {
+            Ok(change) => change,
+            Err(error) => {
+                tracing::warn!(
+                    "the watch of {} broke and starts again: {error}",
+                    target.resource.plural
+                );
+                // One namespace that is gone or forbidden must not keep the others waiting.
+                drop(listed.take());
+                continue;
             }
+        };
+        let complete = matches!(change, Event::InitDone);
+        wake_dependents(&context, target.name, &change);
+        if let Some(wake_object) = &mut wake_object {
+            wake_object(change);
         }
-    });
-    has_listed
+        if let Some(listed) = listed.take_if(|_| complete) {
+            let _ = listed.send(());
+        }
+    }
 }
 
 /// Wakes an object for what a user does to it, and not for its own status writes.
@@ -144,21 +175,21 @@ fn fingerprint(meta: &ObjectMeta) -> u64 {
     hasher.finish()
 }
 
-fn inputs(context: Arc<Context>, kind: InputKind) -> impl FnMut(Change) {
-    move |change| {
-        let (readers, priority) = match change {
-            Event::Apply(object) | Event::Delete(object) => {
-                let meta = object.metadata;
-                let input = Input::new(kind, &meta.name.unwrap_or_default());
-                let address = (meta.namespace.unwrap_or_default(), input);
-                (context.dependents.of(&address), Priority::Urgent)
-            }
-            // The watch had a gap, in which any input may have changed.
-            Event::InitDone => (context.dependents.of_any(kind), Priority::Routine),
-            Event::Init | Event::InitApply(_) => return,
-        };
-        for key in readers {
-            context.queue.wake(&key, priority, Duration::ZERO);
+fn wake_dependents(context: &Context, kind: &'static str, change: &Change) {
+    let (readers, priority) = match change {
+        Event::Apply(object) | Event::Delete(object) => {
+            let address = Address {
+                kind,
+                namespace: object.metadata.namespace.clone().unwrap_or_default(),
+                name: object.metadata.name.clone().unwrap_or_default(),
+            };
+            (context.dependents.of(&address), Priority::Urgent)
         }
+        // The watch had a gap, in which any of them may have changed.
+        Event::InitDone => (context.dependents.of_any(kind), Priority::Routine),
+        Event::Init | Event::InitApply(_) => return,
+    };
+    for key in readers {
+        context.queue.wake(&key, priority, Duration::ZERO);
     }
 }

@@ -6,6 +6,7 @@ pub mod config;
 pub mod digest;
 pub mod env;
 pub mod function;
+pub mod grant;
 pub mod ignore;
 pub mod image;
 pub mod outcome;

@@ -7,17 +7,27 @@ use super::problem::Problem;
 use super::step::Subject;
 use crate::api::status::{Inventory, Source};
 
-#[derive(Clone, Debug, Default)]
-pub struct Outcome {
-    /// Absent when the pass ended before it had read the function: the status keeps what it has.
-    pub seen: Option<Seen>,
+#[derive(Clone, Debug)]
+pub struct Outcome<S = Seen> {
+    /// Absent when the pass ended before it had read AWS: the status keeps what it has.
+    pub seen: Option<S>,
     /// Why subjects are not in sync. With none, the object is ready.
     pub findings: Vec<(Subject, Problem)>,
     /// The next pass is due no later than this.
     pub wake_in: Option<Duration>,
 }
 
-impl Outcome {
+impl<S> Default for Outcome<S> {
+    fn default() -> Self {
+        Self {
+            seen: None,
+            findings: Vec::new(),
+            wake_in: None,
+        }
+    }
+}
+
+impl<S> Outcome<S> {
     pub fn problems(&self) -> Vec<&Problem> {
         self.findings.iter().map(|(_, problem)| problem).collect()
     }

@@ -65,7 +65,7 @@ impl Doubts {
         if self.in_flight == everything() {
             return "the function".into();
         }
-        listing(&Vec::from_iter(self.in_flight.iter().cloned()))
+        listing(&self.in_flight.iter().cloned().collect::<Vec<_>>())
     }
 
     /// What the running update is about; at least one subject.

@@ -1,6 +1,7 @@
 //! From the outcome of a pass to a status, Events and the time of the next pass. Pure, and the only
 //! place that makes a status.
 
+pub mod account;
 pub mod conditions;
 pub mod events;
 pub mod function;

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::Pass;
+use crate::api::FINALIZER;
 use crate::api::status::{Inventory, UpdateNote};
 use crate::aws::{Refusal, Session};
 use crate::model::digest::Digest;
@@ -30,7 +31,7 @@ impl Pass<'_> {
     ) -> Result<Outcome, Problem> {
         self.memory.forget_settled(&plan);
         if plan.ours && live.is_some() {
-            self.object.set_finalizer(true).await?;
+            self.object.set_finalizer(FINALIZER, true).await?;
         }
         let mut run = Run {
             drifted: self.drifted(desired, live, &plan),
@@ -90,7 +91,7 @@ impl Pass<'_> {
         step: &Step,
         announced: &Inventory,
     ) -> Result<(), Problem> {
-        self.object.set_finalizer(true).await?;
+        self.object.set_finalizer(FINALIZER, true).await?;
         let mut outcome = run.outcome();
         // A step that AWS keeps refusing would write and erase its note at every try. Without the
         // note, a crash costs no more than an update that is sent twice.

@@ -16,10 +16,7 @@ const RETAIN_PATIENCE: SignedDuration = SignedDuration::from_secs(15);
 
 impl Pass<'_> {
     /// `Ok` means that the finalizer can go.
-    pub(super) async fn delete(&mut self) -> Result<(), Problem> {
-        if !self.object.has_finalizer() {
-            return Ok(());
-        }
+    pub(super) async fn part(&mut self) -> Result<(), Problem> {
         let spec: Lifecycle = self.object.spec()?;
         let policy = spec
             .deletion_policy
@@ -57,11 +54,12 @@ impl Pass<'_> {
     }
 
     async fn part_with(&mut self, spec: &Lifecycle, policy: DeletionPolicy) -> Result<(), Problem> {
+        let access = self.admit(spec, &[]).await?;
         let inventory = self.object.status.inventory.clone();
         let (aws, location) = match inventory.location.clone() {
-            Some(noted) => (self.reach(&noted).await?, noted),
+            Some(noted) => (self.reach(&access, &noted).await?, noted),
             // An object that was restored from a backup has a finalizer and no status.
-            None => self.resolve_location(spec).await?,
+            None => self.resolve_location(&access, spec).await?,
         };
         let _turn = self.context.turns.take(&location).await;
         let (owner, now) = (self.object.owner(), self.moment.now);

@@ -36,6 +36,7 @@ impl Pass<'_> {
         });
         // What a failed update only casts doubt on has not been seen to change.
         paths.retain(|path| !plan.inventory.unconfirmed.contains(path));
+        self.memory.repairing |= plan.ours && !paths.is_empty();
         paths
     }
 }

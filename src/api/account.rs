@@ -1,0 +1,98 @@
+//! The `AWSAccount` kind.
+
+use kube::CustomResource;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::rules::{Rule, each, region, role_arn, rule, text};
+use super::status::Health;
+
+/// How to reach an AWS account, and who may do what in it.
+#[derive(Clone, Debug, Default, CustomResource, Deserialize, Serialize, JsonSchema)]
+#[kube(
+    group = "lambda-operator.dev",
+    version = "v1alpha1",
+    kind = "AWSAccount",
+    root = "Account",
+    status = "AccountStatus",
+    doc = "An AWS account that namespaces are granted the use of.",
+    printcolumn(
+        name = "Ready",
+        type_ = "string",
+        json_path = r#".status.conditions[?(@.type=="Ready")].status"#
+    ),
+    printcolumn(
+        name = "Reason",
+        type_ = "string",
+        json_path = r#".status.conditions[?(@.type=="Ready")].reason"#
+    ),
+    printcolumn(name = "Account", type_ = "string", json_path = ".status.accountId"),
+    printcolumn(
+        name = "Age",
+        type_ = "date",
+        json_path = ".metadata.creationTimestamp"
+    ),
+    printcolumn(
+        name = "Message",
+        type_ = "string",
+        json_path = r#".status.conditions[?(@.type=="Ready")].message"#,
+        priority = "1"
+    )
+)]
+#[serde(rename_all = "camelCase")]
+#[schemars(transform = rule(
+    "!has(self.externalId) || has(self.roleArn)",
+    "externalId is for assuming a role: add roleArn, or remove it",
+))]
+pub struct AccountSpec {
+    /// The role that the operator assumes. Default: its own credentials.
+    #[schemars(transform = role_arn())]
+    pub role_arn: Option<String>,
+    /// The external id that the role's trust policy asks for.
+    #[schemars(transform = text(1224, "[A-Za-z0-9_+=,.@:/-]{2,}", "at least two letters, digits or _ + = , . @ : / -"))]
+    pub external_id: Option<String>,
+    /// The region of objects that name none. Default: the operator's.
+    #[schemars(transform = region())]
+    pub region: Option<String>,
+    /// Who may do what. An object must fit one grant whole; with no grants, nothing is allowed.
+    #[serde(default)]
+    #[schemars(length(max = 128))]
+    pub grants: Vec<Grant>,
+}
+
+/// Each list holds patterns in which `*` stands for any text. An empty list allows nothing.
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Grant {
+    /// The namespaces that this grant is for.
+    #[schemars(length(max = 64), transform = each(pattern("a-z0-9-", "team-*")))]
+    pub namespaces: Vec<String>,
+    /// The roles that their functions may run as, by ARN.
+    #[schemars(length(max = 32), transform = each(text(
+        700,
+        "[*]|arn:[!-~]+",
+        "a role's whole ARN, in which * stands for any text, such as arn:aws:iam::111122223333:role/shop-*",
+    )))]
+    pub execution_roles: Vec<String>,
+    /// The names that their functions may have in AWS.
+    #[schemars(length(max = 64), transform = each(pattern("A-Za-z0-9_-", "shop-*")))]
+    pub function_names: Vec<String>,
+    /// The names that their layers may have in AWS.
+    #[schemars(length(max = 64), transform = each(pattern("A-Za-z0-9_-", "shop-*")))]
+    pub layer_names: Vec<String>,
+}
+
+fn pattern(alphabet: &str, example: &str) -> Rule {
+    let expected = format!("a name in which * stands for any text, such as {example}");
+    text(140, &format!("[*{alphabet}]+"), &expected)
+}
+
+/// What AWS last confirmed.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct AccountStatus {
+    #[serde(flatten)]
+    pub health: Health,
+    /// The account that the credentials lead to.
+    pub account_id: Option<String>,
+}

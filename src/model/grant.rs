@@ -1,0 +1,108 @@
+//! Whether the grants of an `AWSAccount` allow an object.
+
+use crate::api::account::Grant;
+
+/// What an object asks of an account.
+#[derive(Clone, Debug)]
+pub struct Request<'a> {
+    pub namespace: &'a str,
+    pub name: Name<'a>,
+    /// The execution roles that its code could come to run as.
+    pub roles: Vec<&'a str>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Name<'a> {
+    Function(&'a str),
+}
+
+/// The first thing that no grant allows together with what comes before it.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Denial {
+    Namespace,
+    Name,
+    Role,
+}
+
+pub fn check(grants: &[Grant], request: &Request) -> Result<(), Denial> {
+    let mut fitting: Vec<&Grant> = grants.iter().collect();
+    let mut narrow = |denial, fits: &dyn Fn(&Grant) -> bool| {
+        fitting.retain(|grant| fits(grant));
+        if fitting.is_empty() {
+            Err(denial)
+        } else {
+            Ok(())
+        }
+    };
+    narrow(Denial::Namespace, &|grant| {
+        any_matches(&grant.namespaces, request.namespace)
+    })?;
+    narrow(Denial::Name, &|grant| match request.name {
+        Name::Function(name) => any_matches(&grant.function_names, name),
+    })?;
+    narrow(Denial::Role, &|grant| {
+        request
+            .roles
+            .iter()
+            .all(|role| any_matches(&grant.execution_roles, role))
+    })
+}
+
+pub fn any_matches(patterns: &[String], text: &str) -> bool {
+    patterns.iter().any(|pattern| matches(pattern, text))
+}
+
+/// `*` is the only special character: `?` and `[` can occur in a role's path.
+fn matches(pattern: &str, text: &str) -> bool {
+    let mut parts = pattern.split('*');
+    let Some(rest) = parts.next().and_then(|first| text.strip_prefix(first)) else {
+        return false;
+    };
+    let Some(last) = parts.next_back() else {
+        return rest.is_empty();
+    };
+    let after_middle = parts.try_fold(rest, |rest, part| Some(rest.split_once(part)?.1));
+    after_middle.is_some_and(|rest| rest.ends_with(last))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn an_object_must_fit_one_grant_whole() {
+        let grant = |team: &str| Grant {
+            namespaces: vec!["shared".into()],
+            execution_roles: vec![format!("role/{team}-*")],
+            function_names: vec![format!("{team}-*")],
+            layer_names: Vec::new(),
+        };
+        let ask = |namespace, name, role| {
+            let (name, roles) = (Name::Function(name), vec![role]);
+            check(
+                &[grant("a"), grant("b"), Grant::default()],
+                &Request {
+                    namespace,
+                    name,
+                    roles,
+                },
+            )
+        };
+        assert_eq!(ask("shared", "b-fn", "role/b-fn"), Ok(()));
+        assert_eq!(ask("shared", "b-fn", "role/a-fn"), Err(Denial::Role));
+        assert_eq!(ask("shared", "c-fn", "role/a-fn"), Err(Denial::Name));
+        assert_eq!(ask("shared-2", "a-fn", "role/a-fn"), Err(Denial::Namespace));
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(1000))]
+
+        #[test]
+        fn a_pattern_means_what_its_regular_expression_does(pattern in "[ab.*]{0,6}", text in "[ab.]{0,6}") {
+            let expression = format!("^{}$", regex::escape(&pattern).replace(r"\*", ".*"));
+            prop_assert_eq!(matches(&pattern, &text), regex::Regex::new(&expression).unwrap().is_match(&text));
+        }
+    }
+}
