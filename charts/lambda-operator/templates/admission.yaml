@@ -1,0 +1,34 @@
+{{- if and .Values.rbac.create .Values.namespaces }}
+{{- $name := printf "%s.%s" (include "lambda-operator.name" .) .Release.Namespace }}
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: {{ $name }}
+  labels:
+    {{- include "lambda-operator.labels" . | nindent 4 }}
+spec:
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [lambda-operator.dev]
+        apiVersions: ["*"]
+        operations: [UPDATE]
+        resources: ["*/*"]
+        scope: Namespaced
+  matchConditions:
+    - name: is-the-operator
+      expression: request.userInfo.username == 'system:serviceaccount:{{ .Release.Namespace }}:{{ include "lambda-operator.serviceAccount" . }}'
+  validations:
+    - expression: request.namespace in {{ toJson .Values.namespaces }}
+      message: this release of lambda-operator does not work in that namespace
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: {{ $name }}
+  labels:
+    {{- include "lambda-operator.labels" . | nindent 4 }}
+spec:
+  policyName: {{ $name }}
+  validationActions: [Deny]
+{{- end }}
