@@ -21,7 +21,7 @@ async fn deletion_needs_no_secret_artifact_or_role() {
     )
     .await;
 
-    w.remove("Secret", "db").await;
+    w.of("Secret").delete("db").await;
     w.aws.delete_object(BUCKET, "app.zip");
     w.aws.delete_role(ROLE);
     w.delete("fn").await;
@@ -113,7 +113,7 @@ async fn an_object_with_no_status_still_deletes_its_function() {
 
 #[tokio::test]
 async fn retain_drops_the_owner_tag_and_nothing_else() {
-    let w = World::with_args(&["--default-deletion-policy", "Retain"]).await;
+    let w = World::with_values(json!({"defaultDeletionPolicy": "Retain"})).await;
     w.deploy("kept", with(inline("one"), json!({"tags": {"team": "a"}})))
         .await;
     w.deploy(
@@ -153,7 +153,7 @@ async fn retain_lets_go_even_if_it_cannot_drop_the_tag() {
 
 #[tokio::test]
 async fn a_namespace_that_holds_functions_and_their_secrets_can_be_deleted() {
-    let w = World::start().await;
+    let mut w = World::start().await;
     w.secret("db", json!({"password": SECRET})).await;
     w.deploy(
         "fn",
@@ -172,4 +172,6 @@ async fn a_namespace_that_holds_functions_and_their_secrets_can_be_deleted() {
     .ok();
 
     assert_eq!(w.aws.function_names(), [""; 0]);
+    // The chart still lists that namespace.
+    w.operator.restart().await;
 }

@@ -48,7 +48,7 @@ async fn a_secret_that_goes_away_takes_nothing_with_it() {
     w.secret("db", json!({"password": SECRET})).await;
     w.deploy("fn", with_password()).await;
 
-    w.remove("Secret", "db").await;
+    w.of("Secret").delete("db").await;
     w.reconciling("fn", "DependencyMissing").await;
     w.edit("fn", json!({"code": {"inline": {"app.py": "two"}}}))
         .await;

@@ -1,5 +1,6 @@
 //! Files in the repository that must stay in step with the code.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -21,6 +22,13 @@ fn crds() -> Vec<(String, Value)> {
     let documents = yaml.split("---\n").filter(|document| !document.is_empty());
     documents
         .map(|text| (text.to_owned(), serde_saphyr::from_str(text).unwrap()))
+        .collect()
+}
+
+pub fn kinds() -> BTreeSet<String> {
+    crds()
+        .iter()
+        .map(|(_, crd)| crd["spec"]["names"]["kind"].as_str().unwrap().to_owned())
         .collect()
 }
 
@@ -59,7 +67,9 @@ fn assert_current(path: &str, text: &str) {
 fn the_crds_are_current() {
     for (yaml, crd) in crds() {
         let plural = crd["spec"]["names"]["plural"].as_str().unwrap();
-        assert_current(&format!("crds/{plural}.yaml"), &yaml);
+        for folder in ["crds", "charts/lambda-operator/definitions"] {
+            assert_current(&format!("{folder}/{plural}.yaml"), &yaml);
+        }
         assert!(
             crd.to_string().len() < 250_000,
             "too large for a client-side apply"

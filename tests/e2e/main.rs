@@ -14,15 +14,20 @@
 mod fake;
 mod harness;
 
+mod accounts;
 mod admission;
 mod code;
 mod cost;
 mod deletion;
 mod env;
+mod failover;
 mod generated;
+mod gitops;
 mod honesty;
 mod images;
+mod install;
 mod order;
 mod ownership;
 mod policies;
+mod process;
 mod settings;

@@ -202,7 +202,7 @@ async fn a_new_default_region_makes_no_second_function_and_no_orphan() {
     let mut w = World::start().await;
     w.deploy("fn", inline("one")).await;
 
-    w.operator.env.push(("AWS_REGION", "us-east-1".into()));
+    w.operator.set("AWS_REGION", "us-east-1");
     w.operator.restart().await;
     assert_mentions(
         &w.stalled("fn", "LocationChanged").await,

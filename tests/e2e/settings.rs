@@ -35,6 +35,7 @@ struct Row {
 const ELSEWHERE: &[&str] = &[
     "functionName",
     "region",
+    "accountRef",
     "code",
     "code.s3",
     "code.image",

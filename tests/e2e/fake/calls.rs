@@ -81,7 +81,15 @@ impl FakeAws {
     }
 
     pub fn clear_calls(&self) {
-        self.world().calls.clear();
+        let mut world = self.world();
+        let mut calls = std::mem::take(&mut world.calls);
+        world.cleared_calls.append(&mut calls);
+    }
+
+    /// Those that were cleared too.
+    pub fn all_calls(&self) -> Vec<Call> {
+        let world = self.world();
+        [world.cleared_calls.clone(), world.calls.clone()].concat()
     }
 
     /// Every request so far that was answered with a 501.

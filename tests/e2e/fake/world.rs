@@ -40,6 +40,7 @@ pub struct World {
     pub quirks: Quirks,
     pub faults: Faults,
     pub calls: Vec<Call>,
+    pub cleared_calls: Vec<Call>,
     /// Apart from `calls`, so that clearing those hides nothing.
     pub unimplemented: Vec<String>,
     /// The writes that were refused because another was under way.

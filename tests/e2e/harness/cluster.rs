@@ -15,27 +15,38 @@ pub fn kubeconfig() -> String {
     std::env::var("TESTBED_KUBECONFIG").expect("no test bed: run the tests with scripts/test")
 }
 
+/// Where the release for a test's namespace is installed.
+pub fn system_namespace(namespace: &str) -> String {
+    format!("{namespace}-system")
+}
+
 pub async fn fresh_namespace() -> (Client, String) {
     static CRDS: Once = Once::new();
     CRDS.call_once(|| install_crds(&kubeconfig()));
 
-    let client = client(&kubeconfig()).await;
+    let client = client_of(&kubeconfig()).await;
     let namespace = serde_json::from_value(json!({"metadata": {"generateName": "test-"}})).unwrap();
     let api = Api::<Namespace>::all(client.clone());
     let namespace = api
         .create(&kube::api::PostParams::default(), &namespace)
         .await
         .unwrap();
-    (client, namespace.metadata.name.unwrap())
+    let name = namespace.metadata.name.unwrap();
+    let system =
+        serde_json::from_value(json!({"metadata": {"name": system_namespace(&name)}})).unwrap();
+    api.create(&kube::api::PostParams::default(), &system)
+        .await
+        .unwrap();
+    (client, name)
 }
 
-pub async fn client(kubeconfig: &str) -> Client {
+pub async fn client_of(kubeconfig: &str) -> Client {
     let file = Kubeconfig::read_from(kubeconfig).unwrap();
     let config = Config::from_custom_kubeconfig(file, &KubeConfigOptions::default()).await;
     Client::try_from(config.unwrap()).unwrap()
 }
 
-pub fn install_crds(kubeconfig: &str) {
+fn install_crds(kubeconfig: &str) {
     let script = r#""$0" crds | kubectl apply --server-side --force-conflicts -f - &&
         kubectl wait --for=condition=Established crd --all"#;
     let output = std::process::Command::new("sh")

@@ -3,29 +3,26 @@
 use std::sync::Arc;
 
 use futures::StreamExt;
-use kube::api::{
-    ApiResource, DynamicObject, GroupVersionKind, ListParams, WatchEvent, WatchParams,
-};
-use kube::{Api, Client};
+use kube::Client;
+use kube::api::{ListParams, WatchEvent, WatchParams};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use super::SECRET;
-use super::objects::resource;
+use super::objects::{ACCOUNT, FUNCTION, api};
 use crate::fake::FakeAws;
 
 #[derive(Default)]
 pub struct Record {
-    /// Every version of every function.
+    /// Every version of every object.
     pub objects: Vec<Value>,
     pub violations: Vec<String>,
 }
 
 pub async fn watch(client: &Client, namespace: &str, aws: &FakeAws) -> Arc<Mutex<Record>> {
     let record = Arc::new(Mutex::new(Record::default()));
-    let events = ApiResource::from_gvk(&GroupVersionKind::gvk("", "v1", "Event"));
-    for resource in [resource("LambdaFunction"), events] {
-        let api = Api::<DynamicObject>::namespaced_with(client.clone(), namespace, &resource);
+    for kind in [FUNCTION, ACCOUNT, "Event"] {
+        let api = api(client, namespace, kind);
         let (record, aws) = (Arc::clone(&record), aws.clone());
         let list = api.list(&ListParams::default()).await.unwrap();
         let since = list.metadata.resource_version.unwrap();
@@ -83,7 +80,14 @@ fn broken(object: &Value, aws: &FakeAws) -> Vec<&'static str> {
     let all = status["conditions"].as_array().cloned().unwrap_or_default();
     let [ready, reconciling, stalled] =
         ["Ready", "Reconciling", "Stalled"].map(|t| condition(status, t));
-    let parts = ["CodeSynced", "ConfigSynced", "AttachmentsSynced"].map(|t| condition(status, t));
+    let is_function = object["kind"] == FUNCTION;
+    let parts: Vec<_> = if is_function {
+        ["CodeSynced", "ConfigSynced", "AttachmentsSynced"]
+            .map(|t| condition(status, t))
+            .into()
+    } else {
+        vec![ready]
+    };
     let abnormal: Vec<_> = [reconciling, stalled]
         .into_iter()
         .filter(|c| !c.is_null())
@@ -137,7 +141,7 @@ fn broken(object: &Value, aws: &FakeAws) -> Vec<&'static str> {
         ),
         (
             "a ready function has an ARN",
-            !is_ready || status["functionArn"].is_string(),
+            !is_ready || !is_function || status["functionArn"].is_string(),
         ),
         (
             "codeSha256 names only code that has run",

@@ -1,23 +1,28 @@
 //! A [`World`] is one test's namespace, fake AWS and operator process.
 //!
 //! Whatever the test is about, its world checks every status against the invariants, and at the end
-//! that no secret was let out.
+//! that no secret was let out and that the IAM policy allows every call.
 
+pub mod chart;
 mod cluster;
 mod invariants;
 mod objects;
 mod operator;
+pub mod policy;
+mod private;
 mod specs;
 
-use std::sync::Arc;
+use std::ops::Deref;
 use std::time::{Duration, Instant};
 
-use parking_lot::Mutex;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-pub use self::cluster::{kubectl, run};
+pub use self::chart::RELEASE;
+pub use self::cluster::{Output, client_of, kubectl, run, system_namespace};
 pub use self::invariants::condition;
+pub use self::objects::{ACCOUNT, FUNCTION, Objects};
 pub use self::operator::Operator;
+pub use self::private::{Cable, PrivateCluster};
 pub use self::specs::*;
 use crate::fake::FakeAws;
 
@@ -28,40 +33,61 @@ pub const PAUSED_TAG: &str = "lambda-operator.dev/paused";
 /// Every secret value in a test contains this, and no output may.
 pub const SECRET: &str = "s3cr3t";
 
-const DEADLINE: Duration = Duration::from_mins(1);
+pub const DEADLINE: Duration = Duration::from_secs(90);
 
+/// It derefs to the functions of its namespace.
 pub struct World {
     pub aws: FakeAws,
-    pub namespace: String,
-    pub client: kube::Client,
     pub operator: Operator,
-    record: Arc<Mutex<invariants::Record>>,
+    functions: Objects,
+}
+
+impl Deref for World {
+    type Target = Objects;
+
+    fn deref(&self) -> &Objects {
+        &self.functions
+    }
 }
 
 impl World {
     /// With the execution role of [`inline`] in place.
     pub async fn start() -> Self {
-        Self::with_args(&[]).await
+        Self::with_values(json!({})).await
     }
 
-    pub async fn with_args(args: &[&str]) -> Self {
-        let mut world = Self::without_operator().await;
-        world.operator.args = args.iter().map(|arg| (*arg).to_owned()).collect();
+    /// With these values for the chart.
+    pub async fn with_values(values: Value) -> Self {
+        let mut world = Self::install(values).await;
         world.operator.start().await;
         world
     }
 
     pub async fn without_operator() -> Self {
+        Self::install(json!({})).await
+    }
+
+    async fn install(values: Value) -> Self {
         let (client, namespace) = cluster::fresh_namespace().await;
+        let container = chart::install(&client, &namespace, values).await;
         let aws = FakeAws::start().await;
         aws.add_role("app");
         let record = invariants::watch(&client, &namespace, &aws).await;
+        let kubeconfig = chart::kubeconfig(
+            &client,
+            &cluster::kubeconfig(),
+            &system_namespace(&namespace),
+        )
+        .await;
         Self {
-            operator: Operator::new(&namespace, &aws.endpoint()),
+            operator: Operator::new(&container, kubeconfig, &aws.endpoint()),
             aws,
-            namespace,
-            client,
-            record,
+            functions: Objects {
+                namespace,
+                client,
+                kind: FUNCTION,
+                record,
+            },
         }
     }
 
@@ -69,14 +95,12 @@ impl World {
         format!("{CLUSTER_ID}/{}/{name}", self.namespace)
     }
 
-    /// Every status that the object has had, oldest first.
-    pub fn history(&self, name: &str) -> Vec<Value> {
-        let record = self.record.lock();
-        let of_object = record
-            .objects
-            .iter()
-            .filter(|o| o["metadata"]["name"] == name);
-        of_object.map(|object| object["status"].clone()).collect()
+    /// Applies, waits until it is ready, and forgets the calls that took.
+    pub async fn deploy(&self, name: &str, spec: Value) -> Value {
+        self.apply(name, spec).await;
+        let status = self.ready(name).await;
+        self.aws.clear_calls();
+        status
     }
 
     /// What callers of the function get.
@@ -113,7 +137,7 @@ impl Drop for World {
         let log = self.operator.log();
         if std::thread::panicking() {
             let lines: Vec<_> = log.lines().collect();
-            let tail = lines[lines.len().saturating_sub(30)..].join("\n");
+            let tail = lines[lines.len().saturating_sub(15)..].join("\n");
             eprintln!("--- operator\n{tail}\n--- AWS");
             for call in self.aws.calls().iter().rev().take(20).rev() {
                 eprintln!(
@@ -130,6 +154,8 @@ impl Drop for World {
         }
         assert_eq!(self.record.lock().violations, Vec::<String>::new());
         assert_eq!(self.aws.unimplemented(), Vec::<String>::new());
+        let forbidden = policy::not_allowed(&self.aws.all_calls());
+        assert!(forbidden.is_empty(), "iam/policy.json lacks {forbidden:?}");
         assert!(!log.contains(SECRET), "a secret is in the log:\n{log}");
         assert!(!log.contains("panicked"), "{log}");
     }

@@ -1,36 +1,84 @@
-//! What a user does to objects, and waiting for what comes of it.
+//! What a user does to the objects of one kind, and waiting for what comes of it.
 
-use kube::Api;
+use std::sync::Arc;
+
 use kube::api::{
     ApiResource, DeleteParams, DynamicObject, GroupVersionKind, ListParams, Patch, PatchParams,
 };
+use kube::{Api, Client};
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use super::{World, condition, eventually};
+use super::invariants::Record;
+use super::{condition, eventually};
 
 pub const FUNCTION: &str = "LambdaFunction";
+pub const ACCOUNT: &str = "AWSAccount";
 
-pub fn resource(kind: &str) -> ApiResource {
-    let (group, version) = match kind {
-        "Secret" | "ConfigMap" | "Event" => ("", "v1"),
-        _ => ("lambda-operator.dev", "v1alpha1"),
-    };
-    ApiResource::from_gvk(&GroupVersionKind::gvk(group, version, kind))
+pub fn api(client: &Client, namespace: &str, kind: &str) -> Api<DynamicObject> {
+    let resource = ApiResource::from_gvk(&GroupVersionKind::gvk(
+        group_version(kind).0,
+        group_version(kind).1,
+        kind,
+    ));
+    match kind {
+        ACCOUNT => Api::all_with(client.clone(), &resource),
+        _ => Api::namespaced_with(client.clone(), namespace, &resource),
+    }
 }
 
-impl World {
-    pub fn api(&self, kind: &str) -> Api<DynamicObject> {
-        Api::namespaced_with(self.client.clone(), &self.namespace, &resource(kind))
+fn group_version(kind: &str) -> (&'static str, &'static str) {
+    match kind {
+        "Secret" | "ConfigMap" | "Event" => ("", "v1"),
+        _ => ("lambda-operator.dev", "v1alpha1"),
+    }
+}
+
+#[derive(Clone)]
+pub struct Objects {
+    pub namespace: String,
+    pub client: Client,
+    pub(super) kind: &'static str,
+    pub(super) record: Arc<Mutex<Record>>,
+}
+
+impl Objects {
+    pub fn of(&self, kind: &'static str) -> Self {
+        Self {
+            kind,
+            ..self.clone()
+        }
+    }
+
+    fn api(&self) -> Api<DynamicObject> {
+        api(&self.client, &self.namespace, self.kind)
+    }
+
+    /// Every status that the object has had, oldest first.
+    pub fn history(&self, name: &str) -> Vec<Value> {
+        let record = self.record.lock();
+        let versions = record
+            .objects
+            .iter()
+            .filter(|o| o["kind"] == self.kind && o["metadata"]["name"] == name);
+        versions.map(|object| object["status"].clone()).collect()
     }
 
     /// Server-side apply. The error is the API server's message.
-    pub async fn try_put(&self, kind: &str, name: &str, mut object: Value) -> Result<(), String> {
-        object["apiVersion"] = resource(kind).api_version.into();
+    pub async fn try_put(
+        &self,
+        kind: &'static str,
+        name: &str,
+        mut object: Value,
+    ) -> Result<(), String> {
+        let (group, version) = group_version(kind);
+        object["apiVersion"] = format!("{group}/{version}").trim_start_matches('/').into();
         object["kind"] = kind.into();
         object["metadata"]["name"] = name.into();
         let params = PatchParams::apply("user").force();
         match self
-            .api(kind)
+            .of(kind)
+            .api()
             .patch(name, &params, &Patch::Apply(object))
             .await
         {
@@ -41,20 +89,12 @@ impl World {
     }
 
     pub async fn try_apply(&self, name: &str, spec: Value) -> Result<(), String> {
-        self.try_put(FUNCTION, name, json!({"spec": spec})).await
+        self.try_put(self.kind, name, json!({"spec": spec})).await
     }
 
-    /// Creates the function's object, or replaces its spec.
+    /// Creates the object, or replaces its spec.
     pub async fn apply(&self, name: &str, spec: Value) {
         self.try_apply(name, spec).await.unwrap();
-    }
-
-    /// Applies, waits until it is ready, and forgets the calls that took.
-    pub async fn deploy(&self, name: &str, spec: Value) -> Value {
-        self.apply(name, spec).await;
-        let status = self.ready(name).await;
-        self.aws.clear_calls();
-        status
     }
 
     /// Merges `changes` into the spec; null removes a field.
@@ -82,28 +122,28 @@ impl World {
             .unwrap();
     }
 
-    pub async fn remove(&self, kind: &str, name: &str) {
-        self.api(kind)
+    pub async fn delete(&self, name: &str) {
+        self.api()
             .delete(name, &DeleteParams::default())
             .await
             .unwrap();
     }
 
-    pub async fn delete(&self, name: &str) {
-        self.remove(FUNCTION, name).await;
-    }
-
     pub async fn gone(&self, name: &str) {
-        let api = self.api(FUNCTION);
         let what = format!("{name} to go");
         eventually(&what, async || {
-            api.get_opt(name).await.unwrap().is_none().then_some(())
+            self.api()
+                .get_opt(name)
+                .await
+                .unwrap()
+                .is_none()
+                .then_some(())
         })
         .await;
     }
 
     pub async fn object(&self, name: &str) -> Value {
-        json!(self.api(FUNCTION).get(name).await.unwrap())
+        json!(self.api().get(name).await.unwrap())
     }
 
     pub async fn status(&self, name: &str) -> Value {
@@ -117,8 +157,8 @@ impl World {
             let status = &object["status"];
             let current = status["observedGeneration"] == object["metadata"]["generation"];
             // No test goes on from a status that was not held against the invariants.
-            let checked = self.history(name).contains(status);
-            (current && checked && wanted(status)).then(|| status.clone())
+            (current && wanted(status) && self.history(name).contains(status))
+                .then(|| status.clone())
         })
         .await
     }
@@ -150,21 +190,15 @@ impl World {
             .to_owned()
     }
 
-    /// Asks for a full check, without waiting for it. Returns the token.
-    pub async fn request_check(&self, kind: &str, name: &str) -> String {
+    /// Has a full check made now, and returns a status that follows from it.
+    pub async fn check(&self, name: &str) -> Value {
         let token = fastrand::u64(..).to_string();
         let patch =
             json!({"metadata": {"annotations": {"reconcile.fluxcd.io/requestedAt": token}}});
-        self.api(kind)
+        self.api()
             .patch(name, &PatchParams::default(), &Patch::Merge(patch))
             .await
             .unwrap();
-        token
-    }
-
-    /// Has a full check made now, and returns the first status that follows from it.
-    pub async fn check(&self, name: &str) -> Value {
-        let token = self.request_check(FUNCTION, name).await;
         self.until(name, "the check", |status| {
             status["lastHandledReconcileAt"] == token
         })
@@ -180,7 +214,7 @@ impl World {
     /// As a restore from a backup does.
     pub async fn wipe_status(&self, name: &str) {
         let patch = Patch::Merge(json!({"status": null}));
-        self.api(FUNCTION)
+        self.api()
             .patch_status(name, &PatchParams::default(), &patch)
             .await
             .unwrap();
@@ -188,25 +222,25 @@ impl World {
 
     /// The object's Events as "Type Reason: message", oldest first.
     pub async fn events(&self, name: &str) -> Vec<String> {
-        let about = ListParams::default().fields(&format!("involvedObject.name={name}"));
+        let about = format!(
+            "involvedObject.kind={},involvedObject.name={name}",
+            self.kind
+        );
         let events = self
-            .api("Event")
-            .list(&about)
-            .await
-            .unwrap()
-            .items
-            .into_iter();
+            .of("Event")
+            .api()
+            .list(&ListParams::default().fields(&about))
+            .await;
         let text = |event: &DynamicObject, key: &str| event.data[key].as_str().unwrap().to_owned();
-        events
-            .map(|e| {
-                format!(
-                    "{} {}: {}",
-                    text(&e, "type"),
-                    text(&e, "reason"),
-                    text(&e, "message")
-                )
-            })
-            .collect()
+        let line = |e| {
+            format!(
+                "{} {}: {}",
+                text(e, "type"),
+                text(e, "reason"),
+                text(e, "message")
+            )
+        };
+        events.as_ref().unwrap().iter().map(line).collect()
     }
 
     /// Waits for an Event that starts with "Type Reason".

@@ -1,0 +1,256 @@
+//! `AWSAccount`: other credentials, and who may use them.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::fake::{FakeAws, Service};
+use crate::harness::*;
+
+const OTHER: &str = "444455556666";
+
+/// The account is named after the world's namespace, as it is not in one.
+async fn put_account(w: &World, changes: Value) {
+    let spec = json!({
+        "roleArn": format!("arn:aws:iam::{OTHER}:role/lambda-operator-shop"),
+        "externalId": "ours",
+        "region": "eu-central-1",
+        "grants": [{
+            "namespaces": [w.namespace],
+            "executionRoles": [format!("arn:aws:iam::{OTHER}:role/shop-*")],
+            "functionNames": ["shop-*"],
+        }],
+    });
+    w.try_put(ACCOUNT, &w.namespace, json!({"spec": with(spec, changes)}))
+        .await
+        .unwrap();
+}
+
+/// The other account, and a spec that its grant allows under a name like `shop-fn`.
+fn shop(w: &World) -> (FakeAws, Value) {
+    let theirs = w.aws.in_account(OTHER).in_region("eu-central-1");
+    theirs.add_assumable_role("lambda-operator-shop", Some("ours"));
+    let spec = json!({"accountRef": {"name": w.namespace}, "role": theirs.add_role("shop-fn")});
+    (theirs, with(inline("one"), spec))
+}
+
+#[tokio::test]
+async fn an_account_is_waited_for_and_its_role_is_assumed_once() {
+    let w = World::start().await;
+    let (theirs, spec) = shop(&w);
+    w.apply("shop-a", spec.clone()).await;
+    assert_mentions(
+        &w.reconciling("shop-a", "DependencyMissing").await,
+        &["AWSAccount", &w.namespace],
+    );
+    assert_eq!(w.aws.calls().len(), 0);
+
+    put_account(&w, json!({})).await;
+    w.apply("shop-b", spec).await;
+    w.ready("shop-a").await;
+    w.ready("shop-b").await;
+
+    assert_eq!(theirs.function_names(), ["shop-a", "shop-b"]);
+    assert_eq!(w.aws.count("AssumeRole"), 1);
+    assert_eq!(w.of(ACCOUNT).ready(&w.namespace).await["accountId"], OTHER);
+}
+
+#[tokio::test]
+async fn credentials_are_renewed_when_they_run_out_or_are_revoked() {
+    let w = World::start().await;
+    // The SDK renews ten seconds before the end.
+    w.aws.set_credential_lifetime(Duration::from_secs(12));
+    let (_, spec) = shop(&w);
+    put_account(&w, json!({})).await;
+    w.deploy("shop-fn", with(spec, json!({"interval": "1s"})))
+        .await;
+
+    w.aws.set_credential_lifetime(Duration::from_hours(1));
+    w.called("AssumeRole", 1).await;
+    w.resync("shop-fn").await;
+    assert!(w.aws.calls().iter().all(|call| call.error.is_none()));
+
+    w.aws.expire_credentials();
+    w.edit("shop-fn", json!({"timeout": 9})).await;
+    w.ready("shop-fn").await;
+}
+
+#[tokio::test]
+async fn a_role_that_cannot_be_assumed_is_waited_for() {
+    let w = World::start().await;
+    let (_, spec) = shop(&w);
+    put_account(&w, json!({"externalId": "wrong"})).await;
+    w.apply("shop-fn", spec).await;
+
+    assert_mentions(
+        &w.reconciling("shop-fn", "AccessDenied").await,
+        &["lambda-operator-shop", "trust policy"],
+    );
+    w.of(ACCOUNT)
+        .reconciling(&w.namespace, "AccessDenied")
+        .await;
+
+    put_account(&w, json!({})).await;
+    w.ready("shop-fn").await;
+}
+
+#[tokio::test]
+async fn what_no_grant_allows_makes_no_call() {
+    let w = World::with_values(json!({"requireAccount": true})).await;
+    let (theirs, spec) = shop(&w);
+    put_account(&w, json!({})).await;
+
+    for (name, change, words) in [
+        ("billing", json!({}), "the function name billing"),
+        (
+            "shop-a",
+            json!({"functionName": "billing-2"}),
+            "the function name billing-2",
+        ),
+        (
+            "shop-b",
+            json!({"role": theirs.add_role("admin")}),
+            "role/admin",
+        ),
+        ("shop-c", json!({"accountRef": null}), "--require-account"),
+    ] {
+        w.apply(name, with(spec.clone(), change)).await;
+        assert_mentions(&w.stalled(name, "NotAllowed").await, &[words]);
+    }
+    assert!(
+        w.aws
+            .calls()
+            .iter()
+            .all(|call| call.service == Service::Sts)
+    );
+
+    // A new grant is acted on at once, and so is the loss of one.
+    let all =
+        json!({"namespaces": [w.namespace], "executionRoles": ["*"], "functionNames": ["billing"]});
+    put_account(&w, json!({"grants": [all]})).await;
+    w.ready("billing").await;
+    put_account(&w, json!({"grants": []})).await;
+    assert_mentions(&w.stalled("billing", "NotAllowed").await, &["anything"]);
+    assert_eq!(theirs.function_names(), ["billing"]);
+}
+
+#[tokio::test]
+async fn ignoring_the_role_is_no_way_around_a_grant() {
+    let w = World::start().await;
+    let (theirs, spec) = shop(&w);
+    put_account(&w, json!({})).await;
+    made_by_hand(
+        &theirs,
+        "shop-fn",
+        "theirs",
+        json!({"Role": theirs.add_role("admin")}),
+    );
+
+    w.apply(
+        "shop-fn",
+        with(
+            spec,
+            json!({"adoptionPolicy": "IfUnowned", "ignoreChanges": ["role"]}),
+        ),
+    )
+    .await;
+
+    let message = w.stalled("shop-fn", "NotAllowed").await;
+    assert!(
+        message.contains("has in AWS now") && !message.contains("admin"),
+        "{message}"
+    );
+    assert_eq!(w.aws.writes().len(), 0);
+}
+
+#[tokio::test]
+async fn an_account_that_comes_to_lead_elsewhere_stalls_its_functions() {
+    let w = World::start().await;
+    let (_, spec) = shop(&w);
+    put_account(&w, json!({})).await;
+    w.deploy("shop-fn", spec).await;
+
+    let third = w
+        .aws
+        .in_account("777788889999")
+        .add_assumable_role("lambda-operator-shop", Some("ours"));
+    put_account(&w, json!({"roleArn": third})).await;
+    assert_mentions(
+        &w.stalled("shop-fn", "LocationChanged").await,
+        &[OTHER, "777788889999"],
+    );
+    w.delete("shop-fn").await;
+    assert_mentions(
+        &w.stalled("shop-fn", "LocationChanged").await,
+        &["deletionPolicy: Retain"],
+    );
+    assert_eq!(w.aws.writes().len(), 0);
+
+    put_account(&w, json!({})).await;
+    w.gone("shop-fn").await;
+    assert_eq!(w.writes(), ["DeleteFunction"]);
+}
+
+#[tokio::test]
+async fn an_account_outlasts_its_users_and_takes_no_new_ones() {
+    let w = World::start().await;
+    let (theirs, spec) = shop(&w);
+    put_account(&w, json!({})).await;
+    w.deploy("shop-old", spec.clone()).await;
+
+    let account = w.of(ACCOUNT);
+    account.delete(&w.namespace).await;
+    assert_mentions(
+        &account.reconciling(&w.namespace, "Deleting").await,
+        &["shop-old"],
+    );
+    w.apply("shop-new", spec).await;
+    assert_mentions(
+        &w.reconciling("shop-new", "DependencyMissing").await,
+        &["is being deleted"],
+    );
+
+    w.delete("shop-new").await;
+    w.delete("shop-old").await;
+    account.gone(&w.namespace).await;
+    assert_eq!(theirs.function_names(), [""; 0]);
+}
+
+#[tokio::test]
+async fn an_account_with_no_role_puts_grants_on_the_operators_own_credentials() {
+    let w = World::start().await;
+    w.deploy("fn", inline("one")).await;
+    let grant =
+        json!({"namespaces": [w.namespace], "executionRoles": [ROLE], "functionNames": ["*"]});
+    w.try_put(ACCOUNT, &w.namespace, json!({"spec": {"grants": [grant]}}))
+        .await
+        .unwrap();
+
+    w.edit("fn", json!({"accountRef": {"name": w.namespace}}))
+        .await;
+    w.ready("fn").await;
+
+    assert_eq!((w.aws.writes().len(), w.aws.count("AssumeRole")), (0, 0));
+}
+
+#[tokio::test]
+async fn the_example_becomes_ready() {
+    let w = World::start().await;
+    let theirs = w.aws.in_account(OTHER).in_region("eu-central-1");
+    theirs.add_assumable_role("lambda-operator-shop", Some("production-cluster"));
+    theirs.add_role("shop-greeter");
+    let example = include_str!("../../examples/accounts/shop.yaml")
+        .replace("[shop,", &format!("[{},", w.namespace));
+
+    // A name of its own, for a cluster that outlives the test.
+    let example = example.replace("shop-production", &w.namespace);
+    run(
+        "kubectl",
+        &["apply", "--namespace", &w.namespace, "-f", "-"],
+        &example,
+    )
+    .await
+    .ok();
+
+    w.ready("shop-greeter").await;
+}
