@@ -39,12 +39,7 @@ impl Default for Metrics {
         let long =
             Histograms::new_with_constructor(|| Histogram::new(exponential_buckets(0.5, 2.0, 12)));
         Self {
-            passes: add(
-                r,
-                "passes",
-                "Passes, by kind and outcome",
-                Family::default(),
-            ),
+            passes: add(r, "passes", "Passes, by kind and outcome", Family::default()),
             pass_duration: add(r, "pass_duration_seconds", "The length of a pass", short),
             time_to_ready: add(r, "time_to_ready_seconds", "From an edit to Ready", long),
             aws_calls: add(
@@ -53,30 +48,15 @@ impl Default for Metrics {
                 "Calls to AWS, by operation and result",
                 Family::default(),
             ),
-            objects: add(
-                r,
-                "objects",
-                "Objects, by readiness and reason",
-                Family::default(),
-            ),
-            aws_throttles: add(
-                r,
-                "aws_throttles",
-                "Calls that AWS throttled",
-                Counter::default(),
-            ),
+            objects: add(r, "objects", "Objects, by readiness and reason", Family::default()),
+            aws_throttles: add(r, "aws_throttles", "Calls that AWS throttled", Counter::default()),
             drift_repairs: add(
                 r,
                 "drift_repairs",
                 "Changes in AWS that were put right",
                 Counter::default(),
             ),
-            leader: add(
-                r,
-                "leader",
-                "1 if this process is the one at work",
-                Gauge::default(),
-            ),
+            leader: add(r, "leader", "1 if this process is the one at work", Gauge::default()),
             registry,
         }
     }
@@ -91,9 +71,7 @@ impl Metrics {
     }
 
     pub fn pass(&self, kind: &str, outcome: &str, duration: Duration) {
-        self.passes
-            .get_or_create(&labels(&[("kind", kind), ("outcome", outcome)]))
-            .inc();
+        self.passes.get_or_create(&labels(&[("kind", kind), ("outcome", outcome)])).inc();
         let durations = self.pass_duration.get_or_create(&labels(&[("kind", kind)]));
         durations.observe(duration.as_secs_f64());
     }
@@ -104,11 +82,7 @@ impl Metrics {
     }
 
     pub fn aws_call(&self, service: &str, operation: &str, result: &str) {
-        let labels = labels(&[
-            ("service", service),
-            ("operation", operation),
-            ("result", result),
-        ]);
+        let labels = labels(&[("service", service), ("operation", operation), ("result", result)]);
         self.aws_calls.get_or_create(&labels).inc();
     }
 
@@ -130,8 +104,5 @@ impl Drop for Counted {
 }
 
 fn labels(pairs: &[(&'static str, &str)]) -> Labels {
-    pairs
-        .iter()
-        .map(|(name, value)| (*name, (*value).to_owned()))
-        .collect()
+    pairs.iter().map(|(name, value)| (*name, (*value).to_owned())).collect()
 }

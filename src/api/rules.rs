@@ -39,21 +39,14 @@ impl Transform for Rule {
 }
 
 pub fn rule(expression: impl Into<String>, message: impl Into<String>) -> Rule {
-    Rule {
-        expression: expression.into(),
-        message: message.into(),
-        max_length: None,
-    }
+    Rule { expression: expression.into(), message: message.into(), max_length: None }
 }
 
 /// A string that matches the whole of `pattern`; `expected` completes "must be …".
 pub fn text(max_length: u32, pattern: &str, expected: &str) -> Rule {
     Rule {
         max_length: Some(max_length),
-        ..rule(
-            format!("self.matches(r'^({pattern})$')"),
-            format!("must be {expected}"),
-        )
+        ..rule(format!("self.matches(r'^({pattern})$')"), format!("must be {expected}"))
     }
 }
 
@@ -67,11 +60,7 @@ pub fn arn(rest: &str, what: &str, example: &str) -> Rule {
 }
 
 pub fn role_arn() -> Rule {
-    arn(
-        "iam::[0-9]{12}:role/[!-~]+",
-        "an IAM role",
-        "iam::111122223333:role/my-role",
-    )
+    arn("iam::[0-9]{12}:role/[!-~]+", "an IAM role", "iam::111122223333:role/my-role")
 }
 
 pub fn kms_key_arn() -> Rule {
@@ -83,11 +72,7 @@ pub fn kms_key_arn() -> Rule {
 }
 
 pub fn region() -> Rule {
-    text(
-        32,
-        "[a-z]{2,4}(-[a-z]+)+-[0-9]+",
-        "a region, such as eu-west-1",
-    )
+    text(32, "[a-z]{2,4}(-[a-z]+)+-[0-9]+", "a region, such as eu-west-1")
 }
 
 pub fn object_name() -> Rule {
@@ -108,10 +93,7 @@ pub fn duration() -> Rule {
 
 /// Exactly one of the object's `fields` is present.
 pub fn one_of(fields: &[&str]) -> Rule {
-    let count: Vec<_> = fields
-        .iter()
-        .map(|field| format!("(has(self.{field}) ? 1 : 0)"))
-        .collect();
+    let count: Vec<_> = fields.iter().map(|field| format!("(has(self.{field}) ? 1 : 0)")).collect();
     rule(
         format!("{} == 1", count.join(" + ")),
         format!("write exactly one of: {}", fields.join(", ")),

@@ -28,13 +28,11 @@ impl Health {
 
     /// The `Ready` condition, if it speaks of this generation.
     pub fn ready_at(&self, generation: i64) -> Option<&Condition> {
-        self.condition("Ready")
-            .filter(|ready| ready.observed_generation == Some(generation))
+        self.condition("Ready").filter(|ready| ready.observed_generation == Some(generation))
     }
 
     pub fn is_ready_at(&self, generation: i64) -> bool {
-        self.ready_at(generation)
-            .is_some_and(|ready| ready.status == "True")
+        self.ready_at(generation).is_some_and(|ready| ready.status == "True")
     }
 }
 
@@ -113,11 +111,7 @@ pub struct Location {
 
 impl std::fmt::Display for Location {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(
-            f,
-            "{} in {} of account {}",
-            self.name, self.region, self.account_id
-        )
+        write!(f, "{} in {} of account {}", self.name, self.region, self.account_id)
     }
 }
 

@@ -34,11 +34,7 @@ pub fn function_rules() -> Vec<Rule> {
     ] {
         rules.push(once_ready(
             path.split('.').next().unwrap_or(path),
-            &format!(
-                "{} || !({})",
-                has("self.spec", path),
-                has("oldSelf.spec", path)
-            ),
+            &format!("{} || !({})", has("self.spec", path), has("oldSelf.spec", path)),
             &format!("Lambda documents no way to clear {path}: keep it, or {REPLACE}"),
         ));
     }
@@ -89,11 +85,7 @@ fn once_ready(field: &str, holds: &str, message: &str) -> Rule {
         format!("(has({object}.spec.ignoreChanges) && '{field}' in {object}.spec.ignoreChanges)")
     };
     rule(
-        format!(
-            "({holds}) || !({ready}) || {} || {}",
-            ignored("self"),
-            ignored("oldSelf")
-        ),
+        format!("({holds}) || !({ready}) || {} || {}", ignored("self"), ignored("oldSelf")),
         message,
     )
 }

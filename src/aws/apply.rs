@@ -61,22 +61,12 @@ impl Session {
         let arn = live.map_or(name, |live| &live.arn);
         let revision = live.map(|live| live.revision.clone());
         match action {
-            Action::Create {
-                config,
-                code,
-                tags,
-                code_signing,
-            } => {
-                return self
-                    .create(name, config, code, tags, code_signing.clone())
-                    .await;
+            Action::Create { config, code, tags, code_signing } => {
+                return self.create(name, config, code, tags, code_signing.clone()).await;
             }
             Action::Deploy(code) => return self.deploy(name, code, revision).await,
             Action::Configure { config, fields } => {
-                let request = self
-                    .lambda
-                    .update_function_configuration()
-                    .function_name(name);
+                let request = self.lambda.update_function_configuration().function_name(name);
                 let request = config::on_update(request, config, fields)?;
                 request.set_revision_id(revision).send().await?;
             }
@@ -84,12 +74,7 @@ impl Session {
             Action::Put(key, value) => self.put(arn, key, value).await?,
             Action::Remove(key) => absent_is_done(self.remove(arn, key).await)?,
             Action::Delete => {
-                let answer = self
-                    .lambda
-                    .delete_function()
-                    .function_name(name)
-                    .send()
-                    .await;
+                let answer = self.lambda.delete_function().function_name(name).send().await;
                 absent_is_done(answer.map(drop).map_err(Fault::from))?;
             }
         }
@@ -168,13 +153,7 @@ fn architecture(code: &Deployment) -> sdk::Architecture {
 }
 
 fn absent_is_done(result: Result<(), Fault>) -> Result<(), Fault> {
-    result.or_else(|fault| {
-        if fault.is_absence() {
-            Ok(())
-        } else {
-            Err(fault)
-        }
-    })
+    result.or_else(|fault| if fault.is_absence() { Ok(()) } else { Err(fault) })
 }
 
 impl From<BuildError> for Fault {

@@ -14,10 +14,7 @@ impl Session {
                 Ok(answer) => Ok(present(Some(answer.code_signing_config_arn()))),
                 Err(error) => Err(Fault::from(error).unread("codeSigningConfigArn")),
             };
-            found.note(
-                Key::CodeSigning,
-                answer.map(|arn| arn.map(Attachment::CodeSigning)),
-            );
+            found.note(Key::CodeSigning, answer.map(|arn| arn.map(Attachment::CodeSigning)));
         }
     }
 
@@ -27,10 +24,7 @@ impl Session {
             Attachment::Tag(value) => self.tag(arn, key.name(), value).await?,
             Attachment::ReservedConcurrency(count) => {
                 let request = lambda.put_function_concurrency().function_name(arn);
-                request
-                    .reserved_concurrent_executions(*count)
-                    .send()
-                    .await?;
+                request.reserved_concurrent_executions(*count).send().await?;
             }
             Attachment::CodeSigning(config) => {
                 let request = lambda.put_function_code_signing_config().function_name(arn);
@@ -44,19 +38,10 @@ impl Session {
         let lambda = &self.lambda;
         match key {
             Key::Tag(name) => {
-                lambda
-                    .untag_resource()
-                    .resource(arn)
-                    .tag_keys(name)
-                    .send()
-                    .await?;
+                lambda.untag_resource().resource(arn).tag_keys(name).send().await?;
             }
             Key::ReservedConcurrency => {
-                lambda
-                    .delete_function_concurrency()
-                    .function_name(arn)
-                    .send()
-                    .await?;
+                lambda.delete_function_concurrency().function_name(arn).send().await?;
             }
             Key::CodeSigning => {
                 let request = lambda.delete_function_code_signing_config();
@@ -67,12 +52,7 @@ impl Session {
     }
 
     pub(super) async fn tag(&self, arn: &str, key: &str, value: &str) -> Result<(), Fault> {
-        self.lambda
-            .tag_resource()
-            .resource(arn)
-            .tags(key, value)
-            .send()
-            .await?;
+        self.lambda.tag_resource().resource(arn).tags(key, value).send().await?;
         Ok(())
     }
 }

@@ -30,11 +30,7 @@ pub fn read(name: &str, live: &sdk::FunctionConfiguration) -> Config {
         dead_letter: present(live.dead_letter_config().and_then(|c| c.target_arn())),
         tracing: (live.tracing_config().and_then(|c| c.mode()))
             .map_or(defaults.tracing, ToString::to_string),
-        layers: live
-            .layers()
-            .iter()
-            .filter_map(|l| present(l.arn()))
-            .collect(),
+        layers: live.layers().iter().filter_map(|l| present(l.arn())).collect(),
         file_systems: live.file_system_configs().iter().map(read_mount).collect(),
         image: (live.image_config_response().and_then(|r| r.image_config())).map_or(
             defaults.image,
@@ -55,9 +51,7 @@ pub fn read(name: &str, live: &sdk::FunctionConfiguration) -> Config {
                 logging.log_group(),
             )
         }),
-        tenancy: live
-            .tenancy_config()
-            .map(|c| c.tenant_isolation_mode().to_string()),
+        tenancy: live.tenancy_config().map(|c| c.tenant_isolation_mode().to_string()),
         durable: live.durable_config().and_then(|durable| {
             Some(config::durable(DurableConfig {
                 execution_timeout: durable.execution_timeout()?,
@@ -83,11 +77,7 @@ pub fn read(name: &str, live: &sdk::FunctionConfiguration) -> Config {
 
 fn read_mount(mount: &sdk::FileSystemConfig) -> Mount {
     let direct = mount.s3_files_config().and_then(|c| c.direct_s3_read());
-    Mount::new(
-        mount.arn(),
-        mount.local_mount_path(),
-        direct.map(AsRef::as_ref),
-    )
+    Mount::new(mount.arn(), mount.local_mount_path(), direct.map(AsRef::as_ref))
 }
 
 /// Puts `$fields` of `$config` on a CreateFunction or UpdateFunctionConfiguration request, whose
@@ -104,9 +94,7 @@ macro_rules! with_settings {
                 Field::Timeout => request.timeout(c.timeout),
                 Field::MemorySize => request.memory_size(c.memory_size),
                 Field::EphemeralStorage => request.ephemeral_storage(
-                    sdk::EphemeralStorage::builder()
-                        .size(c.ephemeral_storage)
-                        .build()?,
+                    sdk::EphemeralStorage::builder().size(c.ephemeral_storage).build()?,
                 ),
                 Field::Env => request.environment(
                     sdk::Environment::builder()
@@ -121,9 +109,7 @@ macro_rules! with_settings {
                         .build(),
                 ),
                 Field::Tracing => request.tracing_config(
-                    sdk::TracingConfig::builder()
-                        .mode(c.tracing.as_str().into())
-                        .build(),
+                    sdk::TracingConfig::builder().mode(c.tracing.as_str().into()).build(),
                 ),
                 Field::Layers => request.set_layers(Some(c.layers.clone())),
                 Field::FileSystems => request.set_file_system_configs(Some(
@@ -131,19 +117,14 @@ macro_rules! with_settings {
                 )),
                 Field::Image => request.image_config(image(&c.image)),
                 Field::SnapStart => request.snap_start(
-                    sdk::SnapStart::builder()
-                        .apply_on(c.snap_start.as_str().into())
-                        .build(),
+                    sdk::SnapStart::builder().apply_on(c.snap_start.as_str().into()).build(),
                 ),
                 Field::Logging => request.logging_config(logging(&c.logging)),
                 // Only CreateFunction has it.
                 Field::Tenancy => request,
                 Field::Durable => request.set_durable_config(c.durable.as_ref().map(durable)),
                 Field::CapacityProvider => request.set_capacity_provider_config(
-                    c.capacity_provider
-                        .as_ref()
-                        .map(capacity_provider)
-                        .transpose()?,
+                    c.capacity_provider.as_ref().map(capacity_provider).transpose()?,
                 ),
                 Field::Accelerator => {
                     request.set_accelerator_config(c.accelerator.map(accelerator).transpose()?)
@@ -166,11 +147,7 @@ pub fn on_create(request: Create, name: &str, config: &Config) -> Result<Create,
         builder.tenant_isolation_mode(mode.into()).build()
     });
     let request = request.set_tenancy_config(tenancy.transpose()?);
-    Ok(with_settings!(
-        request,
-        config,
-        config.differing(&Config::defaults(name))
-    ))
+    Ok(with_settings!(request, config, config.differing(&Config::defaults(name))))
 }
 
 pub fn on_update(
@@ -190,11 +167,8 @@ fn vpc(vpc: &Vpc) -> sdk::VpcConfig {
 }
 
 fn mount(mount: &Mount) -> Result<sdk::FileSystemConfig, BuildError> {
-    let s3_files = (mount.direct_s3_read.as_deref()).map(|mode| {
-        sdk::S3FilesConfig::builder()
-            .direct_s3_read(mode.into())
-            .build()
-    });
+    let s3_files = (mount.direct_s3_read.as_deref())
+        .map(|mode| sdk::S3FilesConfig::builder().direct_s3_read(mode.into()).build());
     sdk::FileSystemConfig::builder()
         .arn(&mount.arn)
         .local_mount_path(&mount.path)
@@ -245,9 +219,7 @@ fn capacity_provider(
 }
 
 fn accelerator(gigabytes: i32) -> Result<sdk::AcceleratorConfig, BuildError> {
-    sdk::AcceleratorConfig::builder()
-        .accelerator_memory_size(gigabytes)
-        .build()
+    sdk::AcceleratorConfig::builder().accelerator_memory_size(gigabytes).build()
 }
 
 fn runtime_config(config: &RuntimeConfig) -> Result<sdk::FunctionRuntimeConfig, BuildError> {

@@ -46,9 +46,7 @@ impl Session {
             (Some(manifest), _) => Ok(Some(manifest)),
             (None, Some(ImageFailureCode::ImageNotFound)) => Ok(None),
             (None, _) => {
-                let why = failure
-                    .and_then(|f| f.failure_reason())
-                    .unwrap_or("ECR gave no reason");
+                let why = failure.and_then(|f| f.failure_reason()).unwrap_or("ECR gave no reason");
                 let message = format!("could not read image {uri} ({why}): it is tried again");
                 Err(Reason::AwsError.because(message).unsure())
             }

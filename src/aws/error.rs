@@ -40,87 +40,39 @@ const BY_MESSAGE: &[(&str, Reason, &str)] = &[
         Reason::DependencyMissing,
         "create the role, and let lambda.amazonaws.com assume it",
     ),
-    (
-        "execution role does not have permissions",
-        Reason::DependencyMissing,
-        GRANT,
-    ),
-    (
-        "ensure the role can perform",
-        Reason::DependencyMissing,
-        GRANT,
-    ),
-    (
-        "KMS key is invalid for CreateGrant",
-        Reason::DependencyMissing,
-        APPEARS,
-    ),
+    ("execution role does not have permissions", Reason::DependencyMissing, GRANT),
+    ("ensure the role can perform", Reason::DependencyMissing, GRANT),
+    ("KMS key is invalid for CreateGrant", Reason::DependencyMissing, APPEARS),
     (
         "does not have permission to access the ECR image",
         Reason::AccessDenied,
         "let lambda.amazonaws.com pull it in the repository's policy",
     ),
-    (
-        "PermanentRedirect",
-        Reason::InvalidSpec,
-        "use a bucket in the function's region",
-    ),
+    ("PermanentRedirect", Reason::InvalidSpec, "use a bucket in the function's region"),
     ("NoSuchBucket", Reason::DependencyMissing, APPEARS),
     ("NoSuchKey", Reason::DependencyMissing, APPEARS),
     ("NoSuchVersion", Reason::DependencyMissing, APPEARS),
-    (
-        "InvalidSubnetID.NotFound",
-        Reason::DependencyMissing,
-        APPEARS,
-    ),
+    ("InvalidSubnetID.NotFound", Reason::DependencyMissing, APPEARS),
     ("InvalidGroup.NotFound", Reason::DependencyMissing, APPEARS),
-    (
-        "not all are in the available life cycle state",
-        Reason::DependencyMissing,
-        APPEARS,
-    ),
+    ("not all are in the available life cycle state", Reason::DependencyMissing, APPEARS),
     ("does not exist", Reason::DependencyMissing, APPEARS),
-    (
-        "Could not unzip uploaded file",
-        Reason::InvalidValue,
-        ARTIFACT,
-    ),
-    (
-        "media type for the source image",
-        Reason::InvalidValue,
-        ARTIFACT,
-    ),
-    (
-        TOO_LARGE_UNZIPPED,
-        Reason::InvalidValue,
-        "make the code or the layers smaller",
-    ),
+    ("Could not unzip uploaded file", Reason::InvalidValue, ARTIFACT),
+    ("media type for the source image", Reason::InvalidValue, ARTIFACT),
+    (TOO_LARGE_UNZIPPED, Reason::InvalidValue, "make the code or the layers smaller"),
     (
         "Zipped size must be smaller",
         Reason::InvalidValue,
         "make the zip smaller, or deploy it from S3",
     ),
-    (
-        "exceeded the 4KB limit",
-        Reason::InvalidValue,
-        "shorten or remove some variables",
-    ),
+    ("exceeded the 4KB limit", Reason::InvalidValue, "shorten or remove some variables"),
     (
         "below its minimum value",
         Reason::LimitExceeded,
         "reserve less, or have the account's concurrency raised",
     ),
-    (
-        "exceeds resource tag limit",
-        Reason::LimitExceeded,
-        "remove some tags",
-    ),
+    ("exceeds resource tag limit", Reason::LimitExceeded, "remove some tags"),
     ("enum value set", Reason::InvalidSpec, CORRECT),
-    (
-        "is no longer supported",
-        Reason::InvalidSpec,
-        "write a runtime that Lambda supports",
-    ),
+    ("is no longer supported", Reason::InvalidSpec, "write a runtime that Lambda supports"),
     (
         "Two different versions of the same layer",
         Reason::InvalidSpec,
@@ -132,16 +84,8 @@ const BY_MESSAGE: &[(&str, Reason, &str)] = &[
         "list layers of the function's region in spec.layers",
     ),
     ("reserved keys", Reason::InvalidSpec, CORRECT),
-    (
-        "when updating a function with packageType",
-        Reason::InvalidSpec,
-        CORRECT,
-    ),
-    (
-        "not reachable in this region",
-        Reason::InvalidSpec,
-        "write an ARN of the function's region",
-    ),
+    ("when updating a function with packageType", Reason::InvalidSpec, CORRECT),
+    ("not reachable in this region", Reason::InvalidSpec, "write an ARN of the function's region"),
 ];
 
 impl Fault {
@@ -156,8 +100,7 @@ impl Fault {
 
     /// AWS is known not to have acted. After a 5xx or a lost reply, it may have.
     pub fn is_refusal(&self) -> bool {
-        self.status
-            .is_some_and(|status| (400..500).contains(&status))
+        self.status.is_some_and(|status| (400..500).contains(&status))
     }
 
     /// For a read of `what`.
@@ -203,19 +146,17 @@ impl Fault {
                 | "UnrecognizedClientException",
                 _,
             ) => (Reason::AccessDenied, CREDENTIALS),
-            ("AccessDenied" | "AccessDeniedException", _) | (_, Some(403)) => (
-                Reason::AccessDenied,
-                "allow it in the operator's IAM policy",
-            ),
+            ("AccessDenied" | "AccessDeniedException", _) | (_, Some(403)) => {
+                (Reason::AccessDenied, "allow it in the operator's IAM policy")
+            }
             ("ResourceNotFoundException" | "CodeSigningConfigNotFoundException", _) => {
                 (Reason::DependencyMissing, APPEARS)
             }
             ("ValidationException" | "PublicPolicyException", _) => (Reason::InvalidSpec, CORRECT),
             ("RequestEntityTooLargeException", _) => (Reason::InvalidValue, "make it smaller"),
-            ("InvalidCodeSignatureException" | "CodeVerificationFailedException", _) => (
-                Reason::InvalidValue,
-                "sign the artifact as the signing configuration demands",
-            ),
+            ("InvalidCodeSignatureException" | "CodeVerificationFailedException", _) => {
+                (Reason::InvalidValue, "sign the artifact as the signing configuration demands")
+            }
             (
                 "CodeStorageExceededException"
                 | "PolicyLengthExceededException"
@@ -228,11 +169,7 @@ impl Fault {
 
     fn cause(&self, message: &str) -> String {
         let message = without_request_ids(message);
-        match (
-            self.code.as_str(),
-            message.trim_end_matches(['.', ' ']),
-            self.status,
-        ) {
+        match (self.code.as_str(), message.trim_end_matches(['.', ' ']), self.status) {
             ("", "", Some(status)) => format!("HTTP {status}"),
             ("", text, _) | (text, "", _) => text.to_owned(),
             (code, text, _) => format!("{code}: {text}"),
@@ -256,11 +193,7 @@ impl Fault {
             next = cause.source();
         }
         causes.dedup();
-        Self {
-            status: None,
-            code: String::new(),
-            message: causes.join(": "),
-        }
+        Self { status: None, code: String::new(), message: causes.join(": ") }
     }
 }
 
@@ -292,11 +225,7 @@ mod tests {
     use super::*;
 
     fn fault(status: u16, code: &str, message: &str) -> Fault {
-        Fault {
-            status: Some(status),
-            code: code.into(),
-            message: message.into(),
-        }
+        Fault { status: Some(status), code: code.into(), message: message.into() }
     }
 
     #[test]
@@ -309,72 +238,22 @@ mod tests {
                 "The role defined for the function cannot be assumed by Lambda.",
                 Reason::DependencyMissing,
             ),
-            (
-                400,
-                invalid,
-                "Your request has been throttled by EC2",
-                Reason::Throttled,
-            ),
+            (400, invalid, "Your request has been throttled by EC2", Reason::Throttled),
             (
                 400,
                 invalid,
                 "Layer version arn:aws:lambda:x does not exist.",
                 Reason::DependencyMissing,
             ),
-            (
-                400,
-                invalid,
-                "Could not unzip uploaded file.",
-                Reason::InvalidValue,
-            ),
-            (
-                400,
-                invalid,
-                "python2.7 is no longer supported",
-                Reason::InvalidSpec,
-            ),
-            (
-                400,
-                invalid,
-                "something never seen before",
-                Reason::AwsError,
-            ),
-            (
-                400,
-                "ValidationException",
-                "1 validation error detected",
-                Reason::InvalidSpec,
-            ),
-            (
-                403,
-                "AccessDeniedException",
-                "not authorized",
-                Reason::AccessDenied,
-            ),
-            (
-                409,
-                "ResourceConflictException",
-                "An update is in progress",
-                Reason::AwsError,
-            ),
-            (
-                412,
-                "PreconditionFailedException",
-                "Revision Id",
-                Reason::AwsError,
-            ),
-            (
-                429,
-                "TooManyRequestsException",
-                "Rate exceeded",
-                Reason::Throttled,
-            ),
-            (
-                500,
-                "ServiceException",
-                "runtime is no longer supported",
-                Reason::AwsError,
-            ),
+            (400, invalid, "Could not unzip uploaded file.", Reason::InvalidValue),
+            (400, invalid, "python2.7 is no longer supported", Reason::InvalidSpec),
+            (400, invalid, "something never seen before", Reason::AwsError),
+            (400, "ValidationException", "1 validation error detected", Reason::InvalidSpec),
+            (403, "AccessDeniedException", "not authorized", Reason::AccessDenied),
+            (409, "ResourceConflictException", "An update is in progress", Reason::AwsError),
+            (412, "PreconditionFailedException", "Revision Id", Reason::AwsError),
+            (429, "TooManyRequestsException", "Rate exceeded", Reason::Throttled),
+            (500, "ServiceException", "runtime is no longer supported", Reason::AwsError),
         ] {
             let problem = fault(status, code, message).unwritten("write", &Env::default());
             assert_eq!(problem.reason, reason, "{message}");
@@ -386,12 +265,8 @@ mod tests {
         let not_found = "ResourceNotFoundException";
         assert!(fault(404, not_found, "Function not found").is_absence());
         assert!(
-            !fault(
-                404,
-                not_found,
-                "Functions from 'x' are not reachable in this region"
-            )
-            .is_absence()
+            !fault(404, not_found, "Functions from 'x' are not reachable in this region")
+                .is_absence()
         );
         assert!(!fault(404, "", "").is_absence());
     }
@@ -401,9 +276,7 @@ mod tests {
         let text = "Value 'hunter2' is bad (Status Code: 400; Request ID: 12-ab)";
         let secrets = Env::from_iter([("PASSWORD", "hunter2")]);
         assert_eq!(
-            fault(400, "ValidationException", text)
-                .unwritten("write", &secrets)
-                .message,
+            fault(400, "ValidationException", text).unwritten("write", &secrets).message,
             "could not write (ValidationException: Value '[redacted]' is bad (Status Code: 400)): correct the spec"
         );
     }

@@ -20,9 +20,7 @@ impl Fence {
 
     /// Checked just before each request leaves.
     pub(super) fn allows(&self) -> bool {
-        self.deadline
-            .lock()
-            .is_none_or(|deadline| Instant::now() < deadline)
+        self.deadline.lock().is_none_or(|deadline| Instant::now() < deadline)
     }
 
     /// Held for the length of a write. Once the process is stopping this never returns, so that the

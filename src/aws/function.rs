@@ -38,30 +38,17 @@ fn read(name: &str, answer: &GetFunctionOutput) -> Result<Live, Problem> {
     let marks = match answer.tags_error() {
         Some(error) => {
             let fault = Fault::embedded(Some(error.error_code()), Some(error.message()));
-            Err(fault.unread(&format!(
-                "the tags of function {name}, which name its owner"
-            )))
+            Err(fault.unread(&format!("the tags of function {name}, which name its owner")))
         }
-        None => Ok(Marks {
-            owner: tag(OWNER_TAG).cloned(),
-            paused: tag(PAUSED_TAG).is_some(),
-        }),
+        None => Ok(Marks { owner: tag(OWNER_TAG).cloned(), paused: tag(PAUSED_TAG).is_some() }),
     };
 
     let mut attachments = Found::default();
     for (key, value) in answer.tags().into_iter().flatten() {
-        attachments.note(
-            Key::Tag(key.clone()),
-            Ok(Some(Attachment::Tag(value.clone()))),
-        );
+        attachments.note(Key::Tag(key.clone()), Ok(Some(Attachment::Tag(value.clone()))));
     }
-    let reserved = answer
-        .concurrency()
-        .and_then(sdk::Concurrency::reserved_concurrent_executions);
-    attachments.note(
-        Key::ReservedConcurrency,
-        Ok(reserved.map(Attachment::ReservedConcurrency)),
-    );
+    let reserved = answer.concurrency().and_then(sdk::Concurrency::reserved_concurrent_executions);
+    attachments.note(Key::ReservedConcurrency, Ok(reserved.map(Attachment::ReservedConcurrency)));
 
     Ok(Live {
         arn: live.function_arn().unwrap_or_default().into(),
@@ -83,9 +70,7 @@ fn activity(live: &sdk::FunctionConfiguration, secrets: &Env) -> Activity {
     };
     let state_code = live.state_reason_code().map(AsRef::as_ref);
     let state = live.state().map_or("Active", AsRef::as_ref);
-    let update = live
-        .last_update_status()
-        .map_or("Successful", AsRef::as_ref);
+    let update = live.last_update_status().map_or("Successful", AsRef::as_ref);
     match (state, update) {
         ("Deleting", _) => Activity::Deleting,
         ("Pending", _) => Activity::Pending,
@@ -131,15 +116,13 @@ fn code(
     live: &sdk::FunctionConfiguration,
     location: Option<&sdk::FunctionCodeLocation>,
 ) -> LiveCode {
-    let reference = location
-        .and_then(|l| l.resolved_s3_object())
-        .and_then(|object| {
-            Some(S3Object {
-                bucket: present(object.s3_bucket())?,
-                key: present(object.s3_key())?,
-                version: present(object.s3_object_version()),
-            })
-        });
+    let reference = location.and_then(|l| l.resolved_s3_object()).and_then(|object| {
+        Some(S3Object {
+            bucket: present(object.s3_bucket())?,
+            key: present(object.s3_key())?,
+            version: present(object.s3_object_version()),
+        })
+    });
     LiveCode {
         is_image: live.package_type() == Some(&sdk::PackageType::Image),
         digest: live.code_sha256().and_then(|text| text.parse().ok()),

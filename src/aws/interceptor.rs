@@ -70,16 +70,10 @@ fn result(response: &HttpResponse) -> &'static str {
         return "ok";
     }
     // Each protocol has its own place for the error's code.
-    let header = response
-        .headers()
-        .get("x-amzn-errortype")
-        .unwrap_or_default();
+    let header = response.headers().get("x-amzn-errortype").unwrap_or_default();
     let body = String::from_utf8_lossy(response.body().bytes().unwrap_or_default());
-    let says = |words: &[&str]| {
-        words
-            .iter()
-            .any(|word| header.contains(word) || body.contains(word))
-    };
+    let says =
+        |words: &[&str]| words.iter().any(|word| header.contains(word) || body.contains(word));
     match response.status().as_u16() {
         429 => "throttled",
         _ if says(&["Throttling", "SlowDown", "throttled by EC2"]) => "throttled",

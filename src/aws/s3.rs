@@ -31,16 +31,12 @@ pub struct ObjectHead {
 impl Session {
     pub async fn head(&self, object: &S3Object) -> Lookup<ObjectHead> {
         let ask = |region: &str| {
-            (self
-                .s3
-                .head_object()
-                .bucket(&object.bucket)
-                .key(&object.key))
-            .set_version_id(object.version.clone())
-            .checksum_mode(ChecksumMode::Enabled)
-            .customize()
-            .config_override(in_region(region))
-            .send()
+            (self.s3.head_object().bucket(&object.bucket).key(&object.key))
+                .set_version_id(object.version.clone())
+                .checksum_mode(ChecksumMode::Enabled)
+                .customize()
+                .config_override(in_region(region))
+                .send()
         };
         let mut region = self.region.clone();
         let mut answer = ask(&region).await;
@@ -69,16 +65,10 @@ impl Session {
         // "null" names whatever was last written while the bucket had no versions.
         let version = present(head.version_id()).filter(|version| version != "null");
         Ok(Some(ObjectHead {
-            object: S3Object {
-                version: object.version.clone().or(version),
-                ..object.clone()
-            },
+            object: S3Object { version: object.version.clone().or(version), ..object.clone() },
             etag: present(head.e_tag()),
             size: head.content_length().unwrap_or_default(),
-            digest: head
-                .checksum_sha256()
-                .filter(|_| whole)
-                .and_then(|text| text.parse().ok()),
+            digest: head.checksum_sha256().filter(|_| whole).and_then(|text| text.parse().ok()),
             region,
         }))
     }
@@ -86,18 +76,14 @@ impl Session {
     /// Streams the very object that `head` describes through the hash, in constant memory.
     pub async fn hash(&self, head: &ObjectHead) -> Result<Digest, Problem> {
         let download = async {
-            let mut body = (self
-                .s3
-                .get_object()
-                .bucket(&head.object.bucket)
-                .key(&head.object.key))
-            .set_version_id(head.object.version.clone())
-            .set_if_match(head.etag.clone())
-            .customize()
-            .config_override(in_region(&head.region))
-            .send()
-            .await?
-            .body;
+            let mut body = (self.s3.get_object().bucket(&head.object.bucket).key(&head.object.key))
+                .set_version_id(head.object.version.clone())
+                .set_if_match(head.etag.clone())
+                .customize()
+                .config_override(in_region(&head.region))
+                .send()
+                .await?
+                .body;
             let mut hasher = Sha256::new();
             while let Some(chunk) = body.try_next().await.map_err(|e| Fault::unanswered(&e))? {
                 hasher.update(&chunk);

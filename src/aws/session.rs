@@ -76,19 +76,14 @@ impl Aws {
                     "no AWS credentials were found: give the service account a role through Pod Identity or IRSA, or set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY",
                 );
             }
-            Err(error) => tracing::warn!(
-                "{}",
-                Fault::unanswered(&error).unread("AWS credentials").message
-            ),
+            Err(error) => {
+                tracing::warn!("{}", Fault::unanswered(&error).unread("AWS credentials").message)
+            }
             Ok(_) => {}
         }
         Ok(Self {
             call_deadline,
-            interceptor: Interceptor {
-                fence: Arc::default(),
-                metrics,
-                expired: Arc::default(),
-            },
+            interceptor: Interceptor { fence: Arc::default(), metrics, expired: Arc::default() },
             loaded: Mutex::new(loaded),
         })
     }
@@ -128,11 +123,7 @@ impl Loaded {
             .timeout_config(timeouts.build())
             .load()
             .await;
-        Self {
-            config,
-            at: Instant::now(),
-            sessions: HashMap::new(),
-        }
+        Self { config, at: Instant::now(), sessions: HashMap::new() }
     }
 }
 
@@ -143,10 +134,7 @@ impl Session {
         region: &str,
         interceptor: &Interceptor,
     ) -> Self {
-        let mut config = own
-            .to_builder()
-            .region(Region::new(region.to_owned()))
-            .build();
+        let mut config = own.to_builder().region(Region::new(region.to_owned())).build();
         if let Some(role) = &role {
             let mut assume = AssumeRoleProvider::builder(&role.arn).session_name("lambda-operator");
             if let Some(id) = &role.external_id {
@@ -155,18 +143,13 @@ impl Session {
             let provider = SharedCredentialsProvider::new(assume.configure(&config).build().await);
             // The session's clients share one cache, which renews the credentials before they end.
             let cache = IdentityCache::lazy().build();
-            config = config
-                .into_builder()
-                .credentials_provider(provider)
-                .identity_cache(cache)
-                .build();
+            config =
+                config.into_builder().credentials_provider(provider).identity_cache(cache).build();
         }
         macro_rules! client {
             ($sdk:ident) => {
                 $sdk::Client::from_conf(
-                    $sdk::config::Builder::from(&config)
-                        .interceptor(interceptor.clone())
-                        .build(),
+                    $sdk::config::Builder::from(&config).interceptor(interceptor.clone()).build(),
                 )
             };
         }
@@ -188,10 +171,7 @@ impl Session {
 
     /// Asks AWS once.
     pub async fn account_id(&self) -> Result<&str, Problem> {
-        self.account_id
-            .get_or_try_init(|| self.identify())
-            .await
-            .map(String::as_str)
+        self.account_id.get_or_try_init(|| self.identify()).await.map(String::as_str)
     }
 
     /// Asks AWS which account the credentials lead to.
@@ -202,8 +182,6 @@ impl Session {
         };
         let identity = self.sts.get_caller_identity().send().await;
         let identity = identity.map_err(|error| Fault::from(error).unread(&what))?;
-        identity
-            .account
-            .ok_or_else(|| Reason::AwsError.because("STS named no account").unsure())
+        identity.account.ok_or_else(|| Reason::AwsError.because("STS named no account").unsure())
     }
 }

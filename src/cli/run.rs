@@ -73,21 +73,11 @@ pub struct Args {
     lease_identity: Option<String>,
 
     /// Format of the log
-    #[arg(
-        long,
-        env = "LAMBDA_OPERATOR_LOG_FORMAT",
-        default_value = "text",
-        value_name = "FORMAT"
-    )]
+    #[arg(long, env = "LAMBDA_OPERATOR_LOG_FORMAT", default_value = "text", value_name = "FORMAT")]
     log_format: logging::Format,
 
     /// Least level to log: error, warn, info or debug
-    #[arg(
-        long,
-        env = "LAMBDA_OPERATOR_LOG_LEVEL",
-        default_value = "info",
-        value_name = "LEVEL"
-    )]
+    #[arg(long, env = "LAMBDA_OPERATOR_LOG_LEVEL", default_value = "info", value_name = "LEVEL")]
     log_level: tracing::Level,
 }
 
@@ -127,9 +117,7 @@ fn duration(text: &str) -> Result<Duration, &'static str> {
 
 fn cluster_id(text: &str) -> Result<String, &'static str> {
     let fits = (1..=64).contains(&text.len())
-        && text
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
     fits.then(|| text.to_owned())
         .ok_or("write 1 to 64 letters, digits, '-', '_' or '.', as it becomes part of a tag")
 }
@@ -137,9 +125,7 @@ fn cluster_id(text: &str) -> Result<String, &'static str> {
 fn name(text: &str) -> Result<String, &'static str> {
     let text = text.trim();
     let fits = (1..=63).contains(&text.len())
-        && text
-            .chars()
-            .all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-');
+        && text.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-');
     fits.then(|| text.to_owned())
         .ok_or("write a Kubernetes name: 1 to 63 lower-case letters, digits or '-'")
 }

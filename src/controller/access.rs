@@ -44,9 +44,7 @@ impl<Status: Reconcile> Pass<'_, Status> {
         access.check(request)?;
         match account.deleted_at() {
             None => {
-                account
-                    .set_finalizer(&finalizer_for(request.namespace), true)
-                    .await?;
+                account.set_finalizer(&finalizer_for(request.namespace), true).await?;
             }
             Some(_) if in_use => {}
             Some(_) => return Err(missing("is being deleted: name another")),
@@ -85,10 +83,7 @@ impl Access {
 }
 
 pub async fn session(aws: &Aws, account: &AccountSpec, region: Option<&str>) -> Session {
-    let role = account.role_arn.clone().map(|arn| Role {
-        arn,
-        external_id: account.external_id.clone(),
-    });
-    aws.session(role, region.or(account.region.as_deref()))
-        .await
+    let role =
+        account.role_arn.clone().map(|arn| Role { arn, external_id: account.external_id.clone() });
+    aws.session(role, region.or(account.region.as_deref())).await
 }

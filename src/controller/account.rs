@@ -38,10 +38,7 @@ impl Reconcile for AccountStatus {
 
     async fn converge(pass: &mut Pass<'_, Self>) -> Result<Outcome<String>, Problem> {
         let session = access::session(&pass.context.aws, &pass.object.spec()?, None).await;
-        Ok(Outcome {
-            seen: Some(session.identify().await?),
-            ..Outcome::default()
-        })
+        Ok(Outcome { seen: Some(session.identify().await?), ..Outcome::default() })
     }
 
     async fn delete(pass: &mut Pass<'_, Self>) -> Result<(), Problem> {
@@ -49,9 +46,7 @@ impl Reconcile for AccountStatus {
         for namespace in pass.users_namespaces() {
             let here = pass.users_in(&namespace).await?;
             if here.is_empty() {
-                pass.object
-                    .set_finalizer(&finalizer_for(&namespace), false)
-                    .await?;
+                pass.object.set_finalizer(&finalizer_for(&namespace), false).await?;
             }
             users.extend(here);
         }
@@ -80,9 +75,7 @@ impl Pass<'_, AccountStatus> {
         let finalizers = self.object.finalizers().iter();
         let namespaces =
             finalizers.filter_map(|name| name.strip_prefix(FINALIZER_PREFIX).map(str::to_owned));
-        namespaces
-            .filter(|namespace| ours.is_empty() || ours.contains(namespace))
-            .collect()
+        namespaces.filter(|namespace| ours.is_empty() || ours.contains(namespace)).collect()
     }
 
     /// Whatever their labels: those of another shard count too.
@@ -101,10 +94,7 @@ impl Pass<'_, AccountStatus> {
                 name.is_some_and(|name| *name == self.object.key.name)
             };
             users.extend(
-                objects
-                    .iter()
-                    .filter(uses_it)
-                    .map(|o| format!("{namespace}/{}", o.name_any())),
+                objects.iter().filter(uses_it).map(|o| format!("{namespace}/{}", o.name_any())),
             );
         }
         Ok(users)

@@ -37,10 +37,7 @@ pub async fn serve(address: SocketAddr, metrics: Arc<Metrics>) -> anyhow::Result
     let router = Router::new()
         .route("/healthz", get(async || "ok\n"))
         .route("/readyz", get(ready))
-        .route(
-            "/metrics",
-            get(async move || ([(CONTENT_TYPE, OPEN_METRICS)], metrics.text())),
-        )
+        .route("/metrics", get(async move || ([(CONTENT_TYPE, OPEN_METRICS)], metrics.text())))
         .with_state(probes.clone());
     tokio::spawn(async move { axum::serve(listener, router).await });
     Ok(probes)

@@ -45,17 +45,8 @@ struct Index {
 impl Dependents {
     pub fn add(&self, reader: &Key, address: Address) {
         let mut index = self.0.lock();
-        if index
-            .readers
-            .entry(address.clone())
-            .or_default()
-            .insert(reader.clone())
-        {
-            index
-                .read_by
-                .entry(reader.clone())
-                .or_default()
-                .push(address);
+        if index.readers.entry(address.clone()).or_default().insert(reader.clone()) {
+            index.read_by.entry(reader.clone()).or_default().push(address);
         }
     }
 
@@ -73,21 +64,12 @@ impl Dependents {
 
     pub fn of(&self, address: &Address) -> Vec<Key> {
         let index = self.0.lock();
-        index
-            .readers
-            .get(address)
-            .into_iter()
-            .flatten()
-            .cloned()
-            .collect()
+        index.readers.get(address).into_iter().flatten().cloned().collect()
     }
 
     pub fn of_any(&self, kind: &str) -> Vec<Key> {
         let index = self.0.lock();
-        let of_kind = index
-            .readers
-            .iter()
-            .filter(|(address, _)| address.kind == kind);
+        let of_kind = index.readers.iter().filter(|(address, _)| address.kind == kind);
         of_kind.flat_map(|(_, readers)| readers).cloned().collect()
     }
 }
@@ -116,32 +98,24 @@ impl Cluster for Reader<'_> {
                 let api = Api::<Secret>::namespaced(client, namespace);
                 call(&doing, api.get_opt(&input.name))
                     .await?
-                    .map(|secret| Data {
-                        data: bytes(secret.data),
-                        ..Data::default()
-                    })
+                    .map(|secret| Data { data: bytes(secret.data), ..Data::default() })
             }
             InputKind::ConfigMap => {
                 let api = Api::<ConfigMap>::namespaced(client, namespace);
-                call(&doing, api.get_opt(&input.name))
-                    .await?
-                    .map(|map| Data {
-                        data: map
-                            .data
-                            .into_iter()
-                            .flatten()
-                            .map(|(k, v)| (k, v.into_bytes()))
-                            .collect(),
-                        binary_data: bytes(map.binary_data),
-                    })
+                call(&doing, api.get_opt(&input.name)).await?.map(|map| Data {
+                    data: map
+                        .data
+                        .into_iter()
+                        .flatten()
+                        .map(|(k, v)| (k, v.into_bytes()))
+                        .collect(),
+                    binary_data: bytes(map.binary_data),
+                })
             }
         })
     }
 }
 
 fn bytes(data: Option<BTreeMap<String, ByteString>>) -> BTreeMap<String, Vec<u8>> {
-    data.into_iter()
-        .flatten()
-        .map(|(key, value)| (key, value.0))
-        .collect()
+    data.into_iter().flatten().map(|(key, value)| (key, value.0)).collect()
 }

@@ -39,17 +39,13 @@ pub async fn call<T>(
         ),
         Ok(Err(kube::Error::Api(status))) => (Reason::KubernetesError, status.message),
         // The parser's own words could quote a Secret.
-        Ok(Err(kube::Error::SerdeError(_))) => (
-            Reason::KubernetesError,
-            "its answer was not understood".into(),
-        ),
+        Ok(Err(kube::Error::SerdeError(_))) => {
+            (Reason::KubernetesError, "its answer was not understood".into())
+        }
         Ok(Err(error)) => (Reason::KubernetesError, error.to_string()),
-        Err(_) => (
-            Reason::KubernetesError,
-            format!("the API server gave no answer in {DEADLINE:?}"),
-        ),
+        Err(_) => {
+            (Reason::KubernetesError, format!("the API server gave no answer in {DEADLINE:?}"))
+        }
     };
-    Err(reason
-        .because(format!("could not {doing}: {cause}"))
-        .unsure())
+    Err(reason.because(format!("could not {doing}: {cause}")).unsure())
 }

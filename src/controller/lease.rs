@@ -45,11 +45,8 @@ pub struct Elector {
 
 impl Elector {
     pub fn new(client: Client, election: Election) -> Self {
-        let namespace = election
-            .namespace
-            .as_deref()
-            .unwrap_or(client.default_namespace())
-            .to_owned();
+        let namespace =
+            election.namespace.as_deref().unwrap_or(client.default_namespace()).to_owned();
         Self {
             api: Api::namespaced(client, &namespace),
             election,
@@ -102,17 +99,13 @@ impl Elector {
             let mut lease = self.api.get(name).await?;
             let holder = &mut lease.spec.get_or_insert_default().holder_identity;
             if holder.take_if(|holder| holder == identity).is_some() {
-                self.api
-                    .replace(name, &PostParams::default(), &lease)
-                    .await?;
+                self.api.replace(name, &PostParams::default(), &lease).await?;
             }
             Ok::<_, kube::Error>(())
         };
         // A renewal that was abandoned in flight can make the first try conflict.
-        let _ = timeout(TRY_DEADLINE, async {
-            release().await.is_ok() || release().await.is_ok()
-        })
-        .await;
+        let _ = timeout(TRY_DEADLINE, async { release().await.is_ok() || release().await.is_ok() })
+            .await;
     }
 
     /// Takes or renews the Lease, or returns who holds it.
@@ -121,18 +114,12 @@ impl Elector {
         let found = call("read the Lease", self.api.get_opt(name)).await?;
         let began = Instant::now();
         // The holder of a Lease that someone deleted may still be at work, so what was seen stands.
-        if let Some(spec) = found
-            .as_ref()
-            .map(|lease| lease.spec.clone().unwrap_or_default())
+        if let Some(spec) = found.as_ref().map(|lease| lease.spec.clone().unwrap_or_default())
             && spec != self.seen
         {
             (self.seen, self.seen_since) = (spec, began);
         }
-        let holder = self
-            .seen
-            .holder_identity
-            .as_ref()
-            .filter(|holder| !holder.is_empty());
+        let holder = self.seen.holder_identity.as_ref().filter(|holder| !holder.is_empty());
         let renewing = holder == Some(identity);
         if holder.is_some() && !renewing && self.seen_since.elapsed() < LEASE {
             return Ok(holder.cloned());
@@ -143,33 +130,18 @@ impl Elector {
         let spec = LeaseSpec {
             holder_identity: Some(identity.clone()),
             lease_duration_seconds: LEASE.as_secs().try_into().ok(),
-            acquire_time: self
-                .seen
-                .acquire_time
-                .clone()
-                .filter(|_| renewing)
-                .or(now.clone()),
+            acquire_time: self.seen.acquire_time.clone().filter(|_| renewing).or(now.clone()),
             renew_time: now,
             lease_transitions: Some(transitions.saturating_add((!renewing).into())),
             ..LeaseSpec::default()
         };
         let (params, spec) = (PostParams::default(), Some(spec));
         if let Some(lease) = found {
-            call(
-                "write the Lease",
-                self.api.replace(name, &params, &Lease { spec, ..lease }),
-            )
-            .await?;
+            call("write the Lease", self.api.replace(name, &params, &Lease { spec, ..lease }))
+                .await?;
         } else {
-            let metadata = ObjectMeta {
-                name: Some(name.clone()),
-                ..ObjectMeta::default()
-            };
-            call(
-                "create the Lease",
-                self.api.create(&params, &Lease { metadata, spec }),
-            )
-            .await?;
+            let metadata = ObjectMeta { name: Some(name.clone()), ..ObjectMeta::default() };
+            call("create the Lease", self.api.create(&params, &Lease { metadata, spec })).await?;
         }
         self.tenure_ends = began + TENURE;
         fence.allow_until(self.tenure_ends);

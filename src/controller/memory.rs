@@ -62,10 +62,7 @@ impl Memory {
 
     /// Holds back a step that AWS has accepted before to no effect. Says why, and for how long.
     pub fn holds(&mut self, step: &Step, resync: Duration) -> Option<(Problem, Duration)> {
-        let earlier = self
-            .accepted
-            .get_mut(&step.subject)
-            .filter(|a| a.is_repeated_by(step))?;
+        let earlier = self.accepted.get_mut(&step.subject).filter(|a| a.is_repeated_by(step))?;
         let (problem, patience) = if let Action::Create { .. } = step.action {
             let message = "AWS has created the function, and does not show it yet";
             (Reason::Progressing.because(message), CREATION_LAG)
@@ -87,27 +84,17 @@ impl Memory {
     pub fn note_accepted(&mut self, step: &Step) {
         self.streak = None;
         self.refused.remove(&step.subject);
-        let earlier = self
-            .accepted
-            .remove(&step.subject)
-            .filter(|a| a.action.same_goal(&step.action));
-        let repeats = earlier
-            .as_ref()
-            .map_or(0, |a| a.repeats + u32::from(a.is_repeated_by(step)));
+        let earlier =
+            self.accepted.remove(&step.subject).filter(|a| a.action.same_goal(&step.action));
+        let repeats = earlier.as_ref().map_or(0, |a| a.repeats + u32::from(a.is_repeated_by(step)));
         let mut paths = earlier.map(|earlier| earlier.paths).unwrap_or_default();
         paths.extend(step.carries());
-        let accepted = Accepted {
-            action: step.action.clone(),
-            paths,
-            repeats,
-            held_until: None,
-        };
+        let accepted = Accepted { action: step.action.clone(), paths, repeats, held_until: None };
         self.accepted.insert(step.subject.clone(), accepted);
     }
 
     pub fn note_refused(&mut self, step: &Step) {
-        self.refused
-            .insert(step.subject.clone(), step.action.clone());
+        self.refused.insert(step.subject.clone(), step.action.clone());
     }
 
     pub fn was_refused(&self, step: &Step) -> bool {
@@ -117,11 +104,8 @@ impl Memory {
     /// Counts the outcome, and says when to look again.
     pub fn pace<S>(&mut self, outcome: &Outcome<S>, resync: Duration) -> (Priority, Duration) {
         let problems = outcome.problems();
-        self.failed_reads = if only_failed_reads(&problems) {
-            self.failed_reads.saturating_add(1)
-        } else {
-            0
-        };
+        self.failed_reads =
+            if only_failed_reads(&problems) { self.failed_reads.saturating_add(1) } else { 0 };
         self.streak = headline(&problems).map(|problem| match self.streak {
             Some((class, count)) if class == problem.class() => (class, count.saturating_add(1)),
             _ => (problem.class(), 0),

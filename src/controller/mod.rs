@@ -59,10 +59,7 @@ pub async fn run(settings: Settings) -> anyhow::Result<()> {
     let stop = on_signal()?;
     let metrics = Arc::new(Metrics::default());
     let probes = http::serve(settings.http_addr, Arc::clone(&metrics)).await?;
-    let Some(context) = stop
-        .run_until_cancelled(startup::connect(settings, metrics))
-        .await
-    else {
+    let Some(context) = stop.run_until_cancelled(startup::connect(settings, metrics)).await else {
         return Ok(());
     };
     let context = Arc::new(context?);
@@ -83,11 +80,7 @@ pub async fn run(settings: Settings) -> anyhow::Result<()> {
 async fn work_when_leading(context: &Arc<Context>, election: Election, stop: &CancellationToken) {
     let fence = context.aws.fence();
     let mut elector = Elector::new(context.client.clone(), election);
-    while stop
-        .run_until_cancelled(elector.acquire(fence))
-        .await
-        .is_some()
-    {
+    while stop.run_until_cancelled(elector.acquire(fence)).await.is_some() {
         tracing::info!("leading");
         tokio::select! {
             biased;

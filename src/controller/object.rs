@@ -51,17 +51,8 @@ impl<'a, Status: Default + PartialEq + Serialize + DeserializeOwned> Object<'a, 
         let raw: Option<DynamicObject> = call(&doing, api.get_opt(&key.name)).await?;
         Ok(raw.map(|raw| {
             // The schema keeps a status readable. One that is not counts as wiped, which is safe.
-            let status = raw
-                .data
-                .get("status")
-                .and_then(|s| Status::deserialize(s).ok());
-            Self {
-                context,
-                key,
-                api,
-                raw,
-                status: status.unwrap_or_default(),
-            }
+            let status = raw.data.get("status").and_then(|s| Status::deserialize(s).ok());
+            Self { context, key, api, raw, status: status.unwrap_or_default() }
         }))
     }
 
@@ -82,19 +73,11 @@ impl<'a, Status: Default + PartialEq + Serialize + DeserializeOwned> Object<'a, 
     }
 
     pub fn deleted_at(&self) -> Option<Timestamp> {
-        self.raw
-            .metadata
-            .deletion_timestamp
-            .as_ref()
-            .map(|time| time.0)
+        self.raw.metadata.deletion_timestamp.as_ref().map(|time| time.0)
     }
 
     pub fn owner(&self) -> String {
-        owner::owner(
-            &self.context.cluster_id,
-            &self.key.namespace,
-            &self.key.name,
-        )
+        owner::owner(&self.context.cluster_id, &self.key.namespace, &self.key.name)
     }
 
     /// Tells `memory` which state of the object this pass is about.
@@ -122,26 +105,16 @@ impl<'a, Status: Default + PartialEq + Serialize + DeserializeOwned> Object<'a, 
         if self.has_finalizer(finalizer) == held {
             return Ok(());
         }
-        let others = self
-            .finalizers()
-            .iter()
-            .map(String::as_str)
-            .filter(|name| *name != finalizer);
+        let others = self.finalizers().iter().map(String::as_str).filter(|name| *name != finalizer);
         let finalizers: Vec<&str> = others.chain(held.then_some(finalizer)).collect();
         // The resourceVersion keeps this from undoing someone else's change to the list.
         let patch = Patch::Merge(json!({"metadata": {
             "resourceVersion": self.raw.metadata.resource_version,
             "finalizers": finalizers,
         }}));
-        let params = PatchParams {
-            field_manager: Some(MANAGER.into()),
-            ..PatchParams::default()
-        };
-        self.raw = call(
-            "set the finalizer",
-            self.api.patch(&self.key.name, &params, &patch),
-        )
-        .await?;
+        let params = PatchParams { field_manager: Some(MANAGER.into()), ..PatchParams::default() };
+        self.raw =
+            call("set the finalizer", self.api.patch(&self.key.name, &params, &patch)).await?;
         Ok(())
     }
 
@@ -213,8 +186,5 @@ impl<'a, Status: Default + PartialEq + Serialize + DeserializeOwned> Object<'a, 
 }
 
 fn post_params() -> PostParams {
-    PostParams {
-        field_manager: Some(MANAGER.into()),
-        ..PostParams::default()
-    }
+    PostParams { field_manager: Some(MANAGER.into()), ..PostParams::default() }
 }

@@ -61,14 +61,9 @@ pub async fn run(context: &Context, key: &Key, memory: &mut Memory) -> Next {
             "error"
         };
         let outcome = Outcome::<()>::cut_short(problem);
-        (
-            label,
-            Some(memory.pace(&outcome, context.settings.resync_interval)),
-        )
+        (label, Some(memory.pace(&outcome, context.settings.resync_interval)))
     });
-    context
-        .metrics
-        .pass(key.kind.into(), label, began.elapsed());
+    context.metrics.pass(key.kind.into(), label, began.elapsed());
     next
 }
 
@@ -103,9 +98,7 @@ async fn of_kind<Status: Reconcile>(
             Err(problem) => Outcome::cut_short(problem),
         }
     } else {
-        Status::converge(&mut pass)
-            .await
-            .unwrap_or_else(Outcome::cut_short)
+        Status::converge(&mut pass).await.unwrap_or_else(Outcome::cut_short)
     };
     let report = pass.object.status.report(&outcome, &pass.moment);
     pass.object.record(report).await?;
@@ -134,9 +127,7 @@ impl<Status: Reconcile> Pass<'_, Status> {
             if let Some(edited_at) = self.memory.edited_at.take() {
                 metrics.became_ready(kind, edited_at.elapsed());
             }
-            metrics
-                .drift_repairs
-                .inc_by(std::mem::take(&mut self.memory.repairing).into());
+            metrics.drift_repairs.inc_by(std::mem::take(&mut self.memory.repairing).into());
         }
     }
 }

@@ -31,11 +31,7 @@ impl Kind {
 impl Key {
     /// `namespace` is empty for a kind that has none.
     pub fn new(kind: Kind, namespace: &str, name: &str) -> Self {
-        Self {
-            kind,
-            namespace: namespace.into(),
-            name: name.into(),
-        }
+        Self { kind, namespace: namespace.into(), name: name.into() }
     }
 }
 
@@ -95,12 +91,7 @@ struct Entry {
 impl Queue {
     /// Makes the key known, and due now.
     pub fn admit(&self, key: &Key, priority: Priority) {
-        self.state
-            .lock()
-            .entries
-            .entry(key.clone())
-            .or_default()
-            .forgotten = false;
+        self.state.lock().entries.entry(key.clone()).or_default().forgotten = false;
         self.wake(key, priority, Duration::ZERO);
     }
 

@@ -48,11 +48,8 @@ async fn cluster() -> anyhow::Result<Client> {
     config.default_retry = false;
     let url = config.cluster_url.clone();
     let client = Client::try_from(config).context("the kubeconfig cannot be used")?;
-    if let Err(problem) = call(
-        &format!("reach the cluster at {url}"),
-        client.apiserver_version(),
-    )
-    .await
+    if let Err(problem) =
+        call(&format!("reach the cluster at {url}"), client.apiserver_version()).await
     {
         bail!("{}; check that it is up, or {cure}", problem.message);
     }
@@ -83,9 +80,8 @@ async fn check_watches(client: &Client, settings: &Settings) -> anyhow::Result<(
             }
         };
         let doing = format!("list {}", target.resource.plural);
-        if let Some(fault) = call(&doing, list)
-            .await
-            .unwrap_or_else(|problem| Some(problem.message))
+        if let Some(fault) =
+            call(&doing, list).await.unwrap_or_else(|problem| Some(problem.message))
         {
             bail!(fault);
         }
@@ -98,8 +94,5 @@ async fn cluster_uid(client: &Client) -> anyhow::Result<String> {
     let namespace = call("read the namespace kube-system", api.get("kube-system")).await;
     let namespace =
         namespace.map_err(|problem| anyhow!("{}; or pass --cluster-id", problem.message))?;
-    namespace
-        .metadata
-        .uid
-        .context("kube-system has no uid: pass --cluster-id")
+    namespace.metadata.uid.context("kube-system has no uid: pass --cluster-id")
 }

@@ -56,24 +56,11 @@ pub fn targets(settings: &Settings) -> Vec<Target> {
     };
     let mut targets = Vec::new();
     let everywhere = settings.namespaces.is_empty().then_some("");
-    for namespace in settings
-        .namespaces
-        .iter()
-        .map(String::as_str)
-        .chain(everywhere)
-    {
+    for namespace in settings.namespaces.iter().map(String::as_str).chain(everywhere) {
         targets
             .extend(Kind::NAMESPACED.map(|kind| ours(kind, namespace, settings.selector.clone())));
-        targets.push(input(
-            InputKind::Secret,
-            ApiResource::erase::<Secret>(&()),
-            namespace,
-        ));
-        targets.push(input(
-            InputKind::ConfigMap,
-            ApiResource::erase::<ConfigMap>(&()),
-            namespace,
-        ));
+        targets.push(input(InputKind::Secret, ApiResource::erase::<Secret>(&()), namespace));
+        targets.push(input(InputKind::ConfigMap, ApiResource::erase::<ConfigMap>(&()), namespace));
     }
     targets.push(ours(Kind::Account, "", None));
     targets
@@ -94,10 +81,7 @@ pub async fn start(context: &Arc<Context>) -> JoinSet<()> {
 
 async fn follow(context: Arc<Context>, target: Target, listed: oneshot::Sender<()>) {
     let api = api::<Metadata>(&context.client, &target.resource, &target.namespace);
-    let config = watcher::Config {
-        label_selector: target.selector,
-        ..watcher::Config::default()
-    };
+    let config = watcher::Config { label_selector: target.selector, ..watcher::Config::default() };
     let mut changes = watcher::watcher(api, config).default_backoff().boxed();
     let mut wake_object = target.kind.map(|kind| objects(Arc::clone(&context), kind));
     let mut listed = Some(listed);
@@ -165,13 +149,7 @@ fn objects(context: Arc<Context>, kind: Kind) -> impl FnMut(Change) {
 fn fingerprint(meta: &ObjectMeta) -> u64 {
     let requested_at = meta.annotations.as_ref().and_then(|a| a.get(REQUESTED_AT));
     let mut hasher = DefaultHasher::new();
-    (
-        &meta.uid,
-        meta.generation,
-        meta.deletion_timestamp.is_some(),
-        requested_at,
-    )
-        .hash(&mut hasher);
+    (&meta.uid, meta.generation, meta.deletion_timestamp.is_some(), requested_at).hash(&mut hasher);
     hasher.finish()
 }
 

@@ -23,12 +23,7 @@ impl<'a> Workers<'a> {
     pub fn new(queue: &'a Queue) -> Self {
         // Whoever worked before may have left anything half done.
         queue.restart();
-        Self {
-            queue,
-            memories: HashMap::new(),
-            running: HashMap::new(),
-            tasks: JoinSet::new(),
-        }
+        Self { queue, memories: HashMap::new(), running: HashMap::new(), tasks: JoinSet::new() }
     }
 
     /// Never returns. Cancelling it starts no more passes, and lets the running ones go on.

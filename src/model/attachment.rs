@@ -72,7 +72,5 @@ impl Key {
 
 /// The `name` in `list[name]`.
 pub fn entry<'a>(path: &'a str, list: &str) -> Option<&'a str> {
-    path.strip_prefix(list)?
-        .strip_prefix('[')?
-        .strip_suffix(']')
+    path.strip_prefix(list)?.strip_prefix('[')?.strip_suffix(']')
 }

@@ -77,11 +77,7 @@ impl LiveCode {
 
     /// The digest as Lambda spells it for this kind of package.
     pub fn spell(&self, digest: Digest) -> String {
-        if self.is_image {
-            digest.hex()
-        } else {
-            digest.base64()
-        }
+        if self.is_image { digest.hex() } else { digest.base64() }
     }
 }
 

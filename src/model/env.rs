@@ -133,10 +133,7 @@ mod tests {
     #[test]
     fn a_short_value_is_taken_out_only_where_it_stands_alone() {
         let env = Env::from_iter([("FLAG", "on")]);
-        assert_eq!(
-            env.redact("function online: 'on'"),
-            "function online: '[redacted]'"
-        );
+        assert_eq!(env.redact("function online: 'on'"), "function online: '[redacted]'");
     }
 
     proptest! {

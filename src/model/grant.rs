@@ -28,23 +28,14 @@ pub fn check(grants: &[Grant], request: &Request) -> Result<(), Denial> {
     let mut fitting: Vec<&Grant> = grants.iter().collect();
     let mut narrow = |denial, fits: &dyn Fn(&Grant) -> bool| {
         fitting.retain(|grant| fits(grant));
-        if fitting.is_empty() {
-            Err(denial)
-        } else {
-            Ok(())
-        }
+        if fitting.is_empty() { Err(denial) } else { Ok(()) }
     };
-    narrow(Denial::Namespace, &|grant| {
-        any_matches(&grant.namespaces, request.namespace)
-    })?;
+    narrow(Denial::Namespace, &|grant| any_matches(&grant.namespaces, request.namespace))?;
     narrow(Denial::Name, &|grant| match request.name {
         Name::Function(name) => any_matches(&grant.function_names, name),
     })?;
     narrow(Denial::Role, &|grant| {
-        request
-            .roles
-            .iter()
-            .all(|role| any_matches(&grant.execution_roles, role))
+        request.roles.iter().all(|role| any_matches(&grant.execution_roles, role))
     })
 }
 
@@ -81,14 +72,7 @@ mod tests {
         };
         let ask = |namespace, name, role| {
             let (name, roles) = (Name::Function(name), vec![role]);
-            check(
-                &[grant("a"), grant("b"), Grant::default()],
-                &Request {
-                    namespace,
-                    name,
-                    roles,
-                },
-            )
+            check(&[grant("a"), grant("b"), Grant::default()], &Request { namespace, name, roles })
         };
         assert_eq!(ask("shared", "b-fn", "role/b-fn"), Ok(()));
         assert_eq!(ask("shared", "b-fn", "role/a-fn"), Err(Denial::Role));

@@ -41,10 +41,7 @@ impl ImageUri {
     }
 
     pub fn at(&self, digest: Digest) -> Self {
-        Self {
-            digest: Some(digest),
-            ..self.clone()
-        }
+        Self { digest: Some(digest), ..self.clone() }
     }
 }
 
@@ -108,31 +105,19 @@ mod tests {
     fn every_form_of_ecr_host_gives_account_and_region() {
         for (host, region) in [
             ("111122223333.dkr.ecr.eu-west-1.amazonaws.com", "eu-west-1"),
-            (
-                "111122223333.dkr.ecr-fips.us-east-1.amazonaws.com",
-                "us-east-1",
-            ),
-            (
-                "111122223333.dkr.ecr.cn-north-1.amazonaws.com.cn",
-                "cn-north-1",
-            ),
+            ("111122223333.dkr.ecr-fips.us-east-1.amazonaws.com", "us-east-1"),
+            ("111122223333.dkr.ecr.cn-north-1.amazonaws.com.cn", "cn-north-1"),
             ("111122223333.dkr-ecr.eu-west-1.on.aws", "eu-west-1"),
         ] {
             let uri = ImageUri::parse(&format!("{host}/shop/orders")).unwrap();
-            assert_eq!(
-                (uri.account_id.as_str(), uri.region.as_str()),
-                ("111122223333", region)
-            );
+            assert_eq!((uri.account_id.as_str(), uri.region.as_str()), ("111122223333", region));
             assert_eq!(uri.to_string(), format!("{host}/shop/orders:latest"));
         }
     }
 
     #[test]
     fn a_digest_wins_over_a_tag() {
-        let (host, hex) = (
-            "111122223333.dkr.ecr.eu-west-1.amazonaws.com",
-            Digest::of("").hex(),
-        );
+        let (host, hex) = ("111122223333.dkr.ecr.eu-west-1.amazonaws.com", Digest::of("").hex());
         let uri = ImageUri::parse(&format!("{host}/orders:v1@sha256:{hex}")).unwrap();
         assert_eq!(uri.to_string(), format!("{host}/orders@sha256:{hex}"));
     }

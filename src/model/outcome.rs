@@ -19,11 +19,7 @@ pub struct Outcome<S = Seen> {
 
 impl<S> Default for Outcome<S> {
     fn default() -> Self {
-        Self {
-            seen: None,
-            findings: Vec::new(),
-            wake_in: None,
-        }
+        Self { seen: None, findings: Vec::new(), wake_in: None }
     }
 }
 
@@ -33,10 +29,7 @@ impl<S> Outcome<S> {
     }
 
     pub fn cut_short(problem: Problem) -> Self {
-        Self {
-            findings: vec![(Subject::Function, problem)],
-            ..Self::default()
-        }
+        Self { findings: vec![(Subject::Function, problem)], ..Self::default() }
     }
 }
 

@@ -73,12 +73,7 @@ impl Reason {
 
     /// `message` names the thing, the cause and the cure, and holds no variable's value.
     pub fn because(self, message: impl Into<String>) -> Problem {
-        Problem {
-            reason: self,
-            message: message.into(),
-            unsure: false,
-            polled: true,
-        }
+        Problem { reason: self, message: message.into(), unsure: false, polled: true }
     }
 }
 
@@ -98,17 +93,11 @@ impl Problem {
     }
 
     pub fn unsure(self) -> Self {
-        Self {
-            unsure: true,
-            ..self
-        }
+        Self { unsure: true, ..self }
     }
 
     pub fn unpolled(self) -> Self {
-        Self {
-            polled: false,
-            ..self
-        }
+        Self { polled: false, ..self }
     }
 }
 

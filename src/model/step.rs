@@ -85,12 +85,9 @@ impl Step {
         let paths = listing(&self.paths);
         let code = |code: &Deployment| format!("code {}", code.digest.short(12));
         let (reason, to_do, done, what) = match &self.action {
-            Action::Create { code: c, .. } => (
-                "Creating",
-                "create",
-                "creating",
-                format!("the function with {}", code(c)),
-            ),
+            Action::Create { code: c, .. } => {
+                ("Creating", "create", "creating", format!("the function with {}", code(c)))
+            }
             Action::Adopt { .. } => ("Adopted", "adopt", "adopted", "the function".into()),
             Action::Configure { .. } => ("UpdatingConfiguration", "update", "updating", paths),
             Action::Deploy(c) => ("UpdatingCode", "deploy", "deploying", code(c)),
@@ -104,18 +101,8 @@ impl Step {
 
     pub fn new(subject: Subject, action: Action, paths: Vec<String>) -> Self {
         // Nothing else is written to a function that is missing, or is still to be adopted.
-        let after = if subject == Subject::Function {
-            Vec::new()
-        } else {
-            vec![Subject::Function]
-        };
-        Self {
-            subject,
-            action,
-            paths,
-            after,
-            setback: None,
-        }
+        let after = if subject == Subject::Function { Vec::new() } else { vec![Subject::Function] };
+        Self { subject, action, paths, after, setback: None }
     }
 
     pub fn after(mut self, subjects: impl IntoIterator<Item = Subject>) -> Self {
@@ -161,13 +148,8 @@ impl Plan {
 
     /// For when the new layers do not fit beside the old code.
     pub fn let_code_go_first(&mut self) {
-        for step in self
-            .steps
-            .iter_mut()
-            .filter(|step| step.subject == Subject::Code)
-        {
-            step.after
-                .retain(|subject| *subject != Subject::Configuration);
+        for step in self.steps.iter_mut().filter(|step| step.subject == Subject::Code) {
+            step.after.retain(|subject| *subject != Subject::Configuration);
         }
     }
 

@@ -9,10 +9,7 @@ use crate::model::step::{Action, Plan, Step, Subject};
 
 /// Every attachment that the object declares or has claimed. No other is read or touched.
 pub fn keys(desired: &Desired, inventory: &Inventory) -> Vec<Key> {
-    let claimed = inventory
-        .claims
-        .iter()
-        .filter_map(|claim| Key::from_path(&claim.path));
+    let claimed = inventory.claims.iter().filter_map(|claim| Key::from_path(&claim.path));
     let keys: BTreeSet<Key> = desired.attachments.keys().cloned().chain(claimed).collect();
     keys.into_iter().collect()
 }

@@ -22,11 +22,7 @@ pub fn diff(plan: &mut Plan, desired: &Desired, live: &Live, doubts: &mut Doubts
     if desired.is_image != live.code.is_image {
         refuse(format!(
             "the function runs {}, and Lambda cannot change that: write such a source in spec.code, or {REPLACE}",
-            if live.code.is_image {
-                "an image"
-            } else {
-                "a zip"
-            }
+            if live.code.is_image { "an image" } else { "a zip" }
         ));
     } else if let (None, Some(key)) = (&wanted.kms_key_arn, &has.kms_key_arn) {
         refuse(format!(
@@ -56,11 +52,8 @@ pub fn diff(plan: &mut Plan, desired: &Desired, live: &Live, doubts: &mut Doubts
         paths.push("architectures".to_owned());
     }
 
-    let action = Action::Deploy(Deployment {
-        digest: artifact.digest,
-        package,
-        packaging: wanted.clone(),
-    });
+    let action =
+        Action::Deploy(Deployment { digest: artifact.digest, package, packaging: wanted.clone() });
     (!paths.is_empty()).then(|| Step::new(Subject::Code, action, paths))
 }
 

@@ -89,10 +89,9 @@ fn target(desired: &Desired, live: &Live) -> Config {
         }
     }
     // AWS chooses these by runtime and instance type, so there is no default to go back to.
-    if let (Some(ours), Some(theirs)) = (
-        &mut target.capacity_provider,
-        &live.config.capacity_provider,
-    ) {
+    if let (Some(ours), Some(theirs)) =
+        (&mut target.capacity_provider, &live.config.capacity_provider)
+    {
         ours.memory_gib_per_vcpu = ours.memory_gib_per_vcpu.or(theirs.memory_gib_per_vcpu);
         ours.per_execution_environment_max_concurrency = ours
             .per_execution_environment_max_concurrency
@@ -130,12 +129,7 @@ fn can_send(field: Field, target: &Config, live: &Live) -> bool {
 }
 
 fn impossible(field: Field, target: &Config, live: &Config) -> Option<Problem> {
-    let key = |config: &Config| {
-        config
-            .durable
-            .as_ref()
-            .is_some_and(|d| d.kms_key_arn.is_some())
-    };
+    let key = |config: &Config| config.durable.as_ref().is_some_and(|d| d.kms_key_arn.is_some());
     let why = match field {
         Field::Tenancy => "it is fixed at creation",
         Field::Durable if target.durable.is_some() != live.durable.is_some() => {
@@ -167,10 +161,9 @@ fn paths(fields: &BTreeSet<Field>, target: &Config, live: &Config) -> Vec<String
     fields
         .iter()
         .flat_map(|field| match field {
-            Field::Env if !variables.is_empty() => variables
-                .iter()
-                .map(|name| format!("env[{name}]"))
-                .collect(),
+            Field::Env if !variables.is_empty() => {
+                variables.iter().map(|name| format!("env[{name}]")).collect()
+            }
             _ => vec![field.path().to_owned()],
         })
         .collect()
@@ -187,13 +180,8 @@ fn first_request(
     if bytes <= MAX_REQUEST_BYTES {
         return fields;
     }
-    let (variables, rest): (BTreeSet<_>, BTreeSet<_>) = fields
-        .into_iter()
-        .partition(|field| matches!(field, Field::Env | Field::KmsKeyArn));
+    let (variables, rest): (BTreeSet<_>, BTreeSet<_>) =
+        fields.into_iter().partition(|field| matches!(field, Field::Env | Field::KmsKeyArn));
     let only_variables_differ = rest.is_disjoint(differing) && !variables.is_disjoint(differing);
-    if rest.is_empty() || only_variables_differ {
-        variables
-    } else {
-        rest
-    }
+    if rest.is_empty() || only_variables_differ { variables } else { rest }
 }

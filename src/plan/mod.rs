@@ -29,13 +29,9 @@ use crate::model::step::{Action, Plan, Step, Subject};
 pub const WHOLE_FUNCTION: &str = "function";
 
 pub fn plan(desired: &Desired, live: Option<&Live>, status: &FunctionStatus) -> Plan {
-    let mut plan = Plan {
-        inventory: status.inventory.clone(),
-        ..Plan::default()
-    };
+    let mut plan = Plan { inventory: status.inventory.clone(), ..Plan::default() };
     for problem in desired.unresolved.values() {
-        plan.obstacles
-            .push((Subject::Configuration, problem.clone()));
+        plan.obstacles.push((Subject::Configuration, problem.clone()));
     }
     if let Err(problem) = &desired.artifact {
         plan.obstacles.push((Subject::Code, problem.clone()));
@@ -92,11 +88,7 @@ fn creation(plan: &mut Plan, desired: &Desired) {
     }
     let action = Action::Create {
         config: Box::new(desired.config.clone()),
-        code: Deployment {
-            digest: artifact.digest,
-            package,
-            packaging: desired.packaging.clone(),
-        },
+        code: Deployment { digest: artifact.digest, package, packaging: desired.packaging.clone() },
         tags,
         code_signing,
     };
@@ -117,8 +109,7 @@ fn update(plan: &mut Plan, desired: &Desired, live: &Live, status: &FunctionStat
     }
     if configure.is_none() && deploy.is_none() && plan.obstacles.is_empty() {
         // Nothing of ours is left to send again, but a failed function is not ready.
-        plan.obstacles
-            .extend(setback.map(|problem| (Subject::Code, problem)));
+        plan.obstacles.extend(setback.map(|problem| (Subject::Code, problem)));
     }
     order::updates(plan, live, configure, deploy);
     attachment::diff(plan, desired, &live.attachments, true);

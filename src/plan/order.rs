@@ -5,12 +5,8 @@ use crate::model::function::{Activity, Live};
 use crate::model::step::{Plan, Step, Subject};
 
 /// Reason codes that blame the artifact. No configuration update succeeds until it is replaced.
-const BROKEN_ARTIFACT: [&str; 4] = [
-    "ImageDeleted",
-    "ImageAccessDenied",
-    "InvalidImage",
-    "InvalidZipFileException",
-];
+const BROKEN_ARTIFACT: [&str; 4] =
+    ["ImageDeleted", "ImageAccessDenied", "InvalidImage", "InvalidZipFileException"];
 
 pub fn updates(plan: &mut Plan, live: &Live, configure: Option<Step>, deploy: Option<Step>) {
     let cause = live.activity.failure().map_or("", |f| f.code.as_str());

@@ -83,10 +83,7 @@ fn keep_out(plan: &mut Plan, problem: Problem) {
 fn adopt(plan: &mut Plan, desired: &Desired) {
     let owner = desired.policy.owner.clone();
     let inputs = [Subject::Configuration, Subject::Code];
-    let obstructed: Vec<_> = inputs
-        .into_iter()
-        .filter(|s| plan.is_obstructed(s))
-        .collect();
+    let obstructed: Vec<_> = inputs.into_iter().filter(|s| plan.is_obstructed(s)).collect();
     let paths = vec![format!("tags[{OWNER_TAG}]")];
     let step = Step::new(Subject::Function, Action::Adopt { owner }, paths);
     plan.steps.insert(0, step.after(obstructed));

@@ -50,10 +50,8 @@ pub fn health(previous: &Health, ready: &Part, parts: &[Part], moment: &Moment) 
             reason: reason.into(),
             message: clipped(message),
             observed_generation: Some(moment.generation),
-            last_transition_time: unchanged.map_or_else(
-                || whole_seconds(moment.now),
-                |c| c.last_transition_time.clone(),
-            ),
+            last_transition_time: unchanged
+                .map_or_else(|| whole_seconds(moment.now), |c| c.last_transition_time.clone()),
         }
     };
     let judge = |part: &Part| match headline(&part.problems) {
@@ -62,12 +60,7 @@ pub fn health(previous: &Health, ready: &Part, parts: &[Part], moment: &Moment) 
             let unknown = only_failed_reads(&part.problems)
                 || (part.type_ != ready.type_ && problem.class() == Class::Suspended);
             let status = if unknown { "Unknown" } else { "False" };
-            condition(
-                part.type_,
-                status,
-                problem.reason.as_str(),
-                &problem.message,
-            )
+            condition(part.type_, status, problem.reason.as_str(), &problem.message)
         }
     };
 
@@ -102,9 +95,5 @@ pub fn clipped(message: &str) -> String {
     let half = MAX_MESSAGE_BYTES / 2 - 3;
     let start = message.get(..message.floor_char_boundary(half));
     let end = message.get(message.ceil_char_boundary(message.len() - half)..);
-    format!(
-        "{} … {}",
-        start.unwrap_or_default(),
-        end.unwrap_or_default()
-    )
+    format!("{} … {}", start.unwrap_or_default(), end.unwrap_or_default())
 }

@@ -14,18 +14,11 @@ pub struct Event {
 
 impl Event {
     pub fn normal(reason: &str, message: &str) -> Self {
-        Self {
-            warning: false,
-            reason: reason.into(),
-            message: clipped(message),
-        }
+        Self { warning: false, reason: reason.into(), message: clipped(message) }
     }
 
     pub fn warning(reason: &str, message: &str) -> Self {
-        Self {
-            warning: true,
-            ..Self::normal(reason, message)
-        }
+        Self { warning: true, ..Self::normal(reason, message) }
     }
 }
 

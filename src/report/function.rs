@@ -30,19 +30,13 @@ pub fn report(
         return (previous.clone(), Vec::new());
     }
     let parts = [
-        part("CodeSynced", "the code is as the spec asks", |s| {
-            *s == Subject::Code
+        part("CodeSynced", "the code is as the spec asks", |s| *s == Subject::Code),
+        part("ConfigSynced", "the configuration is as the spec asks", |s| {
+            *s == Subject::Configuration
         }),
-        part(
-            "ConfigSynced",
-            "the configuration is as the spec asks",
-            |s| *s == Subject::Configuration,
-        ),
-        part(
-            "AttachmentsSynced",
-            "all that hangs from the function is as the spec asks",
-            |s| !matches!(s, Subject::Code | Subject::Configuration),
-        ),
+        part("AttachmentsSynced", "all that hangs from the function is as the spec asks", |s| {
+            !matches!(s, Subject::Code | Subject::Configuration)
+        }),
     ];
 
     let mut status = previous.clone();
@@ -106,11 +100,7 @@ fn news(
     problems: &[&Problem],
 ) -> Vec<Event> {
     let mut events = Vec::new();
-    if let Some(seen) = outcome
-        .seen
-        .as_ref()
-        .filter(|seen| !seen.drifted.is_empty())
-    {
+    if let Some(seen) = outcome.seen.as_ref().filter(|seen| !seen.drifted.is_empty()) {
         let message = match seen.function {
             Some(_) => format!("changed outside Kubernetes: {}", listing(&seen.drifted)),
             None => "the function was deleted outside Kubernetes".into(),

@@ -30,15 +30,10 @@ fn outcome() -> impl Strategy<Value = Outcome> {
         Subject::Attachment(Key::CodeSigning),
     ];
     let reasons: Vec<Reason> = Reason::iter().collect();
-    let finding = (
-        prop::sample::select(subjects),
-        prop::sample::select(reasons),
-    )
+    let finding = (prop::sample::select(subjects), prop::sample::select(reasons))
         .prop_map(|(subject, reason)| (subject, reason.because("because")));
-    prop::collection::vec(finding, 0..4).prop_map(|findings| Outcome {
-        findings,
-        ..Outcome::default()
-    })
+    prop::collection::vec(finding, 0..4)
+        .prop_map(|findings| Outcome { findings, ..Outcome::default() })
 }
 
 fn ready_status(status: &FunctionStatus) -> &str {
@@ -83,11 +78,7 @@ proptest! {
 
 #[test]
 fn a_ready_function_bears_two_failed_reads_of_its_own_generation() {
-    let (ready, _) = report(
-        &FunctionStatus::default(),
-        &Outcome::default(),
-        &moment(1, 0, 0),
-    );
+    let (ready, _) = report(&FunctionStatus::default(), &Outcome::default(), &moment(1, 0, 0));
     let unread = Outcome::cut_short(Reason::Throttled.because("throttled").unsure());
     let after =
         |generation, failed_reads| report(&ready, &unread, &moment(generation, 9, failed_reads)).0;
@@ -102,14 +93,8 @@ fn a_ready_function_bears_two_failed_reads_of_its_own_generation() {
 fn waits_back_off_to_a_minute_and_retries_to_five() {
     let seconds =
         |class, attempts| pace::backoff(class, attempts, Duration::from_hours(1), 0.0).as_secs();
-    assert_eq!(
-        [0, 1, 5, 99].map(|n| seconds(Class::Wait, n)),
-        [1, 2, 32, 60]
-    );
-    assert_eq!(
-        [0, 1, 8, 99].map(|n| seconds(Class::Retry, n)),
-        [1, 2, 256, 300]
-    );
+    assert_eq!([0, 1, 5, 99].map(|n| seconds(Class::Wait, n)), [1, 2, 32, 60]);
+    assert_eq!([0, 1, 8, 99].map(|n| seconds(Class::Retry, n)), [1, 2, 256, 300]);
 }
 
 #[test]
@@ -117,9 +102,6 @@ fn every_reason_has_its_cure_in_the_docs() {
     let page =
         std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/reasons.md")).unwrap();
     for reason in Reason::iter() {
-        assert!(
-            page.contains(&format!("| `{}` |", reason.as_str())),
-            "{reason:?}"
-        );
+        assert!(page.contains(&format!("| `{}` |", reason.as_str())), "{reason:?}");
     }
 }

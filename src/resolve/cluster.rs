@@ -31,10 +31,7 @@ pub struct Data {
 
 impl Input {
     pub fn new(kind: InputKind, name: &str) -> Self {
-        Self {
-            kind,
-            name: name.into(),
-        }
+        Self { kind, name: name.into() }
     }
 
     /// `field` is the path under `spec` that names this input.

@@ -46,11 +46,7 @@ pub async fn resolve<C: Cluster>(
     let verified = |artifact: &Artifact| expected.is_none_or(|digest| has_digest(artifact, digest));
 
     let (uri, version, pinned) = match (&code.s3, &code.image) {
-        (Some(object), _) => (
-            s3_uri(object),
-            object.version.as_ref(),
-            object.version.is_some(),
-        ),
+        (Some(object), _) => (s3_uri(object), object.version.as_ref(), object.version.is_some()),
         (_, Some(image)) => (image.uri.clone(), None, image.uri.contains('@')),
         _ => {
             *hashed = None;
@@ -63,10 +59,7 @@ pub async fn resolve<C: Cluster>(
             && (version.is_none() || version == artifact.source.version.as_ref())
             && verified(artifact)
     });
-    if let Some(Deployed {
-        artifact,
-        in_doubt: false,
-    }) = &deployed
+    if let Some(Deployed { artifact, in_doubt: false }) = &deployed
         && (pinned || expected.is_some())
     {
         return Ok(artifact.clone());
@@ -83,9 +76,7 @@ pub async fn resolve<C: Cluster>(
             Ok(artifact)
         }
         (None, None) => {
-            let version = version
-                .map(|v| format!(" (version {v})"))
-                .unwrap_or_default();
+            let version = version.map(|v| format!(" (version {v})")).unwrap_or_default();
             Err(Reason::DependencyMissing.because(format!(
                 "waiting for {uri}{version}, which spec.code names: upload it, or correct the spec"
             )))
@@ -113,9 +104,7 @@ fn checked(artifact: Artifact, expected: Option<Digest>) -> Result<Artifact, Pro
 async fn built<C: Cluster>(cluster: &C, code: &Code) -> Result<Artifact, Problem> {
     let (uri, bytes) = match (&code.inline, &code.config_map) {
         (Some(files), _) => {
-            let files = files
-                .iter()
-                .map(|(path, text)| (path.clone(), text.clone().into_bytes()));
+            let files = files.iter().map(|(path, text)| (path.clone(), text.clone().into_bytes()));
             let bytes = zip::build(&files.collect()).map_err(|fault| {
                 Reason::InvalidSpec.because(format!("spec.code.inline {fault}"))
             })?;
@@ -123,10 +112,8 @@ async fn built<C: Cluster>(cluster: &C, code: &Code) -> Result<Artifact, Problem
         }
         (_, Some(from)) => {
             let input = Input::new(InputKind::ConfigMap, &from.name);
-            let data = cluster
-                .read(&input)
-                .await?
-                .ok_or_else(|| input.missing("code.configMap"))?;
+            let data =
+                cluster.read(&input).await?.ok_or_else(|| input.missing("code.configMap"))?;
             let files: BTreeMap<_, _> = data.data.into_iter().chain(data.binary_data).collect();
             let bytes = zip::package(files).map_err(|fault| {
                 let message = format!("{input}, which spec.code.configMap names, {fault}");
@@ -142,10 +129,7 @@ async fn built<C: Cluster>(cluster: &C, code: &Code) -> Result<Artifact, Problem
     };
     Ok(Artifact {
         digest: Digest::of(&bytes),
-        source: Source {
-            uri,
-            ..Source::default()
-        },
+        source: Source { uri, ..Source::default() },
         package: Some(Package::Zip(ZipBytes(bytes.into()))),
     })
 }

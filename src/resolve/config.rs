@@ -20,30 +20,16 @@ pub fn settings(spec: &FunctionSpec, function_name: &str) -> Config {
         env: defaults.env,
         kms_key_arn: spec.kms_key_arn.clone(),
         vpc: spec.vpc_config.as_ref().map_or(defaults.vpc, |vpc| {
-            Vpc::new(
-                &vpc.subnet_ids,
-                &vpc.security_group_ids,
-                vpc.ipv6_allowed_for_dual_stack,
-            )
+            Vpc::new(&vpc.subnet_ids, &vpc.security_group_ids, vpc.ipv6_allowed_for_dual_stack)
         }),
-        dead_letter: spec
-            .dead_letter_config
-            .as_ref()
-            .map(|c| c.target_arn.clone()),
+        dead_letter: spec.dead_letter_config.as_ref().map(|c| c.target_arn.clone()),
         tracing: (spec.tracing_config.as_ref())
             .map_or(defaults.tracing, |c| c.mode.as_str().into()),
         layers: spec.layers.iter().map(|layer| layer.arn.clone()).collect(),
         file_systems: (spec.file_system_configs.iter())
             .map(|mount| {
-                let direct = mount
-                    .s3_files_config
-                    .as_ref()
-                    .and_then(|c| c.direct_s3_read);
-                Mount::new(
-                    &mount.arn,
-                    &mount.local_mount_path,
-                    direct.map(DirectS3Read::as_str),
-                )
+                let direct = mount.s3_files_config.as_ref().and_then(|c| c.direct_s3_read);
+                Mount::new(&mount.arn, &mount.local_mount_path, direct.map(DirectS3Read::as_str))
             })
             .collect(),
         image: spec.image_config.clone().unwrap_or(defaults.image),
@@ -52,9 +38,7 @@ pub fn settings(spec: &FunctionSpec, function_name: &str) -> Config {
         logging: Logging::new(
             function_name,
             logging.log_format.map(LogFormat::as_str),
-            logging
-                .application_log_level
-                .map(ApplicationLogLevel::as_str),
+            logging.application_log_level.map(ApplicationLogLevel::as_str),
             logging.system_log_level.map(SystemLogLevel::as_str),
             logging.log_group.as_deref(),
         ),
@@ -62,10 +46,7 @@ pub fn settings(spec: &FunctionSpec, function_name: &str) -> Config {
         durable: spec.durable_config.clone().map(config::durable),
         capacity_provider: (spec.capacity_provider_config.clone())
             .map(|c| c.lambda_managed_instances_capacity_provider_config),
-        accelerator: spec
-            .accelerator_config
-            .as_ref()
-            .map(|c| c.accelerator_memory_size),
+        accelerator: spec.accelerator_config.as_ref().map(|c| c.accelerator_memory_size),
         runtime_config: spec.runtime_config.clone(),
     }
 }

@@ -32,10 +32,7 @@ pub async fn resolve<C: Cluster>(
         return Ok(Env::default());
     }
     let wanted = |name: &str| !skipped.covers(&format!("env[{name}]"));
-    let mut reader = Reader {
-        cluster,
-        read: BTreeMap::new(),
-    };
+    let mut reader = Reader { cluster, read: BTreeMap::new() };
     let mut values = BTreeMap::new();
     for source in &spec.env_from {
         values.extend(reader.all_keys(source).await?);
@@ -107,10 +104,7 @@ impl<C: Cluster> Reader<'_, C> {
 
 impl Sourced {
     fn new(input: &Input, key: &str, bytes: &[u8]) -> Self {
-        Self {
-            bytes: bytes.to_vec(),
-            origin: Some((input.clone(), key.to_owned())),
-        }
+        Self { bytes: bytes.to_vec(), origin: Some((input.clone(), key.to_owned())) }
     }
 }
 
@@ -126,9 +120,7 @@ fn checked(values: BTreeMap<String, Sourced>) -> Result<Env, Problem> {
     for (name, value) in values {
         let bad = |fault: &str| match &value.origin {
             Some((input, key)) => Reason::InvalidValue
-                .because(format!(
-                    "key {key} of {input} cannot be the variable {name}: {fault}"
-                ))
+                .because(format!("key {key} of {input} cannot be the variable {name}: {fault}"))
                 .unpolled(),
             None => Reason::InvalidSpec.because(format!("spec.env[{name}]: {fault}")),
         };
@@ -147,11 +139,7 @@ fn checked(values: BTreeMap<String, Sourced>) -> Result<Env, Problem> {
         env.set(name, text);
     }
     if env.bytes() > MAX_BYTES {
-        let reason = if from_spec_alone {
-            Reason::InvalidSpec
-        } else {
-            Reason::InvalidValue
-        };
+        let reason = if from_spec_alone { Reason::InvalidSpec } else { Reason::InvalidValue };
         let message = format!(
             "spec.env and spec.envFrom take {} bytes as JSON, and Lambda allows {MAX_BYTES}: shorten or remove some, or have the function fetch large values itself",
             env.bytes()

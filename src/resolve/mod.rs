@@ -41,9 +41,7 @@ pub async fn function<C: Cluster>(
     status: &FunctionStatus,
 ) -> (Desired, Option<Hashed>) {
     let mut ignored = Ignored(spec.ignore_changes.clone());
-    ignored
-        .0
-        .extend(config::left_to_aws(spec).map(|field| field.path().to_owned()));
+    ignored.0.extend(config::left_to_aws(spec).map(|field| field.path().to_owned()));
     let skipped = live.map(|_| ignored.clone()).unwrap_or_default();
 
     let mut config = config::settings(spec, &location.name);
@@ -58,15 +56,8 @@ pub async fn function<C: Cluster>(
             Some(live) if skipped.covers("architectures") => live.code.packaging.architecture,
             _ => spec.architecture(),
         },
-        storage: spec
-            .code
-            .as_ref()
-            .and_then(|c| c.s3_object_storage_mode)
-            .unwrap_or_default(),
-        kms_key_arn: spec
-            .code
-            .as_ref()
-            .and_then(|c| c.source_kms_key_arn.clone()),
+        storage: spec.code.as_ref().and_then(|c| c.s3_object_storage_mode).unwrap_or_default(),
+        kms_key_arn: spec.code.as_ref().and_then(|c| c.source_kms_key_arn.clone()),
     };
     let mut hashed = status.inventory.hashed.clone();
     let artifact = match &spec.code {

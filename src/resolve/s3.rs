@@ -27,10 +27,7 @@ pub struct HashCache {
 
 impl Default for HashCache {
     fn default() -> Self {
-        Self {
-            digests: Mutex::default(),
-            downloads: Semaphore::new(DOWNLOADS_AT_ONCE),
-        }
+        Self { digests: Mutex::default(), downloads: Semaphore::new(DOWNLOADS_AT_ONCE) }
     }
 }
 
@@ -84,10 +81,7 @@ pub async fn artifact<C>(
                 Some(digest) => digest,
                 None => sources.hashes.digest(sources.aws, &identity, &head).await?,
             };
-            *hashed = Some(Hashed {
-                object: identity,
-                sha256: digest.base64(),
-            });
+            *hashed = Some(Hashed { object: identity, sha256: digest.base64() });
             digest
         }
     };

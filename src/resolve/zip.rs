@@ -79,10 +79,7 @@ mod tests {
     use crate::model::digest::Digest;
 
     fn files(files: &[(&str, &str)]) -> Files {
-        files
-            .iter()
-            .map(|(path, text)| ((*path).into(), text.as_bytes().into()))
-            .collect()
+        files.iter().map(|(path, text)| ((*path).into(), text.as_bytes().into())).collect()
     }
 
     /// If this fails after an update of the zip crate, keep the old bytes: do not edit the digest.
@@ -104,24 +101,15 @@ mod tests {
         let zip = build(&files(&[("app.py", "x"), ("bootstrap", "#!/bin/sh")])).unwrap();
         let mut archive = zip::ZipArchive::new(Cursor::new(zip)).unwrap();
         let mut mode = |name| archive.by_name(name).unwrap().unix_mode();
-        assert_eq!(
-            (mode("app.py"), mode("bootstrap")),
-            (Some(0o100_644), Some(0o100_755))
-        );
+        assert_eq!((mode("app.py"), mode("bootstrap")), (Some(0o100_644), Some(0o100_755)));
     }
 
     #[test]
     fn paths_that_leave_the_zip_or_clash_are_refused() {
         for path in ["../x", "/x", "a/../../x", "a//b", "a/", "a\\b", ".", ""] {
-            assert!(
-                matches!(build(&files(&[(path, "")])), Err(Fault::Escapes(_))),
-                "{path}"
-            );
+            assert!(matches!(build(&files(&[(path, "")])), Err(Fault::Escapes(_))), "{path}");
         }
-        assert!(matches!(
-            build(&files(&[("a", ""), ("a/b", "")])),
-            Err(Fault::Clash(_))
-        ));
+        assert!(matches!(build(&files(&[("a", ""), ("a/b", "")])), Err(Fault::Clash(_))));
     }
 
     #[test]

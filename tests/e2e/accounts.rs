@@ -21,9 +21,7 @@ async fn put_account(w: &World, changes: Value) {
             "functionNames": ["shop-*"],
         }],
     });
-    w.try_put(ACCOUNT, &w.namespace, json!({"spec": with(spec, changes)}))
-        .await
-        .unwrap();
+    w.try_put(ACCOUNT, &w.namespace, json!({"spec": with(spec, changes)})).await.unwrap();
 }
 
 /// The other account, and a spec that its grant allows under a name like `shop-fn`.
@@ -62,8 +60,7 @@ async fn credentials_are_renewed_when_they_run_out_or_are_revoked() {
     w.aws.set_credential_lifetime(Duration::from_secs(12));
     let (_, spec) = shop(&w);
     put_account(&w, json!({})).await;
-    w.deploy("shop-fn", with(spec, json!({"interval": "1s"})))
-        .await;
+    w.deploy("shop-fn", with(spec, json!({"interval": "1s"}))).await;
 
     w.aws.set_credential_lifetime(Duration::from_hours(1));
     w.called("AssumeRole", 1).await;
@@ -86,9 +83,7 @@ async fn a_role_that_cannot_be_assumed_is_waited_for() {
         &w.reconciling("shop-fn", "AccessDenied").await,
         &["lambda-operator-shop", "trust policy"],
     );
-    w.of(ACCOUNT)
-        .reconciling(&w.namespace, "AccessDenied")
-        .await;
+    w.of(ACCOUNT).reconciling(&w.namespace, "AccessDenied").await;
 
     put_account(&w, json!({})).await;
     w.ready("shop-fn").await;
@@ -102,27 +97,14 @@ async fn what_no_grant_allows_makes_no_call() {
 
     for (name, change, words) in [
         ("billing", json!({}), "the function name billing"),
-        (
-            "shop-a",
-            json!({"functionName": "billing-2"}),
-            "the function name billing-2",
-        ),
-        (
-            "shop-b",
-            json!({"role": theirs.add_role("admin")}),
-            "role/admin",
-        ),
+        ("shop-a", json!({"functionName": "billing-2"}), "the function name billing-2"),
+        ("shop-b", json!({"role": theirs.add_role("admin")}), "role/admin"),
         ("shop-c", json!({"accountRef": null}), "--require-account"),
     ] {
         w.apply(name, with(spec.clone(), change)).await;
         assert_mentions(&w.stalled(name, "NotAllowed").await, &[words]);
     }
-    assert!(
-        w.aws
-            .calls()
-            .iter()
-            .all(|call| call.service == Service::Sts)
-    );
+    assert!(w.aws.calls().iter().all(|call| call.service == Service::Sts));
 
     // A new grant is acted on at once, and so is the loss of one.
     let all =
@@ -139,27 +121,16 @@ async fn ignoring_the_role_is_no_way_around_a_grant() {
     let w = World::start().await;
     let (theirs, spec) = shop(&w);
     put_account(&w, json!({})).await;
-    made_by_hand(
-        &theirs,
-        "shop-fn",
-        "theirs",
-        json!({"Role": theirs.add_role("admin")}),
-    );
+    made_by_hand(&theirs, "shop-fn", "theirs", json!({"Role": theirs.add_role("admin")}));
 
     w.apply(
         "shop-fn",
-        with(
-            spec,
-            json!({"adoptionPolicy": "IfUnowned", "ignoreChanges": ["role"]}),
-        ),
+        with(spec, json!({"adoptionPolicy": "IfUnowned", "ignoreChanges": ["role"]})),
     )
     .await;
 
     let message = w.stalled("shop-fn", "NotAllowed").await;
-    assert!(
-        message.contains("has in AWS now") && !message.contains("admin"),
-        "{message}"
-    );
+    assert!(message.contains("has in AWS now") && !message.contains("admin"), "{message}");
     assert_eq!(w.aws.writes().len(), 0);
 }
 
@@ -170,20 +141,12 @@ async fn an_account_that_comes_to_lead_elsewhere_stalls_its_functions() {
     put_account(&w, json!({})).await;
     w.deploy("shop-fn", spec).await;
 
-    let third = w
-        .aws
-        .in_account("777788889999")
-        .add_assumable_role("lambda-operator-shop", Some("ours"));
+    let third =
+        w.aws.in_account("777788889999").add_assumable_role("lambda-operator-shop", Some("ours"));
     put_account(&w, json!({"roleArn": third})).await;
-    assert_mentions(
-        &w.stalled("shop-fn", "LocationChanged").await,
-        &[OTHER, "777788889999"],
-    );
+    assert_mentions(&w.stalled("shop-fn", "LocationChanged").await, &[OTHER, "777788889999"]);
     w.delete("shop-fn").await;
-    assert_mentions(
-        &w.stalled("shop-fn", "LocationChanged").await,
-        &["deletionPolicy: Retain"],
-    );
+    assert_mentions(&w.stalled("shop-fn", "LocationChanged").await, &["deletionPolicy: Retain"]);
     assert_eq!(w.aws.writes().len(), 0);
 
     put_account(&w, json!({})).await;
@@ -200,15 +163,9 @@ async fn an_account_outlasts_its_users_and_takes_no_new_ones() {
 
     let account = w.of(ACCOUNT);
     account.delete(&w.namespace).await;
-    assert_mentions(
-        &account.reconciling(&w.namespace, "Deleting").await,
-        &["shop-old"],
-    );
+    assert_mentions(&account.reconciling(&w.namespace, "Deleting").await, &["shop-old"]);
     w.apply("shop-new", spec).await;
-    assert_mentions(
-        &w.reconciling("shop-new", "DependencyMissing").await,
-        &["is being deleted"],
-    );
+    assert_mentions(&w.reconciling("shop-new", "DependencyMissing").await, &["is being deleted"]);
 
     w.delete("shop-new").await;
     w.delete("shop-old").await;
@@ -222,12 +179,9 @@ async fn an_account_with_no_role_puts_grants_on_the_operators_own_credentials() 
     w.deploy("fn", inline("one")).await;
     let grant =
         json!({"namespaces": [w.namespace], "executionRoles": [ROLE], "functionNames": ["*"]});
-    w.try_put(ACCOUNT, &w.namespace, json!({"spec": {"grants": [grant]}}))
-        .await
-        .unwrap();
+    w.try_put(ACCOUNT, &w.namespace, json!({"spec": {"grants": [grant]}})).await.unwrap();
 
-    w.edit("fn", json!({"accountRef": {"name": w.namespace}}))
-        .await;
+    w.edit("fn", json!({"accountRef": {"name": w.namespace}})).await;
     w.ready("fn").await;
 
     assert_eq!((w.aws.writes().len(), w.aws.count("AssumeRole")), (0, 0));
@@ -244,13 +198,7 @@ async fn the_example_becomes_ready() {
 
     // A name of its own, for a cluster that outlives the test.
     let example = example.replace("shop-production", &w.namespace);
-    run(
-        "kubectl",
-        &["apply", "--namespace", &w.namespace, "-f", "-"],
-        &example,
-    )
-    .await
-    .ok();
+    run("kubectl", &["apply", "--namespace", &w.namespace, "-f", "-"], &example).await.ok();
 
     w.ready("shop-greeter").await;
 }

@@ -88,10 +88,7 @@ async fn unusual_but_good_specs_are_accepted() {
 #[tokio::test]
 async fn a_new_object_does_not_read_as_healthy_and_its_spec_gets_no_defaults() {
     let w = World::without_operator().await;
-    let spec = with(
-        inline("one"),
-        json!({"env": [secret_var("AA", "db", "key")]}),
-    );
+    let spec = with(inline("one"), json!({"env": [secret_var("AA", "db", "key")]}));
     w.apply("fn", spec.clone()).await;
     let object = w.object("fn").await;
     assert_eq!(object["status"], json!({"observedGeneration": -1}));
@@ -104,19 +101,10 @@ async fn edits_that_lambda_cannot_carry_out_are_refused_once_the_function_exists
     w.deploy("fn", inline("one")).await;
 
     for (spec, why) in [
+        (with(inline("one"), json!({"functionName": "other"})), "cannot rename"),
+        (with(inline("one"), json!({"region": "us-east-1"})), "region cannot change"),
         (
-            with(inline("one"), json!({"functionName": "other"})),
-            "cannot rename",
-        ),
-        (
-            with(inline("one"), json!({"region": "us-east-1"})),
-            "region cannot change",
-        ),
-        (
-            with(
-                inline("one"),
-                json!({"durableConfig": {"executionTimeout": 9}}),
-            ),
+            with(inline("one"), json!({"durableConfig": {"executionTimeout": 9}})),
             "cannot add or remove durableConfig",
         ),
         (from_image(IMAGE), "zip function into an image function"),
@@ -124,8 +112,7 @@ async fn edits_that_lambda_cannot_carry_out_are_refused_once_the_function_exists
         assert_mentions(&w.try_apply("fn", spec).await.unwrap_err(), &[why]);
     }
     // To spell out what is already so is no change.
-    w.edit("fn", json!({"functionName": "fn", "region": "eu-west-1"}))
-        .await;
+    w.edit("fn", json!({"functionName": "fn", "region": "eu-west-1"})).await;
     w.ready("fn").await;
     assert_eq!(w.aws.writes().len(), 0);
 }
@@ -136,14 +123,8 @@ async fn what_only_the_operator_can_see_is_a_condition_that_names_the_field() {
     w.deploy("fn", inline("one")).await;
 
     for (change, field) in [
-        (
-            json!({"code": {"inline": {"app.py/inner": ""}}}),
-            "spec.code.inline",
-        ),
-        (
-            json!({"env": [{"name": "BIG", "value": "x".repeat(5000)}]}),
-            "spec.env",
-        ),
+        (json!({"code": {"inline": {"app.py/inner": ""}}}), "spec.code.inline"),
+        (json!({"env": [{"name": "BIG", "value": "x".repeat(5000)}]}), "spec.env"),
     ] {
         w.apply("fn", with(inline("two"), change)).await;
         assert_mentions(&w.stalled("fn", "InvalidSpec").await, &[field]);

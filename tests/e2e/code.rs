@@ -34,23 +34,13 @@ async fn inline_code_is_deployed_once_for_each_edit() {
 async fn kubectl_get_shows_readiness_and_the_short_digest() {
     let w = World::start().await;
     let status = w.deploy("fn", inline("one")).await;
-    let digest: String = hex_of(status["codeSha256"].as_str().unwrap())
-        .chars()
-        .take(12)
-        .collect();
+    let digest: String = hex_of(status["codeSha256"].as_str().unwrap()).chars().take(12).collect();
 
-    let table = kubectl(&w.namespace, &["get", "lfn", "-o", "wide"])
-        .await
-        .ok();
-    let rows: Vec<Vec<&str>> = table
-        .lines()
-        .map(|l| l.split_whitespace().collect())
-        .collect();
+    let table = kubectl(&w.namespace, &["get", "lfn", "-o", "wide"]).await.ok();
+    let rows: Vec<Vec<&str>> = table.lines().map(|l| l.split_whitespace().collect()).collect();
     assert_eq!(
         rows[0],
-        [
-            "NAME", "READY", "REASON", "CODE", "VERSION", "AGE", "REGION", "URL", "MESSAGE"
-        ]
+        ["NAME", "READY", "REASON", "CODE", "VERSION", "AGE", "REGION", "URL", "MESSAGE"]
     );
     assert_eq!(rows[1][..5], ["fn", "True", "Synced", &digest, "$LATEST"]);
     assert_eq!(rows[1][6], "eu-west-1");
@@ -59,12 +49,8 @@ async fn kubectl_get_shows_readiness_and_the_short_digest() {
 #[tokio::test]
 async fn config_map_code_follows_the_config_map() {
     let w = World::start().await;
-    w.apply("fn", zip_spec(json!({"configMap": {"name": "code"}})))
-        .await;
-    assert_mentions(
-        &w.reconciling("fn", "DependencyMissing").await,
-        &["ConfigMap code"],
-    );
+    w.apply("fn", zip_spec(json!({"configMap": {"name": "code"}}))).await;
+    assert_mentions(&w.reconciling("fn", "DependencyMissing").await, &["ConfigMap code"]);
 
     w.config_map("code", json!({"app.py": "files"})).await;
     w.ready("fn").await;
@@ -73,14 +59,10 @@ async fn config_map_code_follows_the_config_map() {
     let zip = zip_of(&[("app.py", "zipped")]);
     let only_a_zip = json!({"binaryData": {"code.zip": base64_of(&zip)}});
     w.try_put("ConfigMap", "code", only_a_zip).await.unwrap();
-    w.until("fn", "the zip", |s| s["codeSha256"] == sha256_base64(&zip))
-        .await;
+    w.until("fn", "the zip", |s| s["codeSha256"] == sha256_base64(&zip)).await;
 
     w.try_put("ConfigMap", "code", json!({})).await.unwrap();
-    assert_mentions(
-        &w.reconciling("fn", "InvalidValue").await,
-        &["ConfigMap code", "no files"],
-    );
+    assert_mentions(&w.reconciling("fn", "InvalidValue").await, &["ConfigMap code", "no files"]);
     assert_eq!(w.aws.running_zip("fn"), Some(zip));
 }
 
@@ -108,22 +90,16 @@ async fn overwritten_object_is_deployed() {
     let w = World::start().await;
     w.aws.add_bucket(BUCKET);
     upload(&w.aws, "app.zip", "one");
-    w.deploy("fn", with(from_s3("app.zip"), json!({"interval": "1s"})))
-        .await;
+    w.deploy("fn", with(from_s3("app.zip"), json!({"interval": "1s"}))).await;
 
-    for (checksum, downloads) in [
-        (Checksum::None, 1),
-        (Checksum::FullObject, 0),
-        (Checksum::Composite, 1),
-    ] {
+    for (checksum, downloads) in
+        [(Checksum::None, 1), (Checksum::FullObject, 0), (Checksum::Composite, 1)]
+    {
         w.aws.clear_calls();
-        let zip = zip_of(&[
-            ("app.py", &downloads.to_string()),
-            ("n", &fastrand::u64(..).to_string()),
-        ]);
+        let zip =
+            zip_of(&[("app.py", &downloads.to_string()), ("n", &fastrand::u64(..).to_string())]);
         let object = w.aws.put_object(BUCKET, "app.zip", &zip, checksum);
-        w.until("fn", "the new digest", |s| s["codeSha256"] == object.sha256)
-            .await;
+        w.until("fn", "the new digest", |s| s["codeSha256"] == object.sha256).await;
         assert_eq!(w.writes(), ["UpdateFunctionCode"]);
         assert_eq!(w.aws.count("GetObject"), downloads);
     }
@@ -147,14 +123,7 @@ async fn a_new_architecture_is_a_code_update_of_the_same_zip() {
     let w = World::start().await;
     w.aws.add_bucket(BUCKET);
     let object = upload(&w.aws, "app.zip", "one");
-    w.deploy(
-        "fn",
-        with(
-            from_s3("app.zip"),
-            json!({"code": {"sha256": object.sha256}}),
-        ),
-    )
-    .await;
+    w.deploy("fn", with(from_s3("app.zip"), json!({"code": {"sha256": object.sha256}}))).await;
 
     w.edit("fn", json!({"architectures": ["arm64"]})).await;
     w.ready("fn").await;
@@ -178,11 +147,7 @@ async fn every_spelling_of_the_digest_means_the_same() {
         base64_of(hex.to_uppercase().as_bytes()),
         object.sha256,
     ] {
-        w.apply(
-            "fn",
-            with(from_s3("app.zip"), json!({"code": {"sha256": spelling}})),
-        )
-        .await;
+        w.apply("fn", with(from_s3("app.zip"), json!({"code": {"sha256": spelling}}))).await;
         w.ready("fn").await;
     }
     assert_eq!(w.writes(), ["CreateFunction"]);
@@ -192,29 +157,15 @@ async fn every_spelling_of_the_digest_means_the_same() {
 async fn a_new_key_beside_a_forgotten_digest_deploys_nothing() {
     let w = World::start().await;
     w.aws.add_bucket(BUCKET);
-    let (old, new) = (
-        upload(&w.aws, "v1.zip", "one"),
-        upload(&w.aws, "v2.zip", "two"),
-    );
-    w.deploy(
-        "fn",
-        with(from_s3("v1.zip"), json!({"code": {"sha256": old.sha256}})),
-    )
-    .await;
+    let (old, new) = (upload(&w.aws, "v1.zip", "one"), upload(&w.aws, "v2.zip", "two"));
+    w.deploy("fn", with(from_s3("v1.zip"), json!({"code": {"sha256": old.sha256}}))).await;
 
-    w.edit(
-        "fn",
-        json!({"code": {"s3": {"key": "v2.zip"}}, "memorySize": 512}),
-    )
-    .await;
+    w.edit("fn", json!({"code": {"s3": {"key": "v2.zip"}}, "memorySize": 512})).await;
 
     let message = w.reconciling("fn", "DigestMismatch").await;
     assert_mentions(&message, &[&old.sha256, &new.sha256, &hex_of(&new.sha256)]);
     assert_eq!(w.writes(), [""; 0]);
-    assert_eq!(
-        w.status("fn").await["pendingChanges"],
-        json!(["memorySize"])
-    );
+    assert_eq!(w.status("fn").await["pendingChanges"], json!(["memorySize"]));
 }
 
 #[tokio::test]
@@ -222,19 +173,13 @@ async fn the_version_that_was_hashed_is_the_one_deployed() {
     let w = World::start().await;
     w.aws.add_versioned_bucket(BUCKET);
     let hashed = upload(&w.aws, "app.zip", "one");
-    w.aws
-        .on("CreateFunction")
-        .once()
-        .before(|aws| drop(upload(aws, "app.zip", "two")));
+    w.aws.on("CreateFunction").once().before(|aws| drop(upload(aws, "app.zip", "two")));
 
     w.apply("fn", from_s3("app.zip")).await;
     w.ready("fn").await;
 
     let created = &w.aws.calls_to("CreateFunction")[0];
-    assert_eq!(
-        created.body["Code"]["S3ObjectVersion"],
-        json!(hashed.version_id)
-    );
+    assert_eq!(created.body["Code"]["S3ObjectVersion"], json!(hashed.version_id));
     assert_eq!(running_file(&w.aws, "fn", "app.py"), "two");
 }
 
@@ -245,25 +190,16 @@ async fn an_object_swapped_during_its_deployment_is_never_called_ready() {
     upload(&w.aws, "v1.zip", "one");
     let asked = upload(&w.aws, "v2.zip", "two");
     w.deploy("fn", from_s3("v1.zip")).await;
-    w.aws
-        .on("UpdateFunctionCode")
-        .once()
-        .before(|aws| drop(upload(aws, "v2.zip", "swapped")));
+    w.aws.on("UpdateFunctionCode").once().before(|aws| drop(upload(aws, "v2.zip", "swapped")));
 
-    w.edit(
-        "fn",
-        json!({"code": {"s3": {"key": "v2.zip"}, "sha256": asked.sha256}}),
-    )
-    .await;
+    w.edit("fn", json!({"code": {"s3": {"key": "v2.zip"}, "sha256": asked.sha256}})).await;
 
     assert_mentions(
         &w.event("fn", "Warning DigestMismatch").await,
         &["changed while it was deployed"],
     );
     let swapped = sha256_base64(&zip_of(&[("app.py", "swapped")]));
-    let status = w
-        .until("fn", "the digest that runs", |s| s["codeSha256"] == swapped)
-        .await;
+    let status = w.until("fn", "the digest that runs", |s| s["codeSha256"] == swapped).await;
     assert_eq!(condition(&status, "Ready")["reason"], "DigestMismatch");
     assert!(status["source"].is_null());
 }
@@ -282,19 +218,10 @@ async fn an_expired_artifact_leaves_the_function_ready_and_editable() {
 
     assert_eq!(w.running("fn")["MemorySize"], 256);
     let events = w.events("fn").await;
-    assert_eq!(
-        events
-            .iter()
-            .filter(|e| e.starts_with("Warning ArtifactExpired"))
-            .count(),
-        1
-    );
+    assert_eq!(events.iter().filter(|e| e.starts_with("Warning ArtifactExpired")).count(), 1);
 
     w.aws.upload_zip("fn", &zip_of(&[("app.py", "theirs")]));
-    assert_eq!(
-        condition(&w.check("fn").await, "Ready")["reason"],
-        "DependencyMissing"
-    );
+    assert_eq!(condition(&w.check("fn").await, "Ready")["reason"], "DependencyMissing");
 }
 
 #[tokio::test]
@@ -316,13 +243,9 @@ async fn an_object_that_may_not_be_read_is_not_taken_for_absent() {
 async fn an_object_that_is_no_zip_is_waited_out() {
     let w = World::start().await;
     w.aws.add_bucket(BUCKET);
-    w.aws
-        .put_object(BUCKET, "app.zip", b"<html>", Checksum::None);
+    w.aws.put_object(BUCKET, "app.zip", b"<html>", Checksum::None);
     w.apply("fn", from_s3("app.zip")).await;
-    assert_mentions(
-        &w.reconciling("fn", "InvalidValue").await,
-        &["Could not unzip"],
-    );
+    assert_mentions(&w.reconciling("fn", "InvalidValue").await, &["Could not unzip"]);
 
     upload(&w.aws, "app.zip", "one");
     w.ready("fn").await;
@@ -336,10 +259,7 @@ async fn a_referenced_object_is_followed_by_version_whether_or_not_aws_shows_a_d
         let far = w.aws.in_region("us-east-1");
         far.add_versioned_bucket(BUCKET);
         upload(&far, "app.zip", "one");
-        let spec = with(
-            from_s3("app.zip"),
-            json!({"code": {"s3ObjectStorageMode": "REFERENCE"}}),
-        );
+        let spec = with(from_s3("app.zip"), json!({"code": {"s3ObjectStorageMode": "REFERENCE"}}));
         w.deploy("fn", spec).await;
 
         let same_bytes = upload(&far, "app.zip", "one");

@@ -7,10 +7,7 @@ use crate::harness::*;
 
 fn operations(w: &World) -> Vec<&'static str> {
     let calls = w.aws.calls().into_iter();
-    calls
-        .filter(|call| call.service != Service::Sts)
-        .map(|call| call.operation)
-        .collect()
+    calls.filter(|call| call.service != Service::Sts).map(|call| call.operation).collect()
 }
 
 #[tokio::test]
@@ -29,17 +26,9 @@ async fn a_resync_that_finds_nothing_is_one_lambda_call_and_no_write() {
 
     w.called("HeadObject", 4).await;
 
-    let calls = operations(&w)
-        .into_iter()
-        .skip_while(|operation| *operation != "GetFunction");
-    assert_eq!(
-        calls.take(6).collect::<Vec<_>>(),
-        ["GetFunction", "HeadObject"].repeat(3)
-    );
-    assert_eq!(
-        (w.object("fn").await, w.events("fn").await, w.operator.log()),
-        before
-    );
+    let calls = operations(&w).into_iter().skip_while(|operation| *operation != "GetFunction");
+    assert_eq!(calls.take(6).collect::<Vec<_>>(), ["GetFunction", "HeadObject"].repeat(3));
+    assert_eq!((w.object("fn").await, w.events("fn").await, w.operator.log()), before);
 }
 
 #[tokio::test]
@@ -50,19 +39,10 @@ async fn a_pinned_artifact_is_not_looked_at_again() {
     let image = w.aws.push_image("app", "v1");
 
     for (name, spec) in [
-        (
-            "digest",
-            with(
-                from_s3("app.zip"),
-                json!({"code": {"sha256": object.sha256}}),
-            ),
-        ),
+        ("digest", with(from_s3("app.zip"), json!({"code": {"sha256": object.sha256}}))),
         (
             "version",
-            with(
-                from_s3("app.zip"),
-                json!({"code": {"s3": {"version": object.version_id}}}),
-            ),
+            with(from_s3("app.zip"), json!({"code": {"s3": {"version": object.version_id}}})),
         ),
         ("image", from_image(&image.pinned_uri)),
     ] {
@@ -77,14 +57,8 @@ async fn an_object_is_downloaded_once_across_functions_and_restarts() {
     let mut w = World::start().await;
     w.aws.add_bucket(BUCKET);
     upload(&w.aws, "app.zip", "one");
-    let waiting = with(
-        from_s3("app.zip"),
-        json!({"role": w.aws.role_arn("missing")}),
-    );
-    tokio::join!(
-        w.apply("deployed", from_s3("app.zip")),
-        w.apply("waiting", waiting)
-    );
+    let waiting = with(from_s3("app.zip"), json!({"role": w.aws.role_arn("missing")}));
+    tokio::join!(w.apply("deployed", from_s3("app.zip")), w.apply("waiting", waiting));
     w.ready("deployed").await;
     w.reconciling("waiting", "DependencyMissing").await;
 
@@ -103,9 +77,7 @@ async fn hashing_a_large_object_takes_constant_memory() {
     w.deploy("fn", from_s3("small.zip")).await;
     let before = w.operator.peak_memory();
 
-    let object = w
-        .aws
-        .put_huge_object(BUCKET, "large.zip", 250_000_000, Checksum::None);
+    let object = w.aws.put_huge_object(BUCKET, "large.zip", 250_000_000, Checksum::None);
     w.apply("fn", from_s3("large.zip")).await;
 
     assert_eq!(w.ready("fn").await["codeSha256"], object.sha256);
@@ -117,14 +89,8 @@ async fn hashing_a_large_object_takes_constant_memory() {
 async fn secrets_that_no_function_uses_are_not_kept() {
     let w = World::start().await;
     w.secret("db", json!({"password": SECRET})).await;
-    w.deploy(
-        "fn",
-        with(
-            inline("one"),
-            json!({"env": [secret_var("PASSWORD", "db", "password")]}),
-        ),
-    )
-    .await;
+    w.deploy("fn", with(inline("one"), json!({"env": [secret_var("PASSWORD", "db", "password")]})))
+        .await;
     let before = w.operator.peak_memory();
 
     // As kubectl apply leaves them, with their content in an annotation too: 40 MB in all.
@@ -132,9 +98,7 @@ async fn secrets_that_no_function_uses_are_not_kept() {
     for number in 0..100 {
         let secret =
             json!({"metadata": {"annotations": {"last-applied": filler}}, "data": {"key": filler}});
-        w.try_put("Secret", &format!("unused-{number}"), secret)
-            .await
-            .unwrap();
+        w.try_put("Secret", &format!("unused-{number}"), secret).await.unwrap();
     }
     // Events come in order, so the operator has seen the others when it acts on this one.
     w.secret("db", json!({"password": "new-s3cr3t"})).await;
@@ -144,11 +108,7 @@ async fn secrets_that_no_function_uses_are_not_kept() {
     assert!(grown < 12, "it grew by {grown} MiB");
     kubectl(
         &w.namespace,
-        &[
-            "delete",
-            "--raw",
-            &format!("/api/v1/namespaces/{}/secrets", w.namespace),
-        ],
+        &["delete", "--raw", &format!("/api/v1/namespaces/{}/secrets", w.namespace)],
     )
     .await
     .ok();

@@ -10,10 +10,7 @@ fn variables(w: &World) -> Value {
 }
 
 fn with_password() -> Value {
-    with(
-        inline("one"),
-        json!({"env": [secret_var("PASSWORD", "db", "password")]}),
-    )
+    with(inline("one"), json!({"env": [secret_var("PASSWORD", "db", "password")]}))
 }
 
 #[tokio::test]
@@ -26,10 +23,7 @@ async fn a_secret_is_waited_for_and_followed_by_watch() {
     );
 
     w.secret("db", json!({"user": "app"})).await;
-    w.until("fn", "the key", |s| {
-        s.to_string().contains("key password in Secret db")
-    })
-    .await;
+    w.until("fn", "the key", |s| s.to_string().contains("key password in Secret db")).await;
     assert_eq!(w.aws.writes().len(), 0);
 
     for password in ["first-s3cr3t", "second-s3cr3t"] {
@@ -50,8 +44,7 @@ async fn a_secret_that_goes_away_takes_nothing_with_it() {
 
     w.of("Secret").delete("db").await;
     w.reconciling("fn", "DependencyMissing").await;
-    w.edit("fn", json!({"code": {"inline": {"app.py": "two"}}}))
-        .await;
+    w.edit("fn", json!({"code": {"inline": {"app.py": "two"}}})).await;
     w.reconciling("fn", "DependencyMissing").await;
 
     assert_eq!(w.aws.writes().len(), 0);
@@ -61,13 +54,9 @@ async fn a_secret_that_goes_away_takes_nothing_with_it() {
 #[tokio::test]
 async fn sources_have_the_precedence_that_they_have_in_a_pod() {
     let w = World::start().await;
-    w.config_map(
-        "first",
-        json!({"AA": "first", "BB": "first", "CC": "first", "DD": "first"}),
-    )
-    .await;
-    w.secret("second", json!({"BB": "second", "CC": "second"}))
+    w.config_map("first", json!({"AA": "first", "BB": "first", "CC": "first", "DD": "first"}))
         .await;
+    w.secret("second", json!({"BB": "second", "CC": "second"})).await;
     let optional =
         |kind: &str, name, key| json!({kind: {"name": name, "key": key, "optional": true}});
     let spec = json!({
@@ -93,21 +82,15 @@ async fn sources_have_the_precedence_that_they_have_in_a_pod() {
     assert_eq!(variables(&w), expected);
 
     w.config_map("absent", json!({"LATE": "yes"})).await;
-    eventually("the optional source", async || {
-        (variables(&w)["LATE"] == "yes").then_some(())
-    })
-    .await;
+    eventually("the optional source", async || (variables(&w)["LATE"] == "yes").then_some(()))
+        .await;
 }
 
 #[tokio::test]
 async fn a_variable_is_removed_and_then_the_whole_block() {
     let w = World::start().await;
-    let (a, b) = (
-        json!({"name": "AA", "value": "a"}),
-        json!({"name": "BB", "value": "b"}),
-    );
-    w.deploy("fn", with(inline("one"), json!({"env": [a, b]})))
-        .await;
+    let (a, b) = (json!({"name": "AA", "value": "a"}), json!({"name": "BB", "value": "b"}));
+    w.deploy("fn", with(inline("one"), json!({"env": [a, b]}))).await;
 
     w.edit("fn", json!({"env": [b]})).await;
     w.ready("fn").await;
@@ -121,15 +104,11 @@ async fn a_variable_is_removed_and_then_the_whole_block() {
 #[tokio::test]
 async fn over_four_kilobytes_are_refused_before_the_call() {
     let w = World::start().await;
-    let fits = format!(
-        "{SECRET}{}",
-        "x".repeat(4096 - r#"{"PASSWORD":""}"#.len() - SECRET.len())
-    );
+    let fits = format!("{SECRET}{}", "x".repeat(4096 - r#"{"PASSWORD":""}"#.len() - SECRET.len()));
     w.secret("db", json!({"password": fits})).await;
     w.deploy("fn", with_password()).await;
 
-    w.secret("db", json!({"password": format!("{fits}x")}))
-        .await;
+    w.secret("db", json!({"password": format!("{fits}x")})).await;
 
     assert_mentions(
         &w.reconciling("fn", "InvalidValue").await,
@@ -154,40 +133,22 @@ async fn a_change_too_large_for_one_request_is_sent_in_two() {
 
     assert_eq!(w.writes(), ["UpdateFunctionConfiguration"; 2]);
     assert_eq!(variables(&w)["BIG"], value);
-    assert!(
-        !w.events("fn")
-            .await
-            .iter()
-            .any(|e| e.starts_with("Warning"))
-    );
+    assert!(!w.events("fn").await.iter().any(|e| e.starts_with("Warning")));
 }
 
 #[tokio::test]
 async fn a_key_that_cannot_be_a_variable_is_named() {
     let w = World::start().await;
-    w.apply(
-        "fn",
-        with(
-            inline("one"),
-            json!({"envFrom": [{"secretRef": {"name": "db"}}]}),
-        ),
-    )
-    .await;
+    w.apply("fn", with(inline("one"), json!({"envFrom": [{"secretRef": {"name": "db"}}]}))).await;
 
     for (key, bytes, cause) in [
         ("tls.crt", SECRET.as_bytes(), "rename the key"),
         ("AWS_REGION", SECRET.as_bytes(), "reserves"),
         ("BINARY", b"s3cr3t\xff", "not UTF-8"),
     ] {
-        w.try_put("Secret", "db", json!({"data": {key: base64_of(bytes)}}))
-            .await
-            .unwrap();
-        w.until("fn", cause, |s| s.to_string().contains(cause))
-            .await;
-        assert_mentions(
-            &w.reconciling("fn", "InvalidValue").await,
-            &[key, "Secret db"],
-        );
+        w.try_put("Secret", "db", json!({"data": {key: base64_of(bytes)}})).await.unwrap();
+        w.until("fn", cause, |s| s.to_string().contains(cause)).await;
+        assert_mentions(&w.reconciling("fn", "InvalidValue").await, &[key, "Secret db"]);
     }
     assert_eq!(w.aws.writes().len(), 0);
 }
@@ -197,10 +158,7 @@ async fn values_that_aws_quotes_are_taken_out() {
     let w = World::start().await;
     w.secret("db", json!({"password": "first-s3cr3t"})).await;
     let quoting = "Value 'first-s3cr3t' is not welcome";
-    w.aws
-        .on("CreateFunction")
-        .once()
-        .refuse(400, "InvalidParameterValueException", quoting);
+    w.aws.on("CreateFunction").once().refuse(400, "InvalidParameterValueException", quoting);
     w.deploy("fn", with_password()).await;
     assert_mentions(
         &w.event("fn", "Warning AWSError").await,
@@ -211,10 +169,7 @@ async fn values_that_aws_quotes_are_taken_out() {
         .on("UpdateFunctionConfiguration")
         .fail_later("FunctionError", "Login with second-s3cr3t failed.");
     w.secret("db", json!({"password": "second-s3cr3t"})).await;
-    assert_mentions(
-        &w.reconciling("fn", "UpdateFailed").await,
-        &["Login with [redacted] failed"],
-    );
+    assert_mentions(&w.reconciling("fn", "UpdateFailed").await, &["Login with [redacted] failed"]);
 }
 
 #[tokio::test]
@@ -230,22 +185,17 @@ async fn a_variable_that_is_changed_in_aws_is_drift() {
     w.resync("fn").await;
 
     assert_eq!(variables(&w), json!({"PASSWORD": SECRET}));
-    assert_mentions(
-        &w.event("fn", "Warning DriftDetected").await,
-        &["env[PASSWORD]"],
-    );
+    assert_mentions(&w.event("fn", "Warning DriftDetected").await, &["env[PASSWORD]"]);
 }
 
 #[tokio::test]
 async fn a_key_with_no_variables_is_no_standing_difference() {
     let w = World::start().await;
-    w.deploy("fn", with(inline("one"), json!({"kmsKeyArn": kms_key(1)})))
-        .await;
+    w.deploy("fn", with(inline("one"), json!({"kmsKeyArn": kms_key(1)}))).await;
     w.resync("fn").await;
     assert_eq!(w.aws.writes().len(), 0);
 
-    w.edit("fn", json!({"env": [{"name": "STAGE", "value": "one"}]}))
-        .await;
+    w.edit("fn", json!({"env": [{"name": "STAGE", "value": "one"}]})).await;
     w.ready("fn").await;
     assert_eq!(w.running("fn")["KMSKeyArn"], kms_key(1));
 }

@@ -17,12 +17,7 @@ async fn standby(w: &World) -> Operator {
 }
 
 fn writers(w: &World) -> Vec<String> {
-    let mut keys: Vec<_> = w
-        .aws
-        .writes()
-        .into_iter()
-        .map(|call| call.access_key)
-        .collect();
+    let mut keys: Vec<_> = w.aws.writes().into_iter().map(|call| call.access_key).collect();
     keys.dedup();
     keys
 }
@@ -33,40 +28,24 @@ async fn sigterm_finishes_the_call_in_flight_and_hands_over() {
     let standby = standby(&w).await;
     w.deploy("fn", inline("one")).await;
     assert_mentions(&standby.get("/readyz").await, &["200 OK"]);
-    assert_mentions(
-        &standby.get("/metrics").await,
-        &["lambda_operator_leader 0"],
-    );
+    assert_mentions(&standby.get("/metrics").await, &["lambda_operator_leader 0"]);
     let slow = Duration::from_secs(2);
     w.aws.on("UpdateFunctionConfiguration").delay(slow);
-    w.apply("fn", with(inline("two"), json!({"timeout": 9})))
-        .await;
+    w.apply("fn", with(inline("two"), json!({"timeout": 9}))).await;
     w.called("UpdateFunctionConfiguration", 1).await;
 
     w.operator.signal("TERM");
     assert!(w.operator.exit().await.success());
 
-    assert!(
-        w.aws.writes()[0].at.elapsed() >= slow,
-        "it did not wait for the answer"
-    );
-    let holder = [
-        "get",
-        "lease",
-        RELEASE,
-        "-o",
-        "jsonpath={.spec.holderIdentity}",
-    ];
+    assert!(w.aws.writes()[0].at.elapsed() >= slow, "it did not wait for the answer");
+    let holder = ["get", "lease", RELEASE, "-o", "jsonpath={.spec.holderIdentity}"];
     assert_ne!(
         kubectl(&system_namespace(&w.namespace), &holder).await.ok(),
         "pod-1",
         "it did not release the Lease"
     );
     w.ready("fn").await;
-    assert_eq!(
-        w.writes(),
-        ["UpdateFunctionConfiguration", "UpdateFunctionCode"]
-    );
+    assert_eq!(w.writes(), ["UpdateFunctionConfiguration", "UpdateFunctionCode"]);
     assert_eq!(writers(&w), ["test", "standby"]);
 }
 
@@ -75,11 +54,7 @@ async fn after_sigkill_the_standby_takes_over_and_finishes_the_work() {
     let mut w = World::start().await;
     let _standby = standby(&w).await;
     w.aws.hold("fn");
-    w.apply(
-        "fn",
-        with(inline("one"), json!({"reservedConcurrentExecutions": 5})),
-    )
-    .await;
+    w.apply("fn", with(inline("one"), json!({"reservedConcurrentExecutions": 5}))).await;
     w.called("CreateFunction", 1).await;
 
     w.operator.kill();
@@ -144,26 +119,14 @@ async fn deleting_the_lease_makes_no_second_leader() {
     let w = World::start().await;
     let standby = standby(&w).await;
 
-    kubectl(
-        &system_namespace(&w.namespace),
-        &["delete", "lease", RELEASE, "--wait=false"],
-    )
-    .await
-    .ok();
-    let holder = [
-        "get",
-        "lease",
-        RELEASE,
-        "-o",
-        "jsonpath={.spec.holderIdentity}",
-    ];
+    kubectl(&system_namespace(&w.namespace), &["delete", "lease", RELEASE, "--wait=false"])
+        .await
+        .ok();
+    let holder = ["get", "lease", RELEASE, "-o", "jsonpath={.spec.holderIdentity}"];
     let back = eventually("the Lease", async || {
         Some(kubectl(&system_namespace(&w.namespace), &holder).await).filter(|o| o.success)
     })
     .await;
 
-    assert_eq!(
-        (back.stdout.as_str(), standby.logged("leading")),
-        ("pod-1", 0)
-    );
+    assert_eq!((back.stdout.as_str(), standby.logged("leading")), ("pod-1", 0));
 }

@@ -14,15 +14,10 @@ pub fn root() -> &'static Path {
 
 /// The CRDs that the binary prints, each as YAML and parsed.
 fn crds() -> Vec<(String, Value)> {
-    let output = Command::new(env!("CARGO_BIN_EXE_lambda-operator"))
-        .arg("crds")
-        .output()
-        .unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_lambda-operator")).arg("crds").output().unwrap();
     let yaml = String::from_utf8(output.stdout).unwrap();
     let documents = yaml.split("---\n").filter(|document| !document.is_empty());
-    documents
-        .map(|text| (text.to_owned(), serde_saphyr::from_str(text).unwrap()))
-        .collect()
+    documents.map(|text| (text.to_owned(), serde_saphyr::from_str(text).unwrap())).collect()
 }
 
 pub fn kinds() -> BTreeSet<String> {
@@ -40,13 +35,7 @@ pub fn spec_fields(parent: &str) -> Vec<String> {
         schema = &schema["properties"][parent];
     }
     let names = schema["properties"].as_object().unwrap().keys();
-    names
-        .map(|name| {
-            format!("{parent}.{name}")
-                .trim_start_matches('.')
-                .to_owned()
-        })
-        .collect()
+    names.map(|name| format!("{parent}.{name}").trim_start_matches('.').to_owned()).collect()
 }
 
 /// Compares a generated file, or with `UPDATE=1` writes it.
@@ -57,10 +46,7 @@ fn assert_current(path: &str, text: &str) {
         std::fs::write(&file, text).unwrap();
     }
     let stored = std::fs::read_to_string(file).unwrap_or_default();
-    assert!(
-        stored == text,
-        "{path} is stale: run `UPDATE=1 scripts/test generated`"
-    );
+    assert!(stored == text, "{path} is stale: run `UPDATE=1 scripts/test generated`");
 }
 
 #[test]
@@ -70,19 +56,14 @@ fn the_crds_are_current() {
         for folder in ["crds", "charts/lambda-operator/definitions"] {
             assert_current(&format!("{folder}/{plural}.yaml"), &yaml);
         }
-        assert!(
-            crd.to_string().len() < 250_000,
-            "too large for a client-side apply"
-        );
+        assert!(crd.to_string().len() < 250_000, "too large for a client-side apply");
     }
 }
 
 fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(root().join(folder)).unwrap();
     let paths = entries.map(|entry| entry.unwrap().path());
-    paths
-        .filter(|path| path.extension().is_some_and(|e| e == extension))
-        .collect()
+    paths.filter(|path| path.extension().is_some_and(|e| e == extension)).collect()
 }
 
 #[tokio::test]
@@ -91,16 +72,10 @@ async fn the_examples_become_ready() {
     for role in ["hello", "orders", "thumbnails", "legacy"] {
         w.aws.add_role(role);
     }
-    w.secret("hello", serde_json::json!({"greeting": "Hello"}))
-        .await;
+    w.secret("hello", serde_json::json!({"greeting": "Hello"})).await;
     w.aws.add_versioned_bucket("shop-artifacts");
     let zip = crate::fake::zip_of(&[("bootstrap", "")]);
-    w.aws.put_object(
-        "shop-artifacts",
-        "orders.zip",
-        &zip,
-        crate::fake::Checksum::None,
-    );
+    w.aws.put_object("shop-artifacts", "orders.zip", &zip, crate::fake::Checksum::None);
     w.aws.add_subnet("subnet-0123456789abcdef0");
     w.aws.add_security_group("sg-0123456789abcdef0");
     w.aws.add_layer("telemetry", 1);
@@ -112,51 +87,25 @@ async fn the_examples_become_ready() {
         serde_json::json!({"Role": w.aws.role_arn("legacy"), "Timeout": 60}),
     );
 
-    kubectl(&w.namespace, &["apply", "-f", "examples"])
-        .await
-        .ok();
+    kubectl(&w.namespace, &["apply", "-f", "examples"]).await.ok();
 
-    let wait = [
-        "wait",
-        "--for=condition=Ready",
-        "lambda",
-        "--all",
-        "--timeout=60s",
-    ];
+    let wait = ["wait", "--for=condition=Ready", "lambda", "--all", "--timeout=60s"];
     let ready = kubectl(&w.namespace, &wait).await.ok();
-    assert!(
-        ready.lines().count() >= files("examples", "yaml").len(),
-        "{ready}"
-    );
+    assert!(ready.lines().count() >= files("examples", "yaml").len(), "{ready}");
 }
 
 #[tokio::test]
 async fn the_manifests_in_the_docs_are_accepted() {
     let w = World::without_operator().await;
     let mut manifests = Vec::new();
-    for page in files("docs", "md")
-        .into_iter()
-        .chain([root().join("README.md")])
-    {
+    for page in files("docs", "md").into_iter().chain([root().join("README.md")]) {
         let text = std::fs::read_to_string(page).unwrap();
-        let blocks = text
-            .split("```yaml\n")
-            .skip(1)
-            .map(|rest| rest.split("```").next().unwrap());
+        let blocks = text.split("```yaml\n").skip(1).map(|rest| rest.split("```").next().unwrap());
         manifests.extend(
-            blocks
-                .filter(|b| b.starts_with("apiVersion: lambda-operator.dev"))
-                .map(str::to_owned),
+            blocks.filter(|b| b.starts_with("apiVersion: lambda-operator.dev")).map(str::to_owned),
         );
     }
     assert!(!manifests.is_empty());
-    let args = [
-        "apply",
-        "--namespace",
-        &w.namespace,
-        "--dry-run=server",
-        "-f",
-        "-",
-    ];
+    let args = ["apply", "--namespace", &w.namespace, "--dry-run=server", "-f", "-"];
     run("kubectl", &args, &manifests.join("---\n")).await.ok();
 }

@@ -20,11 +20,8 @@ async fn release(w: &World, spec: Value) -> Output {
         serde_saphyr::to_string(&function).unwrap(),
     )
     .unwrap();
-    std::fs::write(
-        chart.path().join("Chart.yaml"),
-        "{apiVersion: v2, name: app, version: 1.0.0}",
-    )
-    .unwrap();
+    std::fs::write(chart.path().join("Chart.yaml"), "{apiVersion: v2, name: app, version: 1.0.0}")
+        .unwrap();
     let path = chart.path().to_str().unwrap();
     let args = [
         "upgrade",
@@ -41,11 +38,7 @@ async fn release(w: &World, spec: Value) -> Output {
 
 async fn apply_and_wait(w: &World, spec: Value) -> Output {
     w.apply("fn", spec).await;
-    kubectl(
-        &w.namespace,
-        &["wait", "--for=condition=Ready", "lfn/fn", "--timeout=10m"],
-    )
-    .await
+    kubectl(&w.namespace, &["wait", "--for=condition=Ready", "lfn/fn", "--timeout=10m"]).await
 }
 
 /// Fails if `tool` ends before `story` does, and then returns what the tool said.
@@ -55,20 +48,14 @@ async fn outlasts(tool: impl Future<Output = Output>, story: impl Future<Output 
         output = &mut tool => panic!("the tool did not wait: {output:?}"),
         () = story => {}
     }
-    tokio::time::timeout(DEADLINE, tool)
-        .await
-        .expect("the tool to end")
+    tokio::time::timeout(DEADLINE, tool).await.expect("the tool to end")
 }
 
 async fn waits_until_aws_runs_it(sync: impl AsyncFn(&World, Value) -> Output) {
     let w = World::without_operator().await;
     let mut operator = w.operator.replica("pod-1");
-    let spec = |text| {
-        with(
-            inline(text),
-            json!({"env": [secret_var("PASSWORD", "db", "password")]}),
-        )
-    };
+    let spec =
+        |text| with(inline(text), json!({"env": [secret_var("PASSWORD", "db", "password")]}));
 
     w.aws.hold("fn");
     let first = outlasts(sync(&w, spec("one")), async {
@@ -76,8 +63,7 @@ async fn waits_until_aws_runs_it(sync: impl AsyncFn(&World, Value) -> Output) {
         operator.start().await;
         w.reconciling("fn", "DependencyMissing").await;
         w.secret("db", json!({"password": SECRET})).await;
-        w.until("fn", "Pending", |status| status["state"] == "Pending")
-            .await;
+        w.until("fn", "Pending", |status| status["state"] == "Pending").await;
         w.aws.release("fn");
     });
     first.await.ok();
@@ -85,9 +71,7 @@ async fn waits_until_aws_runs_it(sync: impl AsyncFn(&World, Value) -> Output) {
 
     // While no operator runs, the old Ready must not pass for the new generation.
     operator.kill();
-    w.aws
-        .on("UpdateFunctionCode")
-        .fail_later("InternalError", "Something broke.");
+    w.aws.on("UpdateFunctionCode").fail_later("InternalError", "Something broke.");
     let second = outlasts(sync(&w, spec("two")), async {
         eventually("the edit", async || {
             (w.object("fn").await["metadata"]["generation"] == 2).then_some(())
@@ -118,16 +102,10 @@ async fn a_stalled_function_fails_its_release_long_before_the_time_out() {
 
     let helm = tokio::time::timeout(DEADLINE, release(&w, inline("one"))).await;
 
-    assert_mentions(
-        &helm.expect("Helm to end").error(),
-        &["Failed", "adoptionPolicy"],
-    );
-    kubectl(
-        &w.namespace,
-        &["wait", "--for=condition=Stalled", "lfn/fn", "--timeout=60s"],
-    )
-    .await
-    .ok();
+    assert_mentions(&helm.expect("Helm to end").error(), &["Failed", "adoptionPolicy"]);
+    kubectl(&w.namespace, &["wait", "--for=condition=Stalled", "lfn/fn", "--timeout=60s"])
+        .await
+        .ok();
 }
 
 fn lua_literal(value: &Value) -> String {
@@ -137,9 +115,7 @@ fn lua_literal(value: &Value) -> String {
         Value::String(text) => format!("[====[{text}]====]"),
         Value::Array(items) => table(items.iter().map(lua_literal).collect()),
         Value::Object(map) => table(
-            map.iter()
-                .map(|(k, v)| format!("[ [====[{k}]====] ]={}", lua_literal(v)))
-                .collect(),
+            map.iter().map(|(k, v)| format!("[ [====[{k}]====] ]={}", lua_literal(v))).collect(),
         ),
         other => other.to_string(),
     }
@@ -177,17 +153,12 @@ async fn argo_cd_reads_each_status_rightly() {
         let health = argo_health(&w.object("fn").await).await;
         assert!(health.starts_with(start), "{health}");
     };
-    w.apply("fn", zip_spec(json!({"configMap": {"name": "code"}})))
-        .await;
+    w.apply("fn", zip_spec(json!({"configMap": {"name": "code"}}))).await;
     health(&w, "Progressing waiting for lambda-operator").await;
 
     w.operator.start().await;
     w.reconciling("fn", "DependencyMissing").await;
-    health(
-        &w,
-        "Progressing DependencyMissing: waiting for ConfigMap code",
-    )
-    .await;
+    health(&w, "Progressing DependencyMissing: waiting for ConfigMap code").await;
     w.deploy("fn", inline("one")).await;
     health(&w, "Healthy").await;
 
@@ -203,28 +174,16 @@ async fn argo_cd_reads_each_status_rightly() {
     health(&w, "Suspended").await;
 
     let account = w.of(ACCOUNT);
-    account
-        .apply(
-            &w.namespace,
-            json!({"grants": [{"namespaces": [w.namespace]}]}),
-        )
-        .await;
+    account.apply(&w.namespace, json!({"grants": [{"namespaces": [w.namespace]}]})).await;
     account.ready(&w.namespace).await;
-    assert!(
-        argo_health(&account.object(&w.namespace).await)
-            .await
-            .starts_with("Healthy")
-    );
+    assert!(argo_health(&account.object(&w.namespace).await).await.starts_with("Healthy"));
 }
 
 #[test]
 fn every_kind_has_an_argo_cd_health_check() {
     let checks = health_checks();
-    let checked = checks
-        .as_object()
-        .unwrap()
-        .keys()
-        .map(|key| key.rsplit('_').next().unwrap().to_owned());
+    let checked =
+        checks.as_object().unwrap().keys().map(|key| key.rsplit('_').next().unwrap().to_owned());
     assert_eq!(checked.collect::<BTreeSet<_>>(), kinds());
 }
 
@@ -232,10 +191,7 @@ fn every_kind_has_an_argo_cd_health_check() {
 async fn the_values_in_the_gitops_examples_fit_the_chart() {
     let argo = chart::documents(include_str!("../../examples/argocd/applications.yaml"));
     let flux = chart::documents(include_str!("../../examples/flux/sync.yaml"));
-    for values in [
-        &argo[0]["spec"]["source"]["helm"]["valuesObject"],
-        &flux[1]["spec"]["values"],
-    ] {
+    for values in [&argo[0]["spec"]["source"]["helm"]["valuesObject"], &flux[1]["spec"]["values"]] {
         let container = chart::container(&chart::render("x", values.clone()).await);
         assert_mentions(&container["args"].to_string(), &["--cluster-id=production"]);
     }

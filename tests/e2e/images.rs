@@ -24,10 +24,7 @@ async fn a_new_image_under_the_same_tag_is_deployed_once() {
 async fn an_index_resolves_to_the_manifest_of_the_architecture() {
     let w = World::start().await;
     let index = w.aws.push_index("app", "main", &["amd64", "arm64"]);
-    let pinned = with(
-        from_image(&index.uri),
-        json!({"code": {"sha256": index.digest}}),
-    );
+    let pinned = with(from_image(&index.uri), json!({"code": {"sha256": index.digest}}));
     w.deploy("fn", pinned).await;
     assert_eq!(w.running("fn")["CodeSha256"], index.platforms["amd64"].hex);
 
@@ -36,11 +33,7 @@ async fn an_index_resolves_to_the_manifest_of_the_architecture() {
     assert_eq!(w.running("fn")["CodeSha256"], index.platforms["arm64"].hex);
 
     let intel_only = w.aws.push_index("app", "intel", &["amd64"]);
-    w.edit(
-        "fn",
-        json!({"code": {"image": {"uri": intel_only.pinned_uri}, "sha256": null}}),
-    )
-    .await;
+    w.edit("fn", json!({"code": {"image": {"uri": intel_only.pinned_uri}, "sha256": null}})).await;
     assert_mentions(&w.reconciling("fn", "InvalidValue").await, &["linux/arm64"]);
 }
 
@@ -50,11 +43,9 @@ async fn a_manifest_that_arrives_before_its_image_waits_and_touches_nothing() {
     let next = format!("{}:v2", w.aws.repository_uri("app"));
     w.apply("early", from_image(&next)).await;
     w.reconciling("early", "DependencyMissing").await;
-    w.deploy("fn", from_image(&w.aws.push_image("app", "v1").uri))
-        .await;
+    w.deploy("fn", from_image(&w.aws.push_image("app", "v1").uri)).await;
 
-    w.apply("fn", with(from_image(&next), json!({"memorySize": 512})))
-        .await;
+    w.apply("fn", with(from_image(&next), json!({"memorySize": 512}))).await;
     assert_mentions(&w.reconciling("fn", "DependencyMissing").await, &[&next]);
     assert_eq!(w.writes(), [""; 0]);
 
@@ -76,20 +67,13 @@ async fn code_goes_first_when_the_old_image_has_expired() {
         "ImageDeleted",
         "The function is trying to use a deleted image.",
     );
-    assert_eq!(
-        condition(&w.check("fn").await, "Ready")["reason"],
-        "DependencyMissing"
-    );
+    assert_eq!(condition(&w.check("fn").await, "Ready")["reason"], "DependencyMissing");
 
     let new = w.aws.push_image("app", "v2");
-    w.apply("fn", with(from_image(&new.uri), json!({"timeout": 30})))
-        .await;
+    w.apply("fn", with(from_image(&new.uri), json!({"timeout": 30}))).await;
 
     assert_eq!(w.ready("fn").await["codeSha256"], new.hex);
-    assert_eq!(
-        w.writes(),
-        ["UpdateFunctionCode", "UpdateFunctionConfiguration"]
-    );
+    assert_eq!(w.writes(), ["UpdateFunctionCode", "UpdateFunctionConfiguration"]);
     assert_eq!(w.running("fn")["Timeout"], 30);
 }
 

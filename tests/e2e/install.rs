@@ -33,19 +33,11 @@ async fn the_chart_lints_and_refuses_bad_values() {
     for (change, words) in [
         (json!({"image": null}), "build the Dockerfile"),
         (json!({"namespace": ["shop"]}), "namespace"),
-        (
-            json!({"defaultDeletionPolicy": "Orphan"}),
-            "defaultDeletionPolicy",
-        ),
-        (
-            json!({"leaderElection": {"enabled": false}}),
-            "or replicas=1",
-        ),
+        (json!({"defaultDeletionPolicy": "Orphan"}), "defaultDeletionPolicy"),
+        (json!({"leaderElection": {"enabled": false}}), "or replicas=1"),
     ] {
         assert_mentions(
-            &helm("template", with(chart::base_values(), change))
-                .await
-                .error(),
+            &helm("template", with(chart::base_values(), change)).await.error(),
             &[words],
         );
     }
@@ -59,27 +51,16 @@ async fn a_release_is_installed_upgraded_and_uninstalled_with_functions_present(
     let mut cluster = PrivateCluster::start().await;
     let aws = FakeAws::start().await;
     aws.add_role("hello");
-    let values = with(
-        everything_on(),
-        json!({"serviceMonitor": null, "prometheusRule": null}),
-    );
+    let values = with(everything_on(), json!({"serviceMonitor": null, "prometheusRule": null}));
     let container = chart::container(&chart::render("system", values.clone()).await);
     let admin = chart::documents(&std::fs::read_to_string(&cluster.kubeconfig).unwrap()).remove(0);
-    let refusal = Operator::new(&container, admin, &aws.endpoint())
-        .refusal()
-        .await;
-    assert_mentions(
-        &refusal,
-        &["no CRD for LambdaFunction", "lambda-operator crds"],
-    );
+    let refusal = Operator::new(&container, admin, &aws.endpoint()).refusal().await;
+    assert_mentions(&refusal, &["no CRD for LambdaFunction", "lambda-operator crds"]);
 
     let restricted = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {
         "name": "system", "labels": {"pod-security.kubernetes.io/enforce": "restricted"},
     }});
-    cluster
-        .run("kubectl create -f -", &restricted.to_string())
-        .await
-        .ok();
+    cluster.run("kubectl create -f -", &restricted.to_string()).await.ok();
     let install = format!("helm upgrade --install {RELEASE} {CHART} --namespace system --values -");
     cluster.run(&install, &values.to_string()).await.ok();
     the_pod_is_admitted_as_restricted(&cluster, values.clone()).await;
@@ -89,45 +70,22 @@ async fn a_release_is_installed_upgraded_and_uninstalled_with_functions_present(
     let mut operator = Operator::new(&container, kubeconfig, &aws.endpoint());
     operator.start().await;
     let ready = "kubectl wait --for=condition=Ready lfn/hello --timeout=60s";
-    cluster
-        .run(
-            "kubectl create secret generic hello --from-literal=greeting=Hi",
-            "",
-        )
-        .await
-        .ok();
-    cluster
-        .run("kubectl apply -f examples/hello.yaml", "")
-        .await
-        .ok();
+    cluster.run("kubectl create secret generic hello --from-literal=greeting=Hi", "").await.ok();
+    cluster.run("kubectl apply -f examples/hello.yaml", "").await.ok();
     cluster.run(ready, "").await.ok();
-    let uid = cluster
-        .run(
-            "kubectl get namespace kube-system -o jsonpath={.metadata.uid}",
-            "",
-        )
-        .await
-        .ok();
-    assert_eq!(
-        aws.function("hello").unwrap()["Tags"][OWNER_TAG],
-        format!("{uid}/default/hello")
-    );
+    let uid =
+        cluster.run("kubectl get namespace kube-system -o jsonpath={.metadata.uid}", "").await.ok();
+    assert_eq!(aws.function("hello").unwrap()["Tags"][OWNER_TAG], format!("{uid}/default/hello"));
 
     users_get_what_their_built_in_role_suggests(&cluster).await;
 
     cluster.restart_api_server().await;
     cluster
-        .run(
-            r#"kubectl patch secret hello -p {"stringData":{"greeting":"Again"}}"#,
-            "",
-        )
+        .run(r#"kubectl patch secret hello -p {"stringData":{"greeting":"Again"}}"#, "")
         .await
         .ok();
     let greeting = || aws.running("hello").unwrap()["Environment"]["Variables"]["GREETING"].take();
-    eventually("the new greeting", async || {
-        (greeting() == "Again").then_some(())
-    })
-    .await;
+    eventually("the new greeting", async || (greeting() == "Again").then_some(())).await;
 
     // As if the CRD were of an older release.
     let short_names =
@@ -142,31 +100,16 @@ async fn a_release_is_installed_upgraded_and_uninstalled_with_functions_present(
         )
         .await
         .ok();
-    cluster
-        .run(&install, &with(values, json!({"replicas": 3})).to_string())
-        .await
-        .ok();
+    cluster.run(&install, &with(values, json!({"replicas": 3})).to_string()).await.ok();
     assert_eq!(cluster.run(short_names, "").await.ok(), r#"["lfn"]"#);
 
-    cluster
-        .run(&format!("helm uninstall {RELEASE} --namespace system"), "")
-        .await
-        .ok();
-    assert_mentions(
-        &cluster.run("kubectl get lambdafunctions", "").await.ok(),
-        &["hello"],
-    );
+    cluster.run(&format!("helm uninstall {RELEASE} --namespace system"), "").await.ok();
+    assert_mentions(&cluster.run("kubectl get lambdafunctions", "").await.ok(), &["hello"]);
     assert_eq!(
-        cluster
-            .run("kubectl get deployments --namespace system -o name", "")
-            .await
-            .ok(),
+        cluster.run("kubectl get deployments --namespace system -o name", "").await.ok(),
         ""
     );
-    assert_eq!(
-        (aws.function_names().len(), aws.count("DeleteFunction")),
-        (1, 0)
-    );
+    assert_eq!((aws.function_names().len(), aws.count("DeleteFunction")), (1, 0));
 }
 
 async fn the_pod_is_admitted_as_restricted(cluster: &PrivateCluster, values: Value) {
@@ -177,10 +120,7 @@ async fn the_pod_is_admitted_as_restricted(cluster: &PrivateCluster, values: Val
         .unwrap();
     let pod = json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "pod"}, "spec": template["spec"]["template"]["spec"].take()});
     cluster
-        .run(
-            "kubectl create --namespace system --dry-run=server -f -",
-            &pod.to_string(),
-        )
+        .run("kubectl create --namespace system --dry-run=server -f -", &pod.to_string())
         .await
         .ok();
 }
@@ -190,10 +130,7 @@ async fn users_get_what_their_built_in_role_suggests(cluster: &PrivateCluster) {
         cluster.run(&format!("kubectl create clusterrolebinding {role}er --clusterrole={role} --user={role}er"), "").await.ok();
     }
     let can = async |question: &str| {
-        cluster
-            .run(&format!("kubectl auth can-i {question}"), "")
-            .await
-            .success
+        cluster.run(&format!("kubectl auth can-i {question}"), "").await.success
     };
     for question in [
         "list lambdafunctions --as=viewer",
@@ -217,27 +154,15 @@ async fn a_release_for_some_namespaces_reads_no_secret_and_writes_no_object_in_a
     let (ours, theirs) = tokio::join!(World::without_operator(), World::without_operator());
     let system = system_namespace(&ours.namespace);
     let mut objects = chart::render(&system, json!({"namespaces": [ours.namespace]})).await;
-    objects.retain(|object| {
-        object["kind"]
-            .as_str()
-            .unwrap()
-            .starts_with("ValidatingAdmissionPolicy")
-    });
+    objects
+        .retain(|object| object["kind"].as_str().unwrap().starts_with("ValidatingAdmissionPolicy"));
     let policy = json!({"apiVersion": "v1", "kind": "List", "items": objects});
-    run("kubectl", &["create", "-f", "-"], &policy.to_string())
-        .await
-        .ok();
+    run("kubectl", &["create", "-f", "-"], &policy.to_string()).await.ok();
     ours.apply("fn", inline("one")).await;
     theirs.apply("fn", inline("one")).await;
 
     let operator = format!("--as=system:serviceaccount:{system}:{RELEASE}");
-    let touch = [
-        "label",
-        "lambdafunction/fn",
-        "a=b",
-        "--dry-run=server",
-        &operator,
-    ];
+    let touch = ["label", "lambdafunction/fn", "a=b", "--dry-run=server", &operator];
     let refusal = eventually("the policy", async || {
         Some(kubectl(&theirs.namespace, &touch).await).filter(|o| !o.success)
     })
@@ -245,9 +170,7 @@ async fn a_release_for_some_namespaces_reads_no_secret_and_writes_no_object_in_a
     assert_mentions(&refusal.stderr, &["does not work in that namespace"]);
     kubectl(&ours.namespace, &touch).await.ok();
     assert_mentions(
-        &kubectl(&theirs.namespace, &["get", "secrets", &operator])
-            .await
-            .error(),
+        &kubectl(&theirs.namespace, &["get", "secrets", &operator]).await.error(),
         &["forbidden"],
     );
 }
@@ -255,25 +178,16 @@ async fn a_release_for_some_namespaces_reads_no_secret_and_writes_no_object_in_a
 #[test]
 fn the_iam_policy_allows_nothing_that_the_operator_has_no_use_for() {
     fn sources(folder: &std::path::Path) -> String {
-        let paths = std::fs::read_dir(folder)
-            .unwrap()
-            .map(|entry| entry.unwrap().path());
+        let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
         paths
             .map(|path| {
-                if path.is_dir() {
-                    sources(&path)
-                } else {
-                    std::fs::read_to_string(path).unwrap()
-                }
+                if path.is_dir() { sources(&path) } else { std::fs::read_to_string(path).unwrap() }
             })
             .collect()
     }
-    let source = sources(&root().join("src/aws"))
-        .replace('_', "")
-        .to_lowercase();
-    let implied = policy::IMPLIED
-        .iter()
-        .flat_map(|(_, actions)| actions.iter().map(|a| (*a).to_owned()));
+    let source = sources(&root().join("src/aws")).replace('_', "").to_lowercase();
+    let implied =
+        policy::IMPLIED.iter().flat_map(|(_, actions)| actions.iter().map(|a| (*a).to_owned()));
     let mut explained: BTreeSet<String> = implied.chain(["sts:AssumeRole".into()]).collect();
     explained.extend(policy::actions_of(Service::Lambda, "GetFunction"));
     explained.extend(policy::actions_of(Service::S3, "HeadObject"));
@@ -282,9 +196,8 @@ fn the_iam_policy_allows_nothing_that_the_operator_has_no_use_for() {
         let call = format!(".{}()", action.split(':').nth(1).unwrap().to_lowercase());
         assert!(source.contains(&call), "nothing needs {action}");
     }
-    for statement in policy::statements()
-        .iter()
-        .filter(|s| s["Action"].to_string().contains("iam:PassRole"))
+    for statement in
+        policy::statements().iter().filter(|s| s["Action"].to_string().contains("iam:PassRole"))
     {
         assert_eq!(
             statement["Condition"]["StringEquals"]["iam:PassedToService"],

@@ -21,23 +21,16 @@ async fn a_function_is_born_with_its_owner_and_after_the_finalizer() {
     w.called("CreateFunction", 1).await;
 
     let object = w.object("fn").await;
-    assert_eq!(
-        object["metadata"]["finalizers"],
-        json!(["lambda-operator.dev/finalizer"])
-    );
+    assert_eq!(object["metadata"]["finalizers"], json!(["lambda-operator.dev/finalizer"]));
     let location = json!({"accountId": "111122223333", "region": "eu-west-1", "name": "fn"});
     assert_eq!(object["status"]["inventory"]["location"], location);
-    assert_eq!(
-        w.aws.writes()[0].body["Tags"],
-        json!({OWNER_TAG: w.owner("fn")})
-    );
+    assert_eq!(w.aws.writes()[0].body["Tags"], json!({OWNER_TAG: w.owner("fn")}));
 }
 
 #[tokio::test]
 async fn a_function_with_no_owner_is_neither_touched_nor_deleted() {
     let w = World::start().await;
-    w.apply("fn", with(existing(&w), json!({"memorySize": 512})))
-        .await;
+    w.apply("fn", with(existing(&w), json!({"memorySize": 512}))).await;
 
     assert_mentions(&w.stalled("fn", "NotOwned").await, &["adoptionPolicy"]);
     assert!(w.status("fn").await["functionArn"].is_null());
@@ -53,38 +46,22 @@ async fn if_matching_waits_until_nothing_would_change() {
     let differing =
         json!({"adoptionPolicy": "IfMatching", "memorySize": 512, "tags": {"team": "a"}});
     w.apply("fn", with(existing(&w), differing)).await;
-    assert_mentions(
-        &w.reconciling("fn", "AdoptionPending").await,
-        &["memorySize, tags[team]"],
-    );
-    assert_eq!(
-        w.status("fn").await["pendingChanges"],
-        json!(["memorySize", "tags[team]"])
-    );
+    assert_mentions(&w.reconciling("fn", "AdoptionPending").await, &["memorySize, tags[team]"]);
+    assert_eq!(w.status("fn").await["pendingChanges"], json!(["memorySize", "tags[team]"]));
     assert_eq!(w.aws.writes().len(), 0);
 
-    w.edit("fn", json!({"memorySize": null, "tags": null}))
-        .await;
+    w.edit("fn", json!({"memorySize": null, "tags": null})).await;
     w.ready("fn").await;
 
     assert_eq!(w.writes(), ["TagResource"]);
-    assert_eq!(
-        w.tags("fn"),
-        json!({OWNER_TAG: w.owner("fn"), "theirs": "yes"})
-    );
+    assert_eq!(w.tags("fn"), json!({OWNER_TAG: w.owner("fn"), "theirs": "yes"}));
 }
 
 #[tokio::test]
 async fn if_unowned_takes_the_function_and_then_overwrites_it() {
     let w = World::start().await;
-    w.apply(
-        "fn",
-        with(
-            existing(&w),
-            json!({"adoptionPolicy": "IfUnowned", "memorySize": 512}),
-        ),
-    )
-    .await;
+    w.apply("fn", with(existing(&w), json!({"adoptionPolicy": "IfUnowned", "memorySize": 512})))
+        .await;
     w.ready("fn").await;
     assert_eq!(w.writes(), ["TagResource", "UpdateFunctionConfiguration"]);
     assert_eq!(w.aws.writes().len(), 2);
@@ -93,17 +70,10 @@ async fn if_unowned_takes_the_function_and_then_overwrites_it() {
 #[tokio::test]
 async fn adopt_from_moves_a_function_and_the_displaced_object_deletes_nothing() {
     let w = World::start().await;
-    let spec = with(
-        inline("one"),
-        json!({"functionName": "fn", "adoptionPolicy": "IfUnowned"}),
-    );
+    let spec = with(inline("one"), json!({"functionName": "fn", "adoptionPolicy": "IfUnowned"}));
     w.deploy("old", spec.clone()).await;
 
-    w.apply(
-        "new",
-        with(spec, json!({"adoptFrom": "test/elsewhere/old"})),
-    )
-    .await;
+    w.apply("new", with(spec, json!({"adoptFrom": "test/elsewhere/old"}))).await;
     assert_mentions(
         &w.stalled("new", "NotOwned").await,
         &[&format!("adoptFrom: {}", w.owner("old"))],
@@ -111,10 +81,7 @@ async fn adopt_from_moves_a_function_and_the_displaced_object_deletes_nothing() 
     w.edit("new", json!({"adoptFrom": w.owner("old")})).await;
     w.ready("new").await;
 
-    assert_eq!(
-        condition(&w.check("old").await, "Stalled")["reason"],
-        "NotOwned"
-    );
+    assert_eq!(condition(&w.check("old").await, "Stalled")["reason"], "NotOwned");
     w.delete("old").await;
     w.gone("old").await;
     assert_eq!(w.writes(), ["TagResource"]);
@@ -124,10 +91,7 @@ async fn adopt_from_moves_a_function_and_the_displaced_object_deletes_nothing() 
 #[tokio::test]
 async fn of_several_objects_for_one_function_exactly_one_gets_it() {
     let w = World::start().await;
-    let spec = with(
-        existing(&w),
-        json!({"functionName": "fn", "adoptionPolicy": "IfUnowned"}),
-    );
+    let spec = with(existing(&w), json!({"functionName": "fn", "adoptionPolicy": "IfUnowned"}));
     let names = ["a", "b", "c", "d"];
     futures::future::join_all(names.map(|name| w.apply(name, spec.clone()))).await;
 
@@ -155,18 +119,14 @@ async fn tags_that_cannot_be_read_are_not_taken_for_none() {
 
     w.apply("fn", spec).await;
 
-    assert_mentions(
-        &w.reconciling("fn", "AccessDenied").await,
-        &["lambda:ListTags"],
-    );
+    assert_mentions(&w.reconciling("fn", "AccessDenied").await, &["lambda:ListTags"]);
     assert_eq!(w.aws.writes().len(), 0);
 }
 
 #[tokio::test]
 async fn only_what_was_declared_is_ever_removed() {
     let w = World::start().await;
-    w.deploy("fn", with(inline("one"), json!({"tags": {"team": "a"}})))
-        .await;
+    w.deploy("fn", with(inline("one"), json!({"tags": {"team": "a"}}))).await;
     w.aws.tag("fn", "cost-centre", "7");
     w.aws.tag("fn", "aws:cloudformation:stack-name", "old");
     w.aws.set_concurrency("fn", Some(3));
@@ -183,9 +143,7 @@ async fn only_what_was_declared_is_ever_removed() {
 #[tokio::test]
 async fn an_object_whose_status_was_lost_finds_its_function_and_writes_nothing() {
     let w = World::start().await;
-    let before = w
-        .deploy("fn", with(inline("one"), json!({"tags": {"team": "a"}})))
-        .await;
+    let before = w.deploy("fn", with(inline("one"), json!({"tags": {"team": "a"}}))).await;
 
     w.wipe_status("fn").await;
     let after = w.resync("fn").await;
@@ -220,19 +178,12 @@ async fn a_typo_in_the_name_can_be_corrected_while_nothing_was_created() {
     let w = World::start().await;
     w.apply(
         "fn",
-        with(
-            inline("one"),
-            json!({"functionName": "tpyo", "role": w.aws.role_arn("missing")}),
-        ),
+        with(inline("one"), json!({"functionName": "tpyo", "role": w.aws.role_arn("missing")})),
     )
     .await;
     w.reconciling("fn", "DependencyMissing").await;
 
-    w.edit(
-        "fn",
-        json!({"functionName": "typo", "role": ROLE, "region": "us-east-1"}),
-    )
-    .await;
+    w.edit("fn", json!({"functionName": "typo", "role": ROLE, "region": "us-east-1"})).await;
     w.ready("fn").await;
 
     assert_eq!(w.aws.function_names(), [""; 0]);

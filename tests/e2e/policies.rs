@@ -10,11 +10,7 @@ async fn observe_reports_differences_and_writes_nothing() {
     let w = World::start().await;
     w.aws.add_bucket(BUCKET);
     upload(&w.aws, "app.zip", "one");
-    w.apply(
-        "fn",
-        with(from_s3("app.zip"), json!({"managementPolicy": "Observe"})),
-    )
-    .await;
+    w.apply("fn", with(from_s3("app.zip"), json!({"managementPolicy": "Observe"}))).await;
     assert_mentions(&w.reconciling("fn", "OutOfSync").await, &["does not exist"]);
 
     made_by_hand(&w.aws, "fn", "one", json!({"Timeout": 9}));
@@ -58,10 +54,7 @@ async fn ignored_fields_are_set_at_creation_and_then_left() {
 
     assert_eq!(w.writes(), ["UpdateFunctionConfiguration"]);
     let running = w.running("fn");
-    assert_eq!(
-        running["Environment"]["Variables"],
-        json!({"FLAG": "on", "STAGE": "one"})
-    );
+    assert_eq!(running["Environment"]["Variables"], json!({"FLAG": "on", "STAGE": "one"}));
     assert_eq!(running["MemorySize"], 1024);
     assert_eq!(status["codeSha256"], running["CodeSha256"]);
     assert!(status["source"].is_null());
@@ -89,8 +82,7 @@ async fn a_suspended_object_makes_no_call_and_its_deletion_waits() {
     let w = World::start().await;
     w.deploy("fn", inline("one")).await;
 
-    w.apply("fn", with(inline("two"), json!({"suspend": true})))
-        .await;
+    w.apply("fn", with(inline("two"), json!({"suspend": true}))).await;
     assert_eq!(condition(&w.check("fn").await, "Ready")["status"], "False");
     w.delete("fn").await;
     w.message("fn", "Ready", "Suspended").await;

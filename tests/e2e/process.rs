@@ -15,17 +15,11 @@ async fn start_up_says_what_is_missing_and_what_to_do() {
     };
 
     let no_cluster = refusal(|o| o.set("KUBECONFIG", "/nonexistent"));
-    assert_mentions(
-        &no_cluster.await,
-        &["no cluster is configured", "KUBECONFIG"],
-    );
+    assert_mentions(&no_cluster.await, &["no cluster is configured", "KUBECONFIG"]);
     let no_region = refusal(|o| o.unset("AWS_REGION"));
     assert_mentions(&no_region.await, &["no AWS region", "set AWS_REGION"]);
     let no_credentials = refusal(|o| o.unset("AWS_ACCESS_KEY_ID"));
-    assert_mentions(
-        &no_credentials.await,
-        &["no AWS credentials", "Pod Identity"],
-    );
+    assert_mentions(&no_credentials.await, &["no AWS credentials", "Pod Identity"]);
     let bad_selector = refusal(|o| o.set("LAMBDA_OPERATOR_SELECTOR", "a b c"));
     assert_mentions(&bad_selector.await, &["--selector", "shard=a"]);
     let no_rbac = refusal(|o| o.args.retain(|arg| !arg.starts_with("--namespaces")));
@@ -74,25 +68,15 @@ async fn expired_credentials_are_read_again_with_no_restart() {
     };
     write("first").unwrap();
     w.operator.unset("AWS_ACCESS_KEY_ID");
-    w.operator
-        .set("AWS_SHARED_CREDENTIALS_FILE", file.path().to_str().unwrap());
+    w.operator.set("AWS_SHARED_CREDENTIALS_FILE", file.path().to_str().unwrap());
     w.operator.start().await;
     w.deploy("fn", inline("one")).await;
 
-    w.aws.on("GetFunction").refuse(
-        403,
-        "ExpiredTokenException",
-        "The security token is expired",
-    );
+    w.aws.on("GetFunction").refuse(403, "ExpiredTokenException", "The security token is expired");
     w.apply("fn", inline("two")).await;
     assert_mentions(&w.reconciling("fn", "AccessDenied").await, &["renew"]);
     write("second").unwrap();
-    let renewed = || {
-        w.aws
-            .calls()
-            .into_iter()
-            .find(|call| call.access_key == "second")
-    };
+    let renewed = || w.aws.calls().into_iter().find(|call| call.access_key == "second");
     eventually("the new key", async || renewed()).await;
     w.aws.clear_faults();
     w.ready("fn").await;
@@ -117,10 +101,7 @@ async fn a_selector_makes_a_shard() {
     w.ready("theirs").await;
 
     let one = r#"lambda_operator_objects{kind="LambdaFunction",ready="True",reason="Synced"} 1"#;
-    eventually(one, async || {
-        w.operator.get("/metrics").await.contains(one).then_some(())
-    })
-    .await;
+    eventually(one, async || w.operator.get("/metrics").await.contains(one).then_some(())).await;
     assert_eq!(w.aws.function_names(), ["ours", "theirs"]);
 }
 
@@ -129,11 +110,9 @@ async fn metrics_count_what_happened_and_name_no_object() {
     let w = World::start().await;
     w.aws.on("CreateFunction").once().throttle();
     w.deploy("greeter", inline("one")).await;
-    w.aws
-        .upload_zip("greeter", &zip_of(&[("app.py", "theirs")]));
+    w.aws.upload_zip("greeter", &zip_of(&[("app.py", "theirs")]));
     w.resync("greeter").await;
-    w.apply("waiter", zip_spec(json!({"configMap": {"name": "absent"}})))
-        .await;
+    w.apply("waiter", zip_spec(json!({"configMap": {"name": "absent"}}))).await;
 
     let waiting = r#"objects{kind="LambdaFunction",ready="False",reason="DependencyMissing"} 1"#;
     let repaired = "drift_repairs_total 1";
@@ -164,31 +143,19 @@ async fn metrics_count_what_happened_and_name_no_object() {
     let names = |text: &str| -> std::collections::BTreeSet<String> {
         let name = regex::Regex::new("lambda_operator_[a-z_]+").unwrap();
         let stem = regex::Regex::new("_(total|bucket|sum|count)$").unwrap();
-        name.find_iter(text)
-            .map(|name| stem.replace(name.as_str(), "").into())
-            .collect()
+        name.find_iter(text).map(|name| stem.replace(name.as_str(), "").into()).collect()
     };
     assert!(!names(&alerts).is_empty() && names(&alerts).is_subset(&names(&metrics)));
-    assert_eq!(
-        names(include_str!("../../docs/operations.md")),
-        names(&metrics)
-    );
+    assert_eq!(names(include_str!("../../docs/operations.md")), names(&metrics));
 }
 
 #[tokio::test]
 async fn the_log_has_one_line_for_each_change() {
     let w = World::start().await;
     w.deploy("fn", inline("one")).await;
-    w.apply(
-        "fn",
-        with(inline("two"), json!({"timeout": 9, "tags": {"team": "a"}})),
-    )
-    .await;
+    w.apply("fn", with(inline("two"), json!({"timeout": 9, "tags": {"team": "a"}}))).await;
     w.ready("fn").await;
-    eventually("the last line", async || {
-        (w.operator.logged("AWS runs") == 2).then_some(())
-    })
-    .await;
+    eventually("the last line", async || (w.operator.logged("AWS runs") == 2).then_some(())).await;
 
     let lines = w
         .operator
@@ -198,13 +165,6 @@ async fn the_log_has_one_line_for_each_change() {
     let reasons: Vec<Value> = lines.map(|line| line["reason"].clone()).collect();
     assert_eq!(
         reasons,
-        [
-            "Creating",
-            "Ready",
-            "UpdatingConfiguration",
-            "UpdatingCode",
-            "AttachmentSet",
-            "Ready"
-        ]
+        ["Creating", "Ready", "UpdatingConfiguration", "UpdatingCode", "AttachmentSet", "Ready"]
     );
 }

@@ -58,24 +58,12 @@ fn row(
     values: [(Value, Value); 2],
 ) -> Row {
     let base = inline("one");
-    Row {
-        field,
-        life: Life::Optional,
-        base,
-        shown_at,
-        cleared,
-        values,
-    }
+    Row { field, life: Life::Optional, base, shown_at, cleared, values }
 }
 
 /// For a setting that AWS shows as it is written.
 fn plain(field: &'static str, shown_at: &'static str, cleared: Value, values: Value) -> Row {
-    row(
-        field,
-        shown_at,
-        cleared,
-        [0, 1].map(|n| (values[n].clone(), values[n].clone())),
-    )
+    row(field, shown_at, cleared, [0, 1].map(|n| (values[n].clone(), values[n].clone())))
 }
 
 /// For a setting whose two values have one shape, made from 1 and 2.
@@ -94,10 +82,7 @@ impl Row {
     }
 
     fn beside(self, more: Value) -> Self {
-        Self {
-            base: with(self.base, more),
-            ..self
-        }
+        Self { base: with(self.base, more), ..self }
     }
 }
 
@@ -194,9 +179,7 @@ impl Row {
     fn spec(&self, value: &Value) -> Value {
         with(
             self.base.clone(),
-            self.field
-                .rsplit('.')
-                .fold(value.clone(), |inner, key| json!({key: inner})),
+            self.field.rsplit('.').fold(value.clone(), |inner, key| json!({key: inner})),
         )
     }
 
@@ -229,11 +212,7 @@ impl Row {
         w.ready(&rival).await;
         w.delete(&rival).await;
         w.gone(&rival).await;
-        assert_eq!(
-            shown(w, &name, self.shown_at) == *shown_other,
-            set == other,
-            "{name}: drifted"
-        );
+        assert_eq!(shown(w, &name, self.shown_at) == *shown_other, set == other, "{name}: drifted");
         w.aws.tag(&name, OWNER_TAG, &w.owner(&name));
         w.resync(&name).await;
         expect(shown_other, "repaired");
@@ -260,31 +239,17 @@ async fn every_setting_is_set_changed_repaired_and_cleared() {
         w.aws.add_subnet(&format!("subnet-{n}"));
         w.aws.add_security_group(&format!("sg-{n}"));
     }
-    let rows: Vec<Row> = basic_rows(&w.aws)
-        .into_iter()
-        .chain(structured_rows(&w.aws))
-        .collect();
+    let rows: Vec<Row> = basic_rows(&w.aws).into_iter().chain(structured_rows(&w.aws)).collect();
 
-    let covered: BTreeSet<String> = rows
-        .iter()
-        .map(|row| row.field)
-        .chain(ELSEWHERE.iter().copied())
-        .map(Into::into)
-        .collect();
-    let in_crd: BTreeSet<String> = spec_fields("")
-        .into_iter()
-        .chain(spec_fields("code"))
-        .collect();
+    let covered: BTreeSet<String> =
+        rows.iter().map(|row| row.field).chain(ELSEWHERE.iter().copied()).map(Into::into).collect();
+    let in_crd: BTreeSet<String> = spec_fields("").into_iter().chain(spec_fields("code")).collect();
     assert_eq!(in_crd, covered, "each setting of the CRD needs a row");
 
     futures::future::join_all(rows.iter().map(|row| row.walk(&w))).await;
 
-    let refused: Vec<_> = w
-        .aws
-        .writes()
-        .into_iter()
-        .filter_map(|call| Some((call.error?, call.body)))
-        .collect();
+    let refused: Vec<_> =
+        w.aws.writes().into_iter().filter_map(|call| Some((call.error?, call.body))).collect();
     assert_eq!(refused, []);
 }
 
@@ -293,15 +258,11 @@ async fn an_update_carries_only_what_changed() {
     let w = World::start().await;
     w.deploy(
         "fn",
-        with(
-            inline("one"),
-            json!({"timeout": 9, "description": "old", "memorySize": 256}),
-        ),
+        with(inline("one"), json!({"timeout": 9, "description": "old", "memorySize": 256})),
     )
     .await;
 
-    w.edit("fn", json!({"timeout": 10, "description": null}))
-        .await;
+    w.edit("fn", json!({"timeout": 10, "description": null})).await;
     w.ready("fn").await;
 
     let body = with(w.aws.writes().remove(0).body, json!({"RevisionId": null}));
@@ -312,8 +273,7 @@ async fn an_update_carries_only_what_changed() {
 async fn json_logs_and_back_to_text_leave_no_standing_difference() {
     let scenario = async |omitted_group_resets| {
         let w = World::start().await;
-        w.aws
-            .quirks(|q| q.omitted_log_group_resets = omitted_group_resets);
+        w.aws.quirks(|q| q.omitted_log_group_resets = omitted_group_resets);
         w.deploy(
             "fn",
             with(
@@ -324,11 +284,7 @@ async fn json_logs_and_back_to_text_leave_no_standing_difference() {
         .await;
         w.resync("fn").await;
 
-        w.edit(
-            "fn",
-            json!({"loggingConfig": {"logFormat": "Text", "logGroup": null}}),
-        )
-        .await;
+        w.edit("fn", json!({"loggingConfig": {"logFormat": "Text", "logGroup": null}})).await;
         w.ready("fn").await;
         w.resync("fn").await;
 
@@ -352,14 +308,8 @@ async fn a_setting_that_is_added_in_aws_is_taken_away() {
     );
     w.resync("fn").await;
 
-    assert_eq!(
-        (&w.running("fn")["Timeout"], &w.running("fn")["Layers"]),
-        (&json!(3), &NONE)
-    );
-    assert_mentions(
-        &w.event("fn", "Warning DriftDetected").await,
-        &["layers, timeout"],
-    );
+    assert_eq!((&w.running("fn")["Timeout"], &w.running("fn")["Layers"]), (&json!(3), &NONE));
+    assert_mentions(&w.event("fn", "Warning DriftDetected").await, &["layers, timeout"]);
 }
 
 #[tokio::test]
@@ -367,25 +317,15 @@ async fn a_difference_that_aws_cannot_undo_stalls_until_the_spec_owns_up_to_it()
     let w = World::start().await;
     w.aws.add_bucket(BUCKET);
     upload(&w.aws, "app.zip", "one");
-    made_by_hand(
-        &w.aws,
-        "fn",
-        "one",
-        json!({"DurableConfig": {"ExecutionTimeout": 60}}),
-    );
+    made_by_hand(&w.aws, "fn", "one", json!({"DurableConfig": {"ExecutionTimeout": 60}}));
 
-    w.apply(
-        "fn",
-        with(from_s3("app.zip"), json!({"adoptionPolicy": "IfUnowned"})),
-    )
-    .await;
+    w.apply("fn", with(from_s3("app.zip"), json!({"adoptionPolicy": "IfUnowned"}))).await;
     assert_mentions(
         &w.stalled("fn", "InvalidSpec").await,
         &["spec.durableConfig", "cannot add or remove"],
     );
     assert_eq!(w.aws.writes().len(), 0);
 
-    w.edit("fn", json!({"durableConfig": {"executionTimeout": 60}}))
-        .await;
+    w.edit("fn", json!({"durableConfig": {"executionTimeout": 60}})).await;
     w.ready("fn").await;
 }

@@ -95,11 +95,7 @@ impl Pass<'_> {
         let mut outcome = run.outcome();
         // A step that AWS keeps refusing would write and erase its note at every try. Without the
         // note, a crash costs no more than an update that is sent twice.
-        if let Some(seen) = outcome
-            .seen
-            .as_mut()
-            .filter(|_| !self.memory.was_refused(step))
-        {
+        if let Some(seen) = outcome.seen.as_mut().filter(|_| !self.memory.was_refused(step)) {
             seen.inventory = announced.clone();
         }
         let intent = report::function::intent(&self.object.status, &outcome, &self.moment);
@@ -139,10 +135,8 @@ impl Pass<'_> {
             run.plan.let_code_go_first();
         }
         // A function that failed at creation may take no update at all.
-        let hopeless = step
-            .setback
-            .clone()
-            .filter(|p| refusal.conflict && p.class() == Class::Stall);
+        let hopeless =
+            step.setback.clone().filter(|p| refusal.conflict && p.class() == Class::Stall);
         run.note(step, hopeless.unwrap_or(refusal.problem), None);
     }
 }

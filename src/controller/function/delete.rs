@@ -18,9 +18,7 @@ impl Pass<'_> {
     /// `Ok` means that the finalizer can go.
     pub(super) async fn part(&mut self) -> Result<(), Problem> {
         let spec: Lifecycle = self.object.spec()?;
-        let policy = spec
-            .deletion_policy
-            .unwrap_or(self.context.settings.default_deletion_policy);
+        let policy = spec.deletion_policy.unwrap_or(self.context.settings.default_deletion_policy);
         match (spec.management_policy, policy, spec.suspend) {
             (ManagementPolicy::Observe, ..) | (_, DeletionPolicy::Retain, true) => Ok(()),
             (_, DeletionPolicy::Delete, true) => Err(suspended()),
@@ -33,10 +31,7 @@ impl Pass<'_> {
         let Err(problem) = self.part_with(spec, DeletionPolicy::Retain).await else {
             return Ok(());
         };
-        let waited = self
-            .object
-            .deleted_at()
-            .map(|at| self.moment.now.duration_since(at));
+        let waited = self.object.deleted_at().map(|at| self.moment.now.duration_since(at));
         if matches!(problem.class(), Class::Progress | Class::Retry)
             && waited < Some(RETAIN_PATIENCE)
         {
@@ -47,9 +42,7 @@ impl Pass<'_> {
             self.object.owner(),
             problem.message
         );
-        self.object
-            .announce(&Event::warning("OwnerTagKept", &message))
-            .await;
+        self.object.announce(&Event::warning("OwnerTagKept", &message)).await;
         Ok(())
     }
 

@@ -28,8 +28,7 @@ impl Pass<'_> {
     /// Holds the object against its account's grants. This comes before any call to AWS.
     pub(super) async fn admit(&self, spec: &Lifecycle, roles: &[&str]) -> Result<Access, Problem> {
         let in_use = self.object.has_finalizer(FINALIZER);
-        self.access(spec, &self.request(self.name(spec), roles), in_use)
-            .await
+        self.access(spec, &self.request(self.name(spec), roles), in_use).await
     }
 
     /// Code could come to run as the role that the function has now, if that role is ignored or the
@@ -41,15 +40,12 @@ impl Pass<'_> {
         live: &Live,
     ) -> Result<(), Problem> {
         let policy = &desired.policy;
-        let foreign = live
-            .marks
-            .as_ref()
-            .is_ok_and(|marks| marks.owner.as_ref() != Some(&policy.owner));
+        let foreign =
+            live.marks.as_ref().is_ok_and(|marks| marks.owner.as_ref() != Some(&policy.owner));
         if foreign || policy.ignored.covers("role") {
-            access.check(&self.request(
-                &desired.location.name,
-                &[&desired.config.role, &live.config.role],
-            ))?;
+            access.check(
+                &self.request(&desired.location.name, &[&desired.config.role, &live.config.role]),
+            )?;
         }
         Ok(())
     }
@@ -60,9 +56,7 @@ impl Pass<'_> {
         access: &Access,
         spec: &Lifecycle,
     ) -> Result<(Session, Location), Problem> {
-        let aws = access
-            .session(&self.context.aws, spec.region.as_deref())
-            .await;
+        let aws = access.session(&self.context.aws, spec.region.as_deref()).await;
         let location = Location {
             account_id: aws.account_id().await?.to_owned(),
             region: aws.region().to_owned(),
@@ -95,11 +89,7 @@ impl Pass<'_> {
     ) -> Result<(Session, Location, FunctionStatus), Problem> {
         let (aws, location) = self.resolve_location(access, spec).await?;
         let status = &self.object.status;
-        let Some(noted) = status
-            .inventory
-            .location
-            .as_ref()
-            .filter(|noted| **noted != location)
+        let Some(noted) = status.inventory.location.as_ref().filter(|noted| **noted != location)
         else {
             return Ok((aws, location, status.clone()));
         };
@@ -113,11 +103,7 @@ impl Pass<'_> {
 
     /// An object that never got its function may have a typo in its name or region corrected.
     async fn left_nothing_at(&self, access: &Access, noted: &Location) -> Result<bool, Problem> {
-        let live = self
-            .reach(access, noted)
-            .await?
-            .function(&noted.name)
-            .await?;
+        let live = self.reach(access, noted).await?.function(&noted.name).await?;
         let (owner, inventory) = (self.object.owner(), &self.object.status.inventory);
         match deletion::plan(
             DeletionPolicy::Delete,

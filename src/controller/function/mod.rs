@@ -33,10 +33,7 @@ impl Reconcile for FunctionStatus {
 
         let mut live = aws.function(&location.name).await?;
         let sources = Sources {
-            cluster: &Reader {
-                context: pass.context,
-                key: pass.object.key,
-            },
+            cluster: &Reader { context: pass.context, key: pass.object.key },
             aws: &aws,
             hashes: &pass.context.hashes,
         };
@@ -47,8 +44,7 @@ impl Reconcile for FunctionStatus {
         if let Some(live) = &mut live {
             pass.admit_live_role(&access, &desired, live)?;
             let keys = plan::attachment_keys(&desired, &status.inventory);
-            aws.read_attachments(&desired.location.name, &keys, &mut live.attachments)
-                .await;
+            aws.read_attachments(&desired.location.name, &keys, &mut live.attachments).await;
         }
 
         let plan = plan::plan(&desired, live.as_ref(), &status);

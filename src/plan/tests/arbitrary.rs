@@ -58,12 +58,8 @@ prop_compose! {
 }
 
 fn packaging() -> impl Strategy<Value = Packaging> {
-    prop_oneof![Just(Architecture::X86_64), Just(Architecture::Arm64)].prop_map(|architecture| {
-        Packaging {
-            architecture,
-            ..Packaging::default()
-        }
-    })
+    prop_oneof![Just(Architecture::X86_64), Just(Architecture::Arm64)]
+        .prop_map(|architecture| Packaging { architecture, ..Packaging::default() })
 }
 
 fn attachments() -> impl Strategy<Value = Declared> {
@@ -72,11 +68,8 @@ fn attachments() -> impl Strategy<Value = Declared> {
         (0..2).prop_map(|n| (Key::ReservedConcurrency, Attachment::ReservedConcurrency(n))),
         word().prop_map(|arn| (Key::CodeSigning, Attachment::CodeSigning(arn))),
     ];
-    collection::vec(one, 0..4).prop_map(|all| {
-        all.into_iter()
-            .map(|(key, value)| (key, Ok(value)))
-            .collect()
-    })
+    collection::vec(one, 0..4)
+        .prop_map(|all| all.into_iter().map(|(key, value)| (key, Ok(value))).collect())
 }
 
 prop_compose! {

@@ -45,20 +45,12 @@ impl World {
     }
 
     fn take(&mut self, step: &Step, fails: bool) {
-        if let Action::Create {
-            config, code, tags, ..
-        } = &step.action
-        {
+        if let Action::Create { config, code, tags, .. } = &step.action {
             let mut live = arbitrary::settled((**config).clone(), deployed(code));
-            live.marks = Ok(Marks {
-                owner: tags.get(OWNER_TAG).cloned(),
-                paused: false,
-            });
+            live.marks = Ok(Marks { owner: tags.get(OWNER_TAG).cloned(), paused: false });
             for (key, value) in tags {
-                live.attachments.note(
-                    Key::Tag(key.clone()),
-                    Ok(Some(Attachment::Tag(value.clone()))),
-                );
+                live.attachments
+                    .note(Key::Tag(key.clone()), Ok(Some(Attachment::Tag(value.clone()))));
             }
             self.running = Some((live.config.clone(), live.code.clone()));
             self.live = Some(live);
@@ -66,10 +58,9 @@ impl World {
         }
         let (live, running) = (self.live.as_mut().unwrap(), self.running.as_mut().unwrap());
         let change = |config: &mut Config, code: &mut LiveCode| match &step.action {
-            Action::Configure {
-                config: new,
-                fields,
-            } => fields.iter().for_each(|f| config.copy(*f, new)),
+            Action::Configure { config: new, fields } => {
+                fields.iter().for_each(|f| config.copy(*f, new))
+            }
             Action::Deploy(new) => *code = deployed(new),
             _ => {}
         };
@@ -112,11 +103,7 @@ impl World {
 }
 
 fn deployed(code: &Deployment) -> LiveCode {
-    LiveCode {
-        digest: Some(code.digest),
-        packaging: code.packaging.clone(),
-        ..LiveCode::default()
-    }
+    LiveCode { digest: Some(code.digest), packaging: code.packaging.clone(), ..LiveCode::default() }
 }
 
 fn failures() -> impl Strategy<Value = Vec<bool>> {
@@ -235,9 +222,6 @@ proptest! {
 #[test]
 fn every_setting_can_be_named_in_ignore_changes() {
     for field in Field::ALL {
-        assert!(
-            crate::api::function::IGNORABLE.contains(&field.path()),
-            "{field:?}"
-        );
+        assert!(crate::api::function::IGNORABLE.contains(&field.path()), "{field:?}");
     }
 }

@@ -35,9 +35,7 @@ pub struct Alarm {
 
 pub fn route(request: &mut Request) -> Option<&'static Operation> {
     let speaks_cbor = request.header("smithy-protocol") == Some("rpc-v2-cbor");
-    OPERATIONS
-        .iter()
-        .find(|known| speaks_cbor && known.route == request.path)
+    OPERATIONS.iter().find(|known| speaks_cbor && known.route == request.path)
 }
 
 /// A name that matches no alarm is no error, and neither is a composite alarm's when its type is
@@ -57,10 +55,8 @@ fn describe(world: &mut World, request: &Request) -> Result<Response> {
     let all = all.map(|(name, alarm)| (name.clone(), alarm.view.clone()));
     let page = paging::page(all, body["NextToken"].as_str(), size, &quirks)
         .ok_or_else(|| Error::new(400, "InvalidNextToken", "The next token is invalid."))?;
-    let (metric, composite): (Vec<_>, Vec<_>) = page
-        .items
-        .iter()
-        .partition(|view| alarms[text(&view["AlarmName"])].kind == METRIC);
+    let (metric, composite): (Vec<_>, Vec<_>) =
+        page.items.iter().partition(|view| alarms[text(&view["AlarmName"])].kind == METRIC);
     let body =
         json!({"MetricAlarms": metric, "CompositeAlarms": composite, "NextToken": page.next});
     Ok(cbor::reply(200, &body))
@@ -81,17 +77,12 @@ fn check(request: &Request) -> Result<usize> {
     } else if !(1..=100).contains(&size) {
         "MaxRecords must be from 1 to 100."
     } else if names.len() > 100
-        || names
-            .iter()
-            .any(|name| !(1..=255).contains(&text(name).chars().count()))
+        || names.iter().any(|name| !(1..=255).contains(&text(name).chars().count()))
     {
         "AlarmNames takes at most 100 names, each of 1 to 255 characters."
     } else if !names.is_empty() && !body["AlarmNamePrefix"].is_null() {
         "AlarmNames and AlarmNamePrefix cannot be used together."
-    } else if kinds
-        .iter()
-        .any(|kind| ![METRIC, COMPOSITE, "LogAlarm"].contains(&text(kind)))
-    {
+    } else if kinds.iter().any(|kind| ![METRIC, COMPOSITE, "LogAlarm"].contains(&text(kind))) {
         "AlarmTypes must satisfy enum value set: [CompositeAlarm, MetricAlarm, LogAlarm]"
     } else {
         return Ok(size);
@@ -102,12 +93,7 @@ fn check(request: &Request) -> Result<usize> {
 impl FakeAws {
     /// Sets an alarm's state. One that does not exist is added as a metric alarm.
     pub fn set_alarm(&self, name: &str, state: AlarmState) {
-        let kind = self
-            .world()
-            .region(&self.scope)
-            .alarms
-            .get(name)
-            .map(|alarm| alarm.kind);
+        let kind = self.world().region(&self.scope).alarms.get(name).map(|alarm| alarm.kind);
         self.put_alarm(name, kind.unwrap_or(METRIC), state);
     }
 
@@ -117,31 +103,20 @@ impl FakeAws {
 
     pub fn delete_alarm(&self, name: &str) {
         let mut world = self.world();
-        world
-            .region(&self.scope)
-            .alarms
-            .remove(name)
-            .expect("no such alarm");
+        world.region(&self.scope).alarms.remove(name).expect("no such alarm");
     }
 
     fn put_alarm(&self, name: &str, kind: &'static str, state: AlarmState) {
         let (value, reason) = match state {
-            AlarmState::Ok => (
-                "OK",
-                "Threshold Crossed: no datapoint was above the threshold.",
-            ),
-            AlarmState::Alarm => (
-                "ALARM",
-                "Threshold Crossed: 1 datapoint was above the threshold.",
-            ),
+            AlarmState::Ok => ("OK", "Threshold Crossed: no datapoint was above the threshold."),
+            AlarmState::Alarm => {
+                ("ALARM", "Threshold Crossed: 1 datapoint was above the threshold.")
+            }
             AlarmState::InsufficientData => {
                 ("INSUFFICIENT_DATA", "Unchecked: Initial alarm creation")
             }
         };
-        let now = SystemTime::now()
-            .duration_since(UNIX_EPOCH)
-            .unwrap()
-            .as_secs();
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_secs();
         let mut view = json!({
             "AlarmName": name,
             "AlarmArn": self.scope.arn("cloudwatch", &format!("alarm:{name}")),
@@ -158,9 +133,6 @@ impl FakeAws {
             view["AlarmRule"] = json!("ALARM(errors)");
         }
         let mut world = self.world();
-        world
-            .region(&self.scope)
-            .alarms
-            .insert(name.to_owned(), Alarm { kind, view });
+        world.region(&self.scope).alarms.insert(name.to_owned(), Alarm { kind, view });
     }
 }

@@ -40,9 +40,7 @@ impl Call {
         }
         let in_body = self.body["FunctionName"].as_str();
         let named = in_body.or(self.labels.first().map(String::as_str))?;
-        let name = named
-            .rsplit_once(":function:")
-            .map_or(named, |(_, rest)| rest);
+        let name = named.rsplit_once(":function:").map_or(named, |(_, rest)| rest);
         let is_function = name != named || !named.starts_with("arn:");
         Some(name.split_once(':').filter(|_| is_function)?.1)
     }

@@ -27,9 +27,7 @@ fn encode(member: &str, value: &Value) -> Cbor {
         Value::Object(members) => {
             let members = members.iter().filter(|(_, value)| !value.is_null());
             Cbor::Map(
-                members
-                    .map(|(name, value)| (name.as_str().into(), encode(name, value)))
-                    .collect(),
+                members.map(|(name, value)| (name.as_str().into(), encode(name, value))).collect(),
             )
         }
         Value::Array(list) => Cbor::Array(list.iter().map(|item| encode("", item)).collect()),

@@ -35,19 +35,13 @@ impl FakeAws {
 
         let mut world = self.world();
         if found.is_write {
-            world
-                .region(&self.scope)
-                .lambda
-                .finish_now(&request.resource);
+            world.region(&self.scope).lambda.finish_now(&request.resource);
         }
         let delay = mem::replace(&mut world.quirks.settle_delay, Duration::ZERO);
         let result = (found.handler)(&mut world, &request);
         world.quirks.settle_delay = delay;
         if found.is_write {
-            world
-                .region(&self.scope)
-                .lambda
-                .finish_now(&request.resource);
+            world.region(&self.scope).lambda.finish_now(&request.resource);
         }
         world.settle();
 

@@ -87,9 +87,7 @@ pub fn route(request: &mut Request) -> Option<&'static Operation> {
 
 fn batch_get_image(world: &mut World, request: &Request) -> Result<Response> {
     let (body, name) = (&request.body, &request.resource);
-    let registry = body["registryId"]
-        .as_str()
-        .unwrap_or(&request.scope.account);
+    let registry = body["registryId"].as_str().unwrap_or(&request.scope.account);
     let ids = items(&body["imageIds"]);
     if !(1..=100).contains(&ids.len()) {
         let message = "Invalid parameter at 'imageIds' failed to satisfy constraint";
@@ -191,10 +189,7 @@ impl FakeAws {
             manifests.append(&mut attestations);
             stored.add(json!({"schemaVersion": 2, "mediaType": INDEX, "manifests": manifests}))
         });
-        Image {
-            platforms,
-            ..self.tag_image(repository, text(&index["digest"]), tag)
-        }
+        Image { platforms, ..self.tag_image(repository, text(&index["digest"]), tag) }
     }
 
     /// Points a tag at an image that is already there.

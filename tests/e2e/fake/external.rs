@@ -30,10 +30,9 @@ impl FakeAws {
             External::Topic => ("sns", name.to_owned()),
             External::EventBus => ("events", format!("event-bus/{name}")),
             External::Stream => ("kinesis", format!("stream/{name}")),
-            External::TableStream => (
-                "dynamodb",
-                format!("table/{name}/stream/2026-01-01T00:00:00.000"),
-            ),
+            External::TableStream => {
+                ("dynamodb", format!("table/{name}/stream/2026-01-01T00:00:00.000"))
+            }
             External::KafkaCluster => ("kafka", format!("cluster/{name}/{ID}-1")),
             External::Broker => ("mq", format!("broker:{name}:b-{ID}")),
             External::DocumentCluster => ("rds", format!("cluster:{name}")),

@@ -98,9 +98,7 @@ impl Faults {
 }
 
 fn firing<T: Clone>(rules: &mut [(Filter, T)], request: &Request) -> impl Iterator<Item = T> {
-    rules
-        .iter_mut()
-        .filter_map(|(filter, effect)| filter.fires(request).then(|| effect.clone()))
+    rules.iter_mut().filter_map(|(filter, effect)| filter.fires(request).then(|| effect.clone()))
 }
 
 #[derive(Default)]
@@ -141,10 +139,7 @@ impl FakeAws {
     }
 
     pub fn on_any(&self) -> When<'_> {
-        When {
-            aws: self,
-            filter: Filter::default(),
-        }
+        When { aws: self, filter: Filter::default() }
     }
 
     /// Removes every rule, and cuts the connections of the calls that hang.

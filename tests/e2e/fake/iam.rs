@@ -127,10 +127,7 @@ impl FakeAws {
 
     /// Makes a long-lived access key act in this handle's account.
     pub fn add_access_key(&self, access_key: &str) {
-        let key = Key {
-            account: self.scope.account.clone(),
-            session: None,
-        };
+        let key = Key { account: self.scope.account.clone(), session: None };
         self.world().iam.keys.insert(access_key.to_owned(), key);
     }
 
@@ -150,11 +147,7 @@ impl FakeAws {
 
     fn insert_role(&self, name: &str, trusts: Trust) -> String {
         let arn = self.role_arn(name);
-        let role = Role {
-            account: self.scope.account.clone(),
-            trusts,
-            lacks: HashSet::new(),
-        };
+        let role = Role { account: self.scope.account.clone(), trusts, lacks: HashSet::new() };
         self.world().iam.roles.insert(arn.clone(), role);
         arn
     }

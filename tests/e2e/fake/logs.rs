@@ -54,10 +54,7 @@ impl LogGroup {
             "logGroupArn": arn,
             "deletionProtectionEnabled": false,
         });
-        Self {
-            view,
-            tags: Tags::new(),
-        }
+        Self { view, tags: Tags::new() }
     }
 }
 
@@ -65,9 +62,7 @@ pub fn route(request: &mut Request) -> Option<&'static Operation> {
     let target = request.header("x-amz-target")?;
     let operation = OPERATIONS.iter().find(|known| known.route == target)?;
     let body = &request.body;
-    let named = body["logGroupName"]
-        .as_str()
-        .or(body["logGroupNamePrefix"].as_str());
+    let named = body["logGroupName"].as_str().or(body["logGroupNamePrefix"].as_str());
     let in_arn = text(&body["resourceArn"]).split(':').nth(6);
     request.resource = named.or(in_arn).unwrap_or_default().to_owned();
     Some(operation)
@@ -100,16 +95,9 @@ fn describe(world: &mut World, request: &Request) -> Result<Response> {
         return Err(Error::unimplemented("logGroupNamePattern"));
     }
     let Ok(size @ 1..=50) = usize::try_from(body["limit"].as_i64().unwrap_or(50)) else {
-        return Err(violation(
-            &body["limit"].to_string(),
-            "limit",
-            "be from 1 to 50",
-        ));
+        return Err(violation(&body["limit"].to_string(), "limit", "be from 1 to 50"));
     };
-    let (prefix, wanted) = (
-        text(&body["logGroupNamePrefix"]),
-        items(&body["logGroupIdentifiers"]),
-    );
+    let (prefix, wanted) = (text(&body["logGroupNamePrefix"]), items(&body["logGroupIdentifiers"]));
     let is_wanted = |view: &Value| {
         wanted.is_empty()
             || wanted.contains(&view["logGroupName"])
@@ -133,19 +121,14 @@ fn delete(world: &mut World, request: &Request) -> Result<Response> {
         let message = "Cannot delete a log group that has deletion protection enabled.";
         return Err(Error::new(400, "ValidationException", message));
     }
-    world
-        .region(&request.scope)
-        .log_groups
-        .remove(name(request)?);
+    world.region(&request.scope).log_groups.remove(name(request)?);
     Ok(done())
 }
 
 fn put_retention(world: &mut World, request: &Request) -> Result<Response> {
     let days = request.body["retentionInDays"].as_u64().unwrap_or_default();
     if !RETENTIONS.contains(&days) {
-        return Err(invalid(format!(
-            "Invalid retention value. Valid values are: {RETENTIONS:?}"
-        )));
+        return Err(invalid(format!("Invalid retention value. Valid values are: {RETENTIONS:?}")));
     }
     named(world, request)?.view["retentionInDays"] = json!(days);
     Ok(done())
@@ -177,18 +160,12 @@ fn tag(world: &mut World, request: &Request) -> Result<Response> {
 
 fn untag(world: &mut World, request: &Request) -> Result<Response> {
     let keys = items(&request.body["tagKeys"]);
-    by_arn(world, request)?
-        .tags
-        .retain(|key, _| !keys.contains(&json!(key)));
+    by_arn(world, request)?.tags.retain(|key, _| !keys.contains(&json!(key)));
     Ok(done())
 }
 
 fn unset(world: &mut World, request: &Request, member: &str) -> Result<Response> {
-    named(world, request)?
-        .view
-        .as_object_mut()
-        .unwrap()
-        .remove(member);
+    named(world, request)?.view.as_object_mut().unwrap().remove(member);
     Ok(done())
 }
 
@@ -212,11 +189,7 @@ fn by_arn<'a>(world: &'a mut World, request: &Request) -> Result<&'a mut LogGrou
     let prefix = request.scope.arn("logs", "log-group:");
     let name = text(&request.body["resourceArn"]).strip_prefix(&prefix);
     let Some(name) = name.filter(|name| !name.contains(':')) else {
-        return Err(Error::new(
-            400,
-            "ValidationException",
-            "Invalid resourceArn",
-        ));
+        return Err(Error::new(400, "ValidationException", "Invalid resourceArn"));
     };
     let groups = &mut world.region(&request.scope).log_groups;
     groups.get_mut(name).ok_or_else(missing)
@@ -231,19 +204,13 @@ fn check_key(request: &Request) -> Result<()> {
         {
             Ok(())
         }
-        _ => Err(invalid(
-            "Specified KMS Key Id could not be found or is not a valid key ARN.",
-        )),
+        _ => Err(invalid("Specified KMS Key Id could not be found or is not a valid key ARN.")),
     }
 }
 
 fn merged(current: &Tags, sent: &Value) -> Result<Tags> {
     if *sent == json!({}) {
-        return Err(violation(
-            "{}",
-            "tags",
-            "have length greater than or equal to 1",
-        ));
+        return Err(violation("{}", "tags", "have length greater than or equal to 1"));
     }
     let is_allowed = |c: char| c.is_alphanumeric() || " _.:/=+-@".contains(c);
     let fits = |text: &str, max| text.chars().count() <= max && text.chars().all(is_allowed);

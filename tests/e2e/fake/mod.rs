@@ -82,10 +82,7 @@ impl FakeAws {
             wake: watch::Sender::new(()),
         });
         server::spawn(listener, &shared);
-        Self {
-            shared,
-            scope: Scope::new(ACCOUNT, REGION),
-        }
+        Self { shared, scope: Scope::new(ACCOUNT, REGION) }
     }
 
     /// The value for `AWS_ENDPOINT_URL`.
@@ -94,17 +91,11 @@ impl FakeAws {
     }
 
     pub fn in_account(&self, account: &str) -> Self {
-        Self {
-            shared: self.shared.clone(),
-            scope: Scope::new(account, &self.scope.region),
-        }
+        Self { shared: self.shared.clone(), scope: Scope::new(account, &self.scope.region) }
     }
 
     pub fn in_region(&self, region: &str) -> Self {
-        Self {
-            shared: self.shared.clone(),
-            scope: Scope::new(&self.scope.account, region),
-        }
+        Self { shared: self.shared.clone(), scope: Scope::new(&self.scope.account, region) }
     }
 
     /// Changes the quirks of every account and Region.

@@ -12,10 +12,8 @@ use super::{
     world::{Scope, World, random_hex},
 };
 
-pub const OPERATIONS: &[Operation] = &[
-    Operation::read("HeadObject", "HEAD", read),
-    Operation::read("GetObject", "GET", read),
-];
+pub const OPERATIONS: &[Operation] =
+    &[Operation::read("HeadObject", "HEAD", read), Operation::read("GetObject", "GET", read)];
 
 pub struct Bucket {
     pub scope: Scope,
@@ -92,10 +90,8 @@ fn read(world: &mut World, request: &Request) -> Result<Response> {
         return Err(Error::new(304, "NotModified", "Not Modified"));
     }
 
-    let mut headers = vec![
-        ("content-length", stored.blob.len.to_string()),
-        ("etag", object.etag.clone()),
-    ];
+    let mut headers =
+        vec![("content-length", stored.blob.len.to_string()), ("etag", object.etag.clone())];
     headers.extend(object.version_id.clone().map(|id| ("x-amz-version-id", id)));
     if request.header("x-amz-checksum-mode") == Some("ENABLED") {
         headers.extend(stored.checksum_headers.clone());
@@ -145,11 +141,7 @@ impl Bucket {
         }
         let error = match (version_id, version) {
             (None, _) => Error::new(404, "NoSuchKey", "The specified key does not exist."),
-            (_, None) => Error::new(
-                404,
-                "NoSuchVersion",
-                "The specified version does not exist.",
-            ),
+            (_, None) => Error::new(404, "NoSuchVersion", "The specified version does not exist."),
             _ => {
                 let message = "The specified method is not allowed against this resource.";
                 Error::new(405, "MethodNotAllowed", message)
@@ -242,10 +234,7 @@ impl FakeAws {
     pub fn delete_object(&self, bucket: &str, key: &str) -> Option<String> {
         self.with_bucket(bucket, |bucket| {
             let id = bucket.new_version_id();
-            let marker = Version {
-                id: id.clone(),
-                stored: None,
-            };
+            let marker = Version { id: id.clone(), stored: None };
             bucket.push(key, marker);
             id
         })
@@ -261,11 +250,7 @@ impl FakeAws {
     fn put_blob(&self, bucket: &str, key: &str, blob: Blob, checksum: Checksum) -> Object {
         // Like the MD5 that S3 uses, the ETag follows the contents but does not give their SHA-256.
         let etag = hex::encode(&Sha256::digest(blob.sha256)[..16]);
-        let parts = if checksum == Checksum::Composite {
-            "-1"
-        } else {
-            ""
-        };
+        let parts = if checksum == Checksum::Composite { "-1" } else { "" };
         let checksum_headers = checksum_headers(&blob, checksum);
         self.with_bucket(bucket, |bucket| {
             let id = bucket.new_version_id();
@@ -274,23 +259,15 @@ impl FakeAws {
                 etag: format!("\"{etag}{parts}\""),
                 sha256: base64_of(&blob.sha256),
             };
-            let stored = Some(Stored {
-                object: object.clone(),
-                blob,
-                checksum_headers,
-            });
+            let stored = Some(Stored { object: object.clone(), blob, checksum_headers });
             bucket.push(key, Version { id, stored });
             object
         })
     }
 
     fn insert_bucket(&self, name: &str, versioned: bool) {
-        let bucket = Bucket {
-            scope: self.scope.clone(),
-            versioned,
-            listable: true,
-            keys: HashMap::new(),
-        };
+        let bucket =
+            Bucket { scope: self.scope.clone(), versioned, listable: true, keys: HashMap::new() };
         self.world().buckets.insert(name.to_owned(), bucket);
     }
 

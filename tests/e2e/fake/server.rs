@@ -27,9 +27,7 @@ use super::{
 pub fn spawn(listener: TcpListener, shared: &Arc<Shared>) {
     let mut wake = shared.wake.subscribe();
     let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-    let app = Router::new()
-        .fallback(serve)
-        .with_state(Arc::downgrade(shared));
+    let app = Router::new().fallback(serve).with_state(Arc::downgrade(shared));
     let stopped = async move { while wake.changed().await.is_ok() {} };
     let server = axum::serve(listener, app).with_graceful_shutdown(stopped);
     tokio::spawn(server.into_future());
@@ -91,10 +89,7 @@ async fn serve(State(shared): State<Weak<Shared>>, request: extract::Request) ->
 
 fn answer(shared: Arc<Shared>, parts: &Parts, body: &Bytes) -> Answer {
     let (service, mut request) = parse(parts, body);
-    let mut aws = FakeAws {
-        shared,
-        scope: request.scope.clone(),
-    };
+    let mut aws = FakeAws { shared, scope: request.scope.clone() };
     let operation = service.and_then(|service| route(service, &mut request));
     let (Some(service), Some(operation)) = (service, operation) else {
         let action = request.header("x-amz-target");
@@ -165,9 +160,7 @@ fn parse(parts: &Parts, body: &Bytes) -> (Option<Service>, Request) {
     let service = Service::SIGNING_NAMES.iter().find(|(n, _)| *n == name);
     let service = service.map(|(_, service)| *service);
     let json = match service {
-        Some(Service::Sts) => Some(Value::from_iter(wire::pairs(&String::from_utf8_lossy(
-            body,
-        )))),
+        Some(Service::Sts) => Some(Value::from_iter(wire::pairs(&String::from_utf8_lossy(body)))),
         Some(Service::CloudWatch) => cbor::parse(body),
         _ => serde_json::from_slice(body).ok(),
     };

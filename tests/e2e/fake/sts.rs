@@ -18,9 +18,7 @@ pub const OPERATIONS: &[Operation] = &[
 
 pub fn route(request: &mut Request) -> Option<&'static Operation> {
     text(&request.body["RoleArn"]).clone_into(&mut request.resource);
-    OPERATIONS
-        .iter()
-        .find(|o| request.body["Action"] == o.route)
+    OPERATIONS.iter().find(|o| request.body["Action"] == o.route)
 }
 
 #[expect(clippy::unnecessary_wraps, reason = "the signature of every handler")]

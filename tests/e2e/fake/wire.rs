@@ -46,19 +46,11 @@ pub type Handler = fn(&mut World, &Request) -> Result<Response>;
 
 impl Operation {
     pub const fn read(name: &'static str, route: &'static str, handler: Handler) -> Self {
-        Self {
-            name,
-            route,
-            is_write: false,
-            handler,
-        }
+        Self { name, route, is_write: false, handler }
     }
 
     pub const fn write(name: &'static str, route: &'static str, handler: Handler) -> Self {
-        Self {
-            is_write: true,
-            ..Self::read(name, route, handler)
-        }
+        Self { is_write: true, ..Self::read(name, route, handler) }
     }
 }
 
@@ -172,12 +164,7 @@ pub struct Error {
 
 impl Error {
     pub fn new(status: u16, code: &str, message: impl Into<String>) -> Self {
-        Self {
-            status,
-            code: code.to_owned(),
-            message: message.into(),
-            headers: Vec::new(),
-        }
+        Self { status, code: code.to_owned(), message: message.into(), headers: Vec::new() }
     }
 
     pub fn unimplemented(what: impl Into<String>) -> Self {

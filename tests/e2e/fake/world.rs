@@ -15,10 +15,7 @@ pub struct Scope {
 
 impl Scope {
     pub fn new(account: &str, region: &str) -> Self {
-        Self {
-            account: account.to_owned(),
-            region: region.to_owned(),
-        }
+        Self { account: account.to_owned(), region: region.to_owned() }
     }
 
     pub fn arn(&self, service: &str, resource: &str) -> String {

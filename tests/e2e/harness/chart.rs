@@ -24,28 +24,13 @@ pub fn documents(yaml: &str) -> Vec<Value> {
 }
 
 pub async fn render(namespace: &str, values: Value) -> Vec<Value> {
-    let args = [
-        "template",
-        RELEASE,
-        CHART,
-        "--namespace",
-        namespace,
-        "--values",
-        "-",
-    ];
-    documents(
-        &run("helm", &args, &with(base_values(), values).to_string())
-            .await
-            .ok(),
-    )
+    let args = ["template", RELEASE, CHART, "--namespace", namespace, "--values", "-"];
+    documents(&run("helm", &args, &with(base_values(), values).to_string()).await.ok())
 }
 
 /// The operator's container in a rendered chart.
 pub fn container(objects: &[Value]) -> Value {
-    let deployment = objects
-        .iter()
-        .find(|object| object["kind"] == "Deployment")
-        .unwrap();
+    let deployment = objects.iter().find(|object| object["kind"] == "Deployment").unwrap();
     deployment["spec"]["template"]["spec"]["containers"][0].clone()
 }
 
@@ -78,10 +63,8 @@ pub async fn install(client: &Client, namespace: &str, values: Value) -> Value {
 pub async fn kubeconfig(client: &Client, admin_kubeconfig: &str, namespace: &str) -> Value {
     let accounts = Api::<ServiceAccount>::namespaced(client.clone(), namespace);
     let request = TokenRequest::default();
-    let answer = accounts
-        .create_token_request(RELEASE, &PostParams::default(), &request)
-        .await
-        .unwrap();
+    let answer =
+        accounts.create_token_request(RELEASE, &PostParams::default(), &request).await.unwrap();
     let mut config = documents(&std::fs::read_to_string(admin_kubeconfig).unwrap()).remove(0);
     config["users"][0]["user"] = json!({"token": answer.status.unwrap().token});
     config

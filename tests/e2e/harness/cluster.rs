@@ -27,16 +27,11 @@ pub async fn fresh_namespace() -> (Client, String) {
     let client = client_of(&kubeconfig()).await;
     let namespace = serde_json::from_value(json!({"metadata": {"generateName": "test-"}})).unwrap();
     let api = Api::<Namespace>::all(client.clone());
-    let namespace = api
-        .create(&kube::api::PostParams::default(), &namespace)
-        .await
-        .unwrap();
+    let namespace = api.create(&kube::api::PostParams::default(), &namespace).await.unwrap();
     let name = namespace.metadata.name.unwrap();
     let system =
         serde_json::from_value(json!({"metadata": {"name": system_namespace(&name)}})).unwrap();
-    api.create(&kube::api::PostParams::default(), &system)
-        .await
-        .unwrap();
+    api.create(&kube::api::PostParams::default(), &system).await.unwrap();
     (client, name)
 }
 
@@ -54,11 +49,7 @@ fn install_crds(kubeconfig: &str) {
         .env("KUBECONFIG", kubeconfig)
         .output()
         .unwrap();
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }
 
 #[derive(Debug)]

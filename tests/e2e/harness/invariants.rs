@@ -27,21 +27,14 @@ pub async fn watch(client: &Client, namespace: &str, aws: &FakeAws) -> Arc<Mutex
         let list = api.list(&ListParams::default()).await.unwrap();
         let since = list.metadata.resource_version.unwrap();
         tokio::spawn(async move {
-            let mut changes = api
-                .watch(&WatchParams::default(), &since)
-                .await
-                .unwrap()
-                .boxed();
+            let mut changes = api.watch(&WatchParams::default(), &since).await.unwrap().boxed();
             while let Some(change) = changes.next().await {
                 match change {
                     Ok(WatchEvent::Added(object) | WatchEvent::Modified(object)) => {
                         record.lock().see(json!(object), &aws);
                     }
                     Ok(WatchEvent::Deleted(_) | WatchEvent::Bookmark(_)) => {}
-                    broken => record
-                        .lock()
-                        .violations
-                        .push(format!("the watch broke: {broken:?}")),
+                    broken => record.lock().violations.push(format!("the watch broke: {broken:?}")),
                 }
             }
         });
@@ -58,8 +51,7 @@ impl Record {
             return;
         }
         for broken in broken(&object, aws) {
-            self.violations
-                .push(format!("{broken}: {:#}", object["status"]));
+            self.violations.push(format!("{broken}: {:#}", object["status"]));
         }
         self.objects.push(object);
     }
@@ -67,9 +59,7 @@ impl Record {
 
 pub fn condition<'a>(status: &'a Value, type_: &str) -> &'a Value {
     let mut conditions = status["conditions"].as_array().into_iter().flatten();
-    conditions
-        .find(|c| c["type"] == type_)
-        .unwrap_or(&Value::Null)
+    conditions.find(|c| c["type"] == type_).unwrap_or(&Value::Null)
 }
 
 fn broken(object: &Value, aws: &FakeAws) -> Vec<&'static str> {
@@ -82,47 +72,30 @@ fn broken(object: &Value, aws: &FakeAws) -> Vec<&'static str> {
         ["Ready", "Reconciling", "Stalled"].map(|t| condition(status, t));
     let is_function = object["kind"] == FUNCTION;
     let parts: Vec<_> = if is_function {
-        ["CodeSynced", "ConfigSynced", "AttachmentsSynced"]
-            .map(|t| condition(status, t))
-            .into()
+        ["CodeSynced", "ConfigSynced", "AttachmentsSynced"].map(|t| condition(status, t)).into()
     } else {
         vec![ready]
     };
-    let abnormal: Vec<_> = [reconciling, stalled]
-        .into_iter()
-        .filter(|c| !c.is_null())
-        .collect();
+    let abnormal: Vec<_> = [reconciling, stalled].into_iter().filter(|c| !c.is_null()).collect();
     let is_ready = ready["status"] == "True";
     let at_rest = is_ready || ready["reason"] == "Suspended";
     let digest = status["codeSha256"].as_str();
-    let mut managers = object["metadata"]["managedFields"]
-        .as_array()
-        .into_iter()
-        .flatten();
+    let mut managers = object["metadata"]["managedFields"].as_array().into_iter().flatten();
 
     [
-        (
-            "Ready and its parts are present",
-            !ready.is_null() && parts.iter().all(|c| !c.is_null()),
-        ),
+        ("Ready and its parts are present", !ready.is_null() && parts.iter().all(|c| !c.is_null())),
         (
             "every condition is of the observed generation",
-            all.iter()
-                .all(|c| c["observedGeneration"] == status["observedGeneration"]),
+            all.iter().all(|c| c["observedGeneration"] == status["observedGeneration"]),
         ),
-        (
-            "every condition has a message",
-            all.iter().all(|c| c["message"] != ""),
-        ),
+        ("every condition has a message", all.iter().all(|c| c["message"] != "")),
         (
             "one of Reconciling and Stalled is present, unless ready or suspended",
             abnormal.len() == usize::from(!at_rest),
         ),
         (
             "Reconciling and Stalled are true, for Ready's reason",
-            abnormal
-                .iter()
-                .all(|c| c["status"] == "True" && c["reason"] == ready["reason"]),
+            abnormal.iter().all(|c| c["status"] == "True" && c["reason"] == ready["reason"]),
         ),
         (
             "Ready is true exactly when its parts are",
@@ -147,10 +120,7 @@ fn broken(object: &Value, aws: &FakeAws) -> Vec<&'static str> {
             "codeSha256 names only code that has run",
             digest.is_none_or(|digest| aws.has_run(digest)),
         ),
-        (
-            "no secret is in the status",
-            !status.to_string().contains(SECRET),
-        ),
+        ("no secret is in the status", !status.to_string().contains(SECRET)),
         (
             "the operator never writes the spec",
             !managers

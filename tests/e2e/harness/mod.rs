@@ -73,21 +73,12 @@ impl World {
         let aws = FakeAws::start().await;
         aws.add_role("app");
         let record = invariants::watch(&client, &namespace, &aws).await;
-        let kubeconfig = chart::kubeconfig(
-            &client,
-            &cluster::kubeconfig(),
-            &system_namespace(&namespace),
-        )
-        .await;
+        let kubeconfig =
+            chart::kubeconfig(&client, &cluster::kubeconfig(), &system_namespace(&namespace)).await;
         Self {
             operator: Operator::new(&container, kubeconfig, &aws.endpoint()),
             aws,
-            functions: Objects {
-                namespace,
-                client,
-                kind: FUNCTION,
-                record,
-            },
+            functions: Objects { namespace, client, kind: FUNCTION, record },
         }
     }
 
@@ -115,19 +106,13 @@ impl World {
     /// The operations of the writes that AWS carried out, in order.
     pub fn writes(&self) -> Vec<&'static str> {
         let writes = self.aws.writes().into_iter();
-        writes
-            .filter(|call| call.error.is_none())
-            .map(|call| call.operation)
-            .collect()
+        writes.filter(|call| call.error.is_none()).map(|call| call.operation).collect()
     }
 
     /// Waits until AWS has been called `count` times with `operation`.
     pub async fn called(&self, operation: &str, count: usize) {
         let what = format!("{count} calls of {operation}");
-        eventually(&what, async || {
-            (self.aws.count(operation) >= count).then_some(())
-        })
-        .await;
+        eventually(&what, async || (self.aws.count(operation) >= count).then_some(())).await;
     }
 }
 

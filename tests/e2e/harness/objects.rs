@@ -44,10 +44,7 @@ pub struct Objects {
 
 impl Objects {
     pub fn of(&self, kind: &'static str) -> Self {
-        Self {
-            kind,
-            ..self.clone()
-        }
+        Self { kind, ..self.clone() }
     }
 
     fn api(&self) -> Api<DynamicObject> {
@@ -76,12 +73,7 @@ impl Objects {
         object["kind"] = kind.into();
         object["metadata"]["name"] = name.into();
         let params = PatchParams::apply("user").force();
-        match self
-            .of(kind)
-            .api()
-            .patch(name, &params, &Patch::Apply(object))
-            .await
-        {
+        match self.of(kind).api().patch(name, &params, &Patch::Apply(object)).await {
             Ok(_) => Ok(()),
             Err(kube::Error::Api(status)) => Err(status.message),
             Err(error) => panic!("{error}"),
@@ -105,41 +97,24 @@ impl Objects {
 
     pub async fn secret(&self, name: &str, data: Value) {
         let encoded = data.as_object().unwrap().iter().map(|(key, value)| {
-            (
-                key.clone(),
-                crate::fake::base64_of(value.as_str().unwrap().as_bytes()).into(),
-            )
+            (key.clone(), crate::fake::base64_of(value.as_str().unwrap().as_bytes()).into())
         });
         let data = Value::Object(encoded.collect());
-        self.try_put("Secret", name, json!({"data": data}))
-            .await
-            .unwrap();
+        self.try_put("Secret", name, json!({"data": data})).await.unwrap();
     }
 
     pub async fn config_map(&self, name: &str, data: Value) {
-        self.try_put("ConfigMap", name, json!({"data": data}))
-            .await
-            .unwrap();
+        self.try_put("ConfigMap", name, json!({"data": data})).await.unwrap();
     }
 
     pub async fn delete(&self, name: &str) {
-        self.api()
-            .delete(name, &DeleteParams::default())
-            .await
-            .unwrap();
+        self.api().delete(name, &DeleteParams::default()).await.unwrap();
     }
 
     pub async fn gone(&self, name: &str) {
         let what = format!("{name} to go");
-        eventually(&what, async || {
-            self.api()
-                .get_opt(name)
-                .await
-                .unwrap()
-                .is_none()
-                .then_some(())
-        })
-        .await;
+        eventually(&what, async || self.api().get_opt(name).await.unwrap().is_none().then_some(()))
+            .await;
     }
 
     pub async fn object(&self, name: &str) -> Value {
@@ -164,10 +139,7 @@ impl Objects {
     }
 
     pub async fn ready(&self, name: &str) -> Value {
-        self.until(name, "Ready", |status| {
-            condition(status, "Ready")["status"] == "True"
-        })
-        .await
+        self.until(name, "Ready", |status| condition(status, "Ready")["status"] == "True").await
     }
 
     /// Waits for `Reconciling` with this reason, and returns its message.
@@ -181,13 +153,8 @@ impl Objects {
 
     pub async fn message(&self, name: &str, type_: &str, reason: &str) -> String {
         let what = format!("{type_} with {reason}");
-        let status = self
-            .until(name, &what, |s| condition(s, type_)["reason"] == reason)
-            .await;
-        condition(&status, type_)["message"]
-            .as_str()
-            .unwrap()
-            .to_owned()
+        let status = self.until(name, &what, |s| condition(s, type_)["reason"] == reason).await;
+        condition(&status, type_)["message"].as_str().unwrap().to_owned()
     }
 
     /// Has a full check made now, and returns a status that follows from it.
@@ -195,14 +162,8 @@ impl Objects {
         let token = fastrand::u64(..).to_string();
         let patch =
             json!({"metadata": {"annotations": {"reconcile.fluxcd.io/requestedAt": token}}});
-        self.api()
-            .patch(name, &PatchParams::default(), &Patch::Merge(patch))
-            .await
-            .unwrap();
-        self.until(name, "the check", |status| {
-            status["lastHandledReconcileAt"] == token
-        })
-        .await
+        self.api().patch(name, &PatchParams::default(), &Patch::Merge(patch)).await.unwrap();
+        self.until(name, "the check", |status| status["lastHandledReconcileAt"] == token).await
     }
 
     /// A full check, and whatever it takes to be ready after it.
@@ -214,42 +175,22 @@ impl Objects {
     /// As a restore from a backup does.
     pub async fn wipe_status(&self, name: &str) {
         let patch = Patch::Merge(json!({"status": null}));
-        self.api()
-            .patch_status(name, &PatchParams::default(), &patch)
-            .await
-            .unwrap();
+        self.api().patch_status(name, &PatchParams::default(), &patch).await.unwrap();
     }
 
     /// The object's Events as "Type Reason: message", oldest first.
     pub async fn events(&self, name: &str) -> Vec<String> {
-        let about = format!(
-            "involvedObject.kind={},involvedObject.name={name}",
-            self.kind
-        );
-        let events = self
-            .of("Event")
-            .api()
-            .list(&ListParams::default().fields(&about))
-            .await;
+        let about = format!("involvedObject.kind={},involvedObject.name={name}", self.kind);
+        let events = self.of("Event").api().list(&ListParams::default().fields(&about)).await;
         let text = |event: &DynamicObject, key: &str| event.data[key].as_str().unwrap().to_owned();
-        let line = |e| {
-            format!(
-                "{} {}: {}",
-                text(e, "type"),
-                text(e, "reason"),
-                text(e, "message")
-            )
-        };
+        let line = |e| format!("{} {}: {}", text(e, "type"), text(e, "reason"), text(e, "message"));
         events.as_ref().unwrap().iter().map(line).collect()
     }
 
     /// Waits for an Event that starts with "Type Reason".
     pub async fn event(&self, name: &str, start: &str) -> String {
         eventually(start, async || {
-            self.events(name)
-                .await
-                .into_iter()
-                .find(|e| e.starts_with(start))
+            self.events(name).await.into_iter().find(|e| e.starts_with(start))
         })
         .await
     }

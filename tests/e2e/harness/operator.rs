@@ -24,9 +24,7 @@ impl Operator {
         let args = container["args"].as_array().unwrap().iter().map(text);
         let mut operator = Self {
             // The one change to what the chart renders: tests listen on loopback only.
-            args: args
-                .map(|arg| arg.replace("0.0.0.0:8080", "127.0.0.1:0"))
-                .collect(),
+            args: args.map(|arg| arg.replace("0.0.0.0:8080", "127.0.0.1:0")).collect(),
             env: Vec::new(),
             kubeconfig,
             folder: TempDir::new().unwrap(),
@@ -77,10 +75,7 @@ impl Operator {
     fn spawn(&mut self) {
         let kubeconfig = self.folder.path().join("kubeconfig");
         std::fs::write(&kubeconfig, self.kubeconfig.to_string()).unwrap();
-        let log = File::options()
-            .create(true)
-            .append(true)
-            .open(self.folder.path().join("log"));
+        let log = File::options().create(true).append(true).open(self.folder.path().join("log"));
         let child = Command::new(env!("CARGO_BIN_EXE_lambda-operator"))
             .args(&self.args)
             .env_clear()
@@ -110,21 +105,13 @@ impl Operator {
     }
 
     pub async fn exit(&mut self) -> ExitStatus {
-        eventually("the operator to end", async || {
-            self.child.as_mut().unwrap().try_wait().unwrap()
-        })
-        .await
+        eventually("the operator to end", async || self.child.as_mut().unwrap().try_wait().unwrap())
+            .await
     }
 
     pub fn signal(&self, name: &str) {
         let kill = format!("kill -{name} {}", self.child.as_ref().unwrap().id());
-        assert!(
-            Command::new("sh")
-                .args(["-c", &kill])
-                .status()
-                .unwrap()
-                .success()
-        );
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
 
     pub fn kill(&mut self) {
@@ -146,12 +133,8 @@ impl Operator {
     /// The JSON log lines whose message starts with `start`.
     pub fn lines(&self, start: &str) -> Vec<Value> {
         let log = self.log();
-        let lines = log
-            .lines()
-            .filter_map(|line| serde_json::from_str::<Value>(line).ok());
-        lines
-            .filter(|line| line["message"].as_str().unwrap().starts_with(start))
-            .collect()
+        let lines = log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+        lines.filter(|line| line["message"].as_str().unwrap().starts_with(start)).collect()
     }
 
     pub fn logged(&self, start: &str) -> usize {
@@ -165,13 +148,8 @@ impl Operator {
     /// The whole HTTP answer for a path on the operator's own port.
     pub async fn get(&self, path: &str) -> String {
         let listening = self.lines("listening").pop().unwrap();
-        let mut stream = TcpStream::connect(listening["address"].as_str().unwrap())
-            .await
-            .unwrap();
-        stream
-            .write_all(format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes())
-            .await
-            .unwrap();
+        let mut stream = TcpStream::connect(listening["address"].as_str().unwrap()).await.unwrap();
+        stream.write_all(format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes()).await.unwrap();
         let mut answer = String::new();
         stream.read_to_string(&mut answer).await.unwrap();
         answer
@@ -181,16 +159,8 @@ impl Operator {
     pub fn peak_memory(&self) -> u64 {
         let pid = self.child.as_ref().unwrap().id();
         let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
-        let line = status
-            .lines()
-            .find(|line| line.starts_with("VmHWM"))
-            .unwrap();
-        line.split_whitespace()
-            .nth(1)
-            .unwrap()
-            .parse::<u64>()
-            .unwrap()
-            / 1024
+        let line = status.lines().find(|line| line.starts_with("VmHWM")).unwrap();
+        line.split_whitespace().nth(1).unwrap().parse::<u64>().unwrap() / 1024
     }
 }
 

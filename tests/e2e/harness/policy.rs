@@ -12,16 +12,10 @@ pub const IMPLIED: &[(&str, &[&str])] = &[
     ("Tags", &["lambda:TagResource"]),
     ("Layers", &["lambda:GetLayerVersion"]),
     ("S3Key", &["s3:GetObject", "s3:GetObjectVersion"]),
-    (
-        "ImageUri",
-        &["ecr:BatchGetImage", "ecr:GetDownloadUrlForLayer"],
-    ),
+    ("ImageUri", &["ecr:BatchGetImage", "ecr:GetDownloadUrlForLayer"]),
     (
         "CodeSigningConfigArn",
-        &[
-            "lambda:GetCodeSigningConfig",
-            "lambda:PutFunctionCodeSigningConfig",
-        ],
+        &["lambda:GetCodeSigningConfig", "lambda:PutFunctionCodeSigningConfig"],
     ),
     ("CapacityProviderConfig", &["lambda:PassCapacityProvider"]),
     (
@@ -33,18 +27,9 @@ pub const IMPLIED: &[(&str, &[&str])] = &[
             "ec2:GetSecurityGroupsForVpc",
         ],
     ),
-    (
-        "FileSystemConfigs",
-        &["elasticfilesystem:DescribeMountTargets"],
-    ),
-    (
-        "KMSKeyArn",
-        &["kms:CreateGrant", "kms:Decrypt", "kms:Encrypt"],
-    ),
-    (
-        "SourceKMSKeyArn",
-        &["kms:DescribeKey", "kms:GenerateDataKey"],
-    ),
+    ("FileSystemConfigs", &["elasticfilesystem:DescribeMountTargets"]),
+    ("KMSKeyArn", &["kms:CreateGrant", "kms:Decrypt", "kms:Encrypt"]),
+    ("SourceKMSKeyArn", &["kms:DescribeKey", "kms:GenerateDataKey"]),
 ];
 
 pub fn statements() -> Vec<Value> {
@@ -53,9 +38,7 @@ pub fn statements() -> Vec<Value> {
 }
 
 pub fn allowed() -> BTreeSet<String> {
-    let statements = statements()
-        .into_iter()
-        .filter(|statement| statement["Effect"] == "Allow");
+    let statements = statements().into_iter().filter(|statement| statement["Effect"] == "Allow");
     statements
         .flat_map(|s| serde_json::from_value::<Vec<String>>(s["Action"].clone()).unwrap())
         .collect()
@@ -70,10 +53,7 @@ pub fn actions_of(service: Service, operation: &str) -> Vec<String> {
         // S3 tells a missing object from a forbidden one only to those who may list.
         "HeadObject" | "GetObject" => &["s3:GetObject", "s3:GetObjectVersion", "s3:ListBucket"],
         _ => {
-            return vec![format!(
-                "{}:{operation}",
-                format!("{service:?}").to_lowercase()
-            )];
+            return vec![format!("{}:{operation}", format!("{service:?}").to_lowercase())];
         }
     };
     actions.iter().map(|action| (*action).into()).collect()
@@ -86,9 +66,7 @@ pub fn not_allowed(calls: &[Call]) -> BTreeSet<String> {
         let implied = IMPLIED.iter().filter(move |(member, _)| has(member));
         let implied =
             implied.flat_map(|(_, actions)| actions.iter().map(|action| (*action).to_owned()));
-        actions_of(call.service, call.operation)
-            .into_iter()
-            .chain(implied)
+        actions_of(call.service, call.operation).into_iter().chain(implied)
     });
     &needed.collect::<BTreeSet<_>>() - &allowed()
 }

@@ -20,32 +20,16 @@ pub struct PrivateCluster {
 impl PrivateCluster {
     pub async fn start() -> Self {
         let script = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/cluster");
-        let mut child = Command::new(script)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
+        let mut child =
+            Command::new(script).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
         let kubeconfig = answers.next_line().await.unwrap().expect("a cluster");
-        Self {
-            kubeconfig,
-            child,
-            answers,
-        }
+        Self { kubeconfig, child, answers }
     }
 
     pub async fn restart_api_server(&mut self) {
-        self.child
-            .stdin
-            .as_mut()
-            .unwrap()
-            .write_all(b"restart\n")
-            .await
-            .unwrap();
-        assert_eq!(
-            self.answers.next_line().await.unwrap().as_deref(),
-            Some("restarted")
-        );
+        self.child.stdin.as_mut().unwrap().write_all(b"restart\n").await.unwrap();
+        assert_eq!(self.answers.next_line().await.unwrap().as_deref(), Some("restarted"));
     }
 
     /// Runs kubectl or helm. `line` is split at spaces.
@@ -64,11 +48,7 @@ impl Cable {
     pub async fn lay(kubeconfig: &mut Value) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let server = &mut kubeconfig["clusters"][0]["cluster"]["server"];
-        let target = server
-            .as_str()
-            .unwrap()
-            .trim_start_matches("https://")
-            .to_owned();
+        let target = server.as_str().unwrap().trim_start_matches("https://").to_owned();
         *server = format!("https://{}", listener.local_addr().unwrap()).into();
         let (cable, is_cut) = watch::channel(false);
         tokio::spawn(async move {

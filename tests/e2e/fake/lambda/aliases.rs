@@ -45,15 +45,8 @@ pub struct Routing {
 impl Alias {
     /// The second version and its weight, whoever set them.
     pub fn weighted(&self) -> Option<(&str, f64)> {
-        let extra = self
-            .routing
-            .extra
-            .as_ref()
-            .map(|(v, weight)| (v.as_str(), *weight));
-        self.leaving
-            .as_deref()
-            .map(|version| (version, 1.0))
-            .or(extra)
+        let extra = self.routing.extra.as_ref().map(|(v, weight)| (v.as_str(), *weight));
+        self.leaving.as_deref().map(|version| (version, 1.0)).or(extra)
     }
 
     /// The version for the next invocation. The weights are met in turn, not by chance, so that a
@@ -102,9 +95,8 @@ impl Alias {
         if !body["RoutingConfig"].is_null() {
             let weights = body["RoutingConfig"]["AdditionalVersionWeights"].as_object();
             let mut weights = weights.into_iter().flatten();
-            next.routing.extra = weights
-                .next()
-                .map(|(v, w)| (v.clone(), w.as_f64().unwrap_or_default()));
+            next.routing.extra =
+                weights.next().map(|(v, w)| (v.clone(), w.as_f64().unwrap_or_default()));
             if weights.next().is_some() {
                 return Err(invalid(
                     "Number of items in AdditionalVersionWeights cannot be greater than 1",
@@ -125,10 +117,7 @@ pub fn create(world: &mut World, request: &Request) -> Result<Response> {
     let function = target.at(&alias.routing.version).resolve_to_write(world)?;
     check_routing(function, &target, &alias.routing, &quirks)?;
     if function.attached.aliases.contains_key(name) {
-        return Err(conflict(format!(
-            "Alias already exists: {}",
-            function.arn_at(name)
-        )));
+        return Err(conflict(format!("Alias already exists: {}", function.arn_at(name))));
     }
     let response = json_reply(201, &alias.view(function, name));
     function.attached.aliases.insert(name.to_owned(), alias);
@@ -142,16 +131,9 @@ pub fn update(world: &mut World, request: &Request) -> Result<Response> {
     let target = Target::unqualified(request)?;
     let function = target.find_to_write(world)?;
     let Some(current) = function.attached.aliases.get(name).cloned() else {
-        return Err(not_found(format!(
-            "Alias not found: {}",
-            function.arn_at(name)
-        )));
+        return Err(not_found(format!("Alias not found: {}", function.arn_at(name))));
     };
-    check_revision(
-        body["RevisionId"].as_str(),
-        &current.revision,
-        "GetFunction/GetAlias",
-    )?;
+    check_revision(body["RevisionId"].as_str(), &current.revision, "GetFunction/GetAlias")?;
     let mut next = current.with(body)?;
     check_routing(function, &target, &next.routing, &quirks)?;
 
@@ -165,30 +147,20 @@ pub fn update(world: &mut World, request: &Request) -> Result<Response> {
         next.leaving =
             provisioned::follow(world, request, &target.at(name), &current, &next.routing)?;
     }
-    target
-        .find(world)?
-        .attached
-        .aliases
-        .insert(name.to_owned(), next);
+    target.find(world)?.attached.aliases.insert(name.to_owned(), next);
     Ok(response)
 }
 
 pub fn get(world: &mut World, request: &Request) -> Result<Response> {
     let name = checked_name(&request.labels[1])?;
     let function = Target::unqualified(request)?.at(name).resolve(world)?;
-    Ok(json_reply(
-        200,
-        &function.attached.aliases[name].view(function, name),
-    ))
+    Ok(json_reply(200, &function.attached.aliases[name].view(function, name)))
 }
 
 /// Deleting an alias that does not exist succeeds.
 pub fn delete(world: &mut World, request: &Request) -> Result<Response> {
     let name = checked_name(&request.labels[1])?;
-    Target::unqualified(request)?
-        .find_to_write(world)?
-        .attached
-        .remove(name);
+    Target::unqualified(request)?.find_to_write(world)?.attached.remove(name);
     Ok(no_content())
 }
 
@@ -218,10 +190,7 @@ fn check_routing(
     routing: &Routing,
     quirks: &Quirks,
 ) -> Result<()> {
-    let (main, extra) = (
-        &routing.version,
-        routing.extra.as_ref().map(|(version, _)| version),
-    );
+    let (main, extra) = (&routing.version, routing.extra.as_ref().map(|(version, _)| version));
     for version in [main].into_iter().chain(extra).filter(|v| *v != LATEST) {
         let found = function.attached.versions.get(version);
         let found = found.ok_or_else(|| target.at(version).missing())?;
@@ -244,10 +213,7 @@ fn check_routing(
         )));
     }
     let [first, second] = [main, extra].map(|version| &function.deployment_at(version).settings);
-    for (member, what) in [
-        ("Role", "execution role"),
-        ("DeadLetterConfig", "dead letter queue"),
-    ] {
+    for (member, what) in [("Role", "execution role"), ("DeadLetterConfig", "dead letter queue")] {
         if first[member] != second[member] {
             return Err(invalid(format!(
                 "Invalid routing configuration. Function versions {main} and {extra} must have \

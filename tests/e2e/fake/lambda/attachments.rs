@@ -52,15 +52,11 @@ impl Attachments {
     /// The published version that a number or an alias stands for.
     pub fn version_at(&self, qualifier: &str) -> Option<&Version> {
         let alias = self.aliases.get(qualifier);
-        self.versions
-            .get(alias.map_or(qualifier, |alias| &alias.routing.version))
+        self.versions.get(alias.map_or(qualifier, |alias| &alias.routing.version))
     }
 
     pub fn total_provisioned(&self) -> u64 {
-        self.provisioned
-            .values()
-            .map(|allocation| allocation.requested)
-            .sum()
+        self.provisioned.values().map(|allocation| allocation.requested).sum()
     }
 
     /// Removes a version or alias, with all that is attached to it.

@@ -50,9 +50,7 @@ impl Code {
         // The mode is not remembered: an update without it goes back to COPY.
         let by_reference = source["S3ObjectStorageMode"] == "REFERENCE";
         if by_reference && !in_s3 {
-            return Err(invalid(
-                "S3ObjectStorageMode REFERENCE requires an S3 object.",
-            ));
+            return Err(invalid("S3ObjectStorageMode REFERENCE requires an S3 object."));
         }
         let (blob, reference) = match (has("ZipFile"), in_s3, has("ImageUri")) {
             (true, false, false) => (inline(text(&source["ZipFile"]))?, None),
@@ -86,13 +84,7 @@ impl Code {
     }
 
     pub fn is_reference(&self) -> bool {
-        matches!(
-            self,
-            Self::Zip {
-                reference: Some(_),
-                ..
-            }
-        )
+        matches!(self, Self::Zip { reference: Some(_), .. })
     }
 
     /// Whether this is an image that has since left ECR.
@@ -115,11 +107,7 @@ impl Code {
             Self::Image { uri, resolved_uri } => {
                 json!({"RepositoryType": "ECR", "ImageUri": uri, "ResolvedImageUri": resolved_uri})
             }
-            Self::Zip {
-                reference,
-                source_key,
-                ..
-            } => {
+            Self::Zip { reference, source_key, .. } => {
                 let mut location = json!({"RepositoryType": "S3"});
                 if let Some(object) = reference {
                     location["ResolvedS3Object"] = object.clone();
@@ -154,9 +142,7 @@ fn source_key(sent: Option<&str>, current: Option<&Code>, quirks: &Quirks) -> Op
 fn inline(encoded: &str) -> Result<Blob> {
     let bytes = STANDARD.decode(encoded).unwrap_or_default();
     if bytes.len() >= INLINE_LIMIT {
-        return Err(too_large(format!(
-            "Zipped size must be smaller than {INLINE_LIMIT} bytes"
-        )));
+        return Err(too_large(format!("Zipped size must be smaller than {INLINE_LIMIT} bytes")));
     }
     Ok(Blob::new(&bytes))
 }
@@ -172,10 +158,7 @@ fn from_s3(
     };
     // Lambda reads the object with the caller's rights, and wraps S3's error in its own.
     let wrap = |error: Error| {
-        let cause = format!(
-            "S3 Error Code: {}. S3 Error Message: {}",
-            error.code, error.message
-        );
+        let cause = format!("S3 Error Code: {}. S3 Error Message: {}", error.code, error.message);
         if error.status == 403 {
             return denied(format!(
                 "Your access has been denied by S3, please make sure your request credentials have \
@@ -200,14 +183,9 @@ fn from_s3(
 }
 
 fn from_ecr(world: &World, scope: &Scope, uri: &str) -> Result<Code> {
-    let refuse = |fault: &str| {
-        invalid(format!(
-            "Source image {uri} {fault}. Provide a valid source image."
-        ))
-    };
-    let parts = IMAGE_URI
-        .captures(uri)
-        .ok_or_else(|| refuse("is not valid"))?;
+    let refuse =
+        |fault: &str| invalid(format!("Source image {uri} {fault}. Provide a valid source image."));
+    let parts = IMAGE_URI.captures(uri).ok_or_else(|| refuse("is not valid"))?;
     if parts[3] != scope.region {
         return Err(invalid(format!(
             "Image repository must be in the same region as the function: {}",
@@ -226,8 +204,5 @@ fn from_ecr(world: &World, scope: &Scope, uri: &str) -> Result<Code> {
              supported."
         )));
     }
-    Ok(Code::Image {
-        uri: uri.to_owned(),
-        resolved_uri: format!("{}@{digest}", &parts[1]),
-    })
+    Ok(Code::Image { uri: uri.to_owned(), resolved_uri: format!("{}@{digest}", &parts[1]) })
 }

@@ -48,10 +48,7 @@ pub fn delete(world: &mut World, request: &Request) -> Result<Response> {
 /// What the account has left once every other function has its share.
 pub fn unreserved(lambda: &Lambda, name: &str) -> u64 {
     let others = lambda.functions.values().filter(|f| f.name != name);
-    let shares = others.map(|f| {
-        f.reserved_concurrency
-            .unwrap_or(f.attached.total_provisioned())
-    });
+    let shares = others.map(|f| f.reserved_concurrency.unwrap_or(f.attached.total_provisioned()));
     ACCOUNT_LIMIT.saturating_sub(shares.sum())
 }
 

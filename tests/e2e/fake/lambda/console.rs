@@ -36,14 +36,7 @@ impl FakeAws {
     /// The settings and code digest that callers run, spelt as in FunctionConfiguration.
     pub fn running(&self, name: &str) -> Option<Value> {
         self.with_lambda(|lambda| {
-            Some(
-                lambda
-                    .functions
-                    .get(name)?
-                    .running
-                    .as_ref()?
-                    .configuration(),
-            )
+            Some(lambda.functions.get(name)?.running.as_ref()?.configuration())
         })
     }
 
@@ -189,7 +182,6 @@ impl Lambda {
                 self.functions.remove(resource);
             }
         }
-        self.mappings
-            .retain_mut(|mapping| mapping.uuid() != resource || mapping.finish());
+        self.mappings.retain_mut(|mapping| mapping.uuid() != resource || mapping.finish());
     }
 }

@@ -35,9 +35,7 @@ fn check_role(world: &World, request: &Request, settings: &Value) -> Result<()> 
     }
     let role = world.iam.roles.get(arn);
     let Some(role) = role.filter(|role| role.trusts == Trust::Lambda) else {
-        return Err(invalid(
-            "The role defined for the function cannot be assumed by Lambda.",
-        ));
+        return Err(invalid("The role defined for the function cannot be assumed by Lambda."));
     };
     let call = if needs_network && role.lacks.contains(&Permission::NetworkInterfaces) {
         "CreateNetworkInterface on EC2"
@@ -48,9 +46,7 @@ fn check_role(world: &World, request: &Request, settings: &Value) -> Result<()> 
     } else {
         "SendMessage on SQS"
     };
-    Err(invalid(format!(
-        "The provided execution role does not have permissions to call {call}"
-    )))
+    Err(invalid(format!("The provided execution role does not have permissions to call {call}")))
 }
 
 fn check_network(world: &mut World, scope: &Scope, vpc: &Value) -> Result<()> {

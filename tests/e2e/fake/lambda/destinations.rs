@@ -19,15 +19,9 @@ pub fn check(world: &mut World, request: &Request, role: &str, arn: &str) -> Res
             // The request's Qualifier is not the destination's.
             let plain = Request::new(request.scope.clone(), serde_json::Value::Null);
             let target = Target::parse(arn, &plain);
-            (
-                target.is_ok_and(|t| t.resolve(world).is_ok()),
-                "InvokeFunction",
-            )
+            (target.is_ok_and(|t| t.resolve(world).is_ok()), "InvokeFunction")
         }
-        "s3" => (
-            world.buckets.contains_key(arn.rsplit(':').next().unwrap()),
-            "PutObject",
-        ),
+        "s3" => (world.buckets.contains_key(arn.rsplit(':').next().unwrap()), "PutObject"),
         "sqs" => (world.externals.contains(arn), "SendMessage"),
         "sns" => (world.externals.contains(arn), "Publish"),
         _ => (world.externals.contains(arn), "PutEvents"),

@@ -49,10 +49,7 @@ pub fn create(world: &mut World, request: &Request) -> Result<Response> {
         return Err(conflict(format!("Function already exist: {}", target.name)));
     }
 
-    let blank = Deployment {
-        settings: initial,
-        code: next.code.clone(),
-    };
+    let blank = Deployment { settings: initial, code: next.code.clone() };
     let failure = meet_fate(world, request, &blank, &mut next);
     let name = target.name.clone();
     let mut function = Function::create(name, target.arn(), next, failure, &world.quirks);
@@ -123,9 +120,7 @@ pub fn delete(world: &mut World, request: &Request) -> Result<Response> {
     let mut target = Target::of(request)?;
     let qualifier = target.qualifier.take();
     if qualifier.as_deref() == Some("$LATEST") {
-        return Err(invalid(
-            "$LATEST version cannot be deleted without deleting the function.",
-        ));
+        return Err(invalid("$LATEST version cannot be deleted without deleting the function."));
     }
     let linger = world.quirks.deletion_lingers;
     let function = target.find_to_write(world)?;

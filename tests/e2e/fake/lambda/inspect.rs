@@ -15,9 +15,7 @@ impl FakeAws {
             let mut all: Vec<_> = function.attached.versions.values().collect();
             all.retain(|version| names::is_number(&version.name));
             all.sort_by_key(|version| versions::order(&version.name));
-            all.iter()
-                .map(|v| function.version_configuration(v, quirks))
-                .collect()
+            all.iter().map(|v| function.version_configuration(v, quirks)).collect()
         })
     }
 
@@ -27,16 +25,13 @@ impl FakeAws {
     }
 
     pub fn alias(&self, name: &str, alias: &str) -> Option<Value> {
-        self.aliases(name)
-            .into_iter()
-            .find(|view| view["Name"] == alias)
+        self.aliases(name).into_iter().find(|view| view["Name"] == alias)
     }
 
     pub fn aliases(&self, name: &str) -> Vec<Value> {
         self.inspect(name, |function, _| {
             let all = function.attached.aliases.iter();
-            all.map(|(name, alias)| alias.view(function, name))
-                .collect()
+            all.map(|(name, alias)| alias.view(function, name)).collect()
         })
     }
 
@@ -45,9 +40,7 @@ impl FakeAws {
         let (name, qualifier) = names::split(target);
         self.inspect(name, |function, _| {
             let policy = function.attached.policies.get(qualifier);
-            policy
-                .map(|policy| policy.statements.clone())
-                .unwrap_or_default()
+            policy.map(|policy| policy.statements.clone()).unwrap_or_default()
         })
     }
 
@@ -85,15 +78,12 @@ impl FakeAws {
     }
 
     pub fn mapping(&self, uuid: &str) -> Option<Value> {
-        self.try_console("GetEventSourceMapping", json!({"UUID": uuid}))
-            .ok()
+        self.try_console("GetEventSourceMapping", json!({"UUID": uuid})).ok()
     }
 
     pub fn mapping_tags(&self, uuid: &str) -> Option<Value> {
         self.with_lambda(|lambda| {
-            Some(json!(
-                lambda.mappings.iter().find(|m| m.uuid() == uuid)?.tags
-            ))
+            Some(json!(lambda.mappings.iter().find(|m| m.uuid() == uuid)?.tags))
         })
     }
 
@@ -102,30 +92,19 @@ impl FakeAws {
         let world = self.world();
         let all =
             (1..u32::MAX).map_while(|version| world.layers.get(&self.layer_arn(name, version)));
-        all.filter(|layer| !layer.deleted)
-            .map(|layer| layer.view.clone())
-            .collect()
+        all.filter(|layer| !layer.deleted).map(|layer| layer.view.clone()).collect()
     }
 
     pub fn layer_statements(&self, name: &str, version: u32) -> Vec<Value> {
         let world = self.world();
-        let layer = world
-            .layers
-            .get(&self.layer_arn(name, version))
-            .filter(|layer| !layer.deleted);
-        layer
-            .map(|layer| layer.policy.statements.clone())
-            .unwrap_or_default()
+        let layer = world.layers.get(&self.layer_arn(name, version)).filter(|layer| !layer.deleted);
+        layer.map(|layer| layer.policy.statements.clone()).unwrap_or_default()
     }
 
     fn read(&self, operation: &str, target: &str) -> Option<Value> {
         let (name, qualifier) = names::split(target);
         let qualifier = (!qualifier.is_empty()).then_some(qualifier);
-        self.try_console(
-            operation,
-            json!({"FunctionName": name, "Qualifier": qualifier}),
-        )
-        .ok()
+        self.try_console(operation, json!({"FunctionName": name, "Qualifier": qualifier})).ok()
     }
 
     fn inspect(

@@ -59,11 +59,7 @@ pub fn invoke(world: &mut World, request: &Request) -> Result<Response> {
     entry.or_insert_with(|| LogGroup::new(&request.scope, group));
 
     let digest = deployment.code.sha256();
-    let outcome = outcome(
-        &region.lambda,
-        &format!("{}:{version}", target.name),
-        &digest,
-    );
+    let outcome = outcome(&region.lambda, &format!("{}:{version}", target.name), &digest);
     let (Ok(payload) | Err(payload)) = &outcome;
     let mut response = json_reply(200, payload);
     let headers = response.headers_mut();
@@ -97,10 +93,7 @@ fn check_payload(request: &Request) -> Result<()> {
 
 /// The version that serves this call. During an update, `$LATEST` is still the old code.
 fn choose(function: &mut Function, target: &Target) -> Result<(String, Deployment)> {
-    let name = match (
-        function.attached.aliases.get_mut(target.qualifier()),
-        target.qualifier(),
-    ) {
+    let name = match (function.attached.aliases.get_mut(target.qualifier()), target.qualifier()) {
         (Some(alias), _) => alias.pick(),
         (None, "") if function.shown.is_managed() => LATEST_PUBLISHED.to_owned(),
         (None, "") => LATEST.to_owned(),
@@ -128,42 +121,25 @@ fn check_callable(
         ));
     }
     if has("DurableConfig") && target.qualifier.is_none() {
-        return Err(invalid(
-            "You cannot invoke a durable function using an unqualified ARN.",
-        ));
+        return Err(invalid("You cannot invoke a durable function using an unqualified ARN."));
     }
     // Provisioned concurrency that takes all that is reserved leaves nothing for other versions.
     let attached = &function.attached;
     let is_provisioned = attached.provisioned.keys().any(|qualifier| {
         let version = attached.version_at(qualifier).map(|version| &version.name);
-        version
-            == attached
-                .version_at(target.qualifier())
-                .map(|version| &version.name)
+        version == attached.version_at(target.qualifier()).map(|version| &version.name)
     });
     if function.reserved_concurrency == Some(attached.total_provisioned()) && !is_provisioned {
-        return Err(Error::new(
-            429,
-            "TooManyRequestsException",
-            "Rate Exceeded.",
-        ));
+        return Err(Error::new(429, "TooManyRequestsException", "Rate Exceeded."));
     }
     Ok(())
 }
 
 /// The payload of the reply, or of the `FunctionError`.
 fn outcome(lambda: &Lambda, version: &str, digest: &str) -> std::result::Result<Value, Value> {
-    let Behaviour {
-        errors, replies, ..
-    } = &lambda.behaviour;
-    let error = errors
-        .get(version)
-        .or(errors.get(digest))
-        .map(String::as_str);
-    let crash = lambda
-        .cannot_start
-        .contains(digest)
-        .then_some("Runtime startup fails");
+    let Behaviour { errors, replies, .. } = &lambda.behaviour;
+    let error = errors.get(version).or(errors.get(digest)).map(String::as_str);
+    let crash = lambda.cannot_start.contains(digest).then_some("Runtime startup fails");
     match crash.or(error) {
         Some(message) => Err(json!({
             "errorMessage": message,
@@ -171,11 +147,7 @@ fn outcome(lambda: &Lambda, version: &str, digest: &str) -> std::result::Result<
             "requestId": uuid(),
             "stackTrace": [],
         })),
-        None => Ok(replies
-            .get(version)
-            .or(replies.get(digest))
-            .cloned()
-            .unwrap_or_default()),
+        None => Ok(replies.get(version).or(replies.get(digest)).cloned().unwrap_or_default()),
     }
 }
 
@@ -183,10 +155,7 @@ impl FakeAws {
     /// `code` is a `CodeSha256` or `name:version`. It answers with a `FunctionError` from now on.
     pub fn fail_invocations(&self, code: &str, message: &str) {
         self.with_lambda(|lambda| {
-            lambda
-                .behaviour
-                .errors
-                .insert(code.to_owned(), message.to_owned())
+            lambda.behaviour.errors.insert(code.to_owned(), message.to_owned())
         });
     }
 
@@ -207,9 +176,7 @@ impl FakeAws {
     pub fn invocations(&self, name: &str) -> Vec<Invocation> {
         self.with_lambda(|lambda| {
             let all = lambda.behaviour.invocations.iter();
-            all.filter(|invocation| invocation.function == name)
-                .cloned()
-                .collect()
+            all.filter(|invocation| invocation.function == name).cloned().collect()
         })
     }
 }

@@ -42,20 +42,13 @@ pub fn update(world: &mut World, request: &Request) -> Result<Response> {
 }
 
 pub fn get(world: &mut World, request: &Request) -> Result<Response> {
-    Ok(json_reply(
-        200,
-        &current(world, &Target::of(request)?.or_latest())?,
-    ))
+    Ok(json_reply(200, &current(world, &Target::of(request)?.or_latest())?))
 }
 
 pub fn delete(world: &mut World, request: &Request) -> Result<Response> {
     let target = Target::of(request)?.or_latest();
     current(world, &target)?;
-    target
-        .resolve_to_write(world)?
-        .attached
-        .invoke_configs
-        .remove(target.qualifier());
+    target.resolve_to_write(world)?.attached.invoke_configs.remove(target.qualifier());
     Ok(no_content())
 }
 
@@ -63,13 +56,7 @@ pub fn list(world: &mut World, request: &Request) -> Result<Response> {
     let (target, quirks) = (Target::unqualified(request)?, world.quirks.clone());
     let function = target.find(world).map_err(|_| not_found(NO_FUNCTION))?;
     let all = function.attached.invoke_configs.clone();
-    listing::reply(
-        request,
-        &quirks,
-        "FunctionEventInvokeConfigs",
-        listing::AT_MOST_50,
-        all,
-    )
+    listing::reply(request, &quirks, "FunctionEventInvokeConfigs", listing::AT_MOST_50, all)
 }
 
 /// A missing function reads as a missing configuration.
@@ -77,10 +64,7 @@ fn current(world: &mut World, target: &Target) -> Result<Value> {
     let function = target.resolve(world).ok();
     let config = function.and_then(|f| f.attached.invoke_configs.get(target.qualifier()));
     config.cloned().ok_or_else(|| {
-        not_found(format!(
-            "The function {} doesn't have an EventInvokeConfig",
-            target.arn()
-        ))
+        not_found(format!("The function {} doesn't have an EventInvokeConfig", target.arn()))
     })
 }
 
@@ -134,9 +118,7 @@ fn check_destination(
 ) -> Result<()> {
     let function = target.resolve(world)?;
     if arn == function.arn || arn == target.arn() {
-        return Err(invalid(
-            "You can't specify the function as a destination for itself.",
-        ));
+        return Err(invalid("You can't specify the function as a destination for itself."));
     }
     let role = function.deployment_at(target.qualifier()).settings["Role"].clone();
     match (destinations::service_of(arn), outcome) {
@@ -150,11 +132,8 @@ fn check_destination(
 
 fn unsupported(outcome: &str, arn: &str) -> Error {
     let sent = format!("{outcome}(destination={arn})");
-    let (success, failure) = if outcome == "OnSuccess" {
-        (sent.as_str(), "null")
-    } else {
-        ("null", sent.as_str())
-    };
+    let (success, failure) =
+        if outcome == "OnSuccess" { (sent.as_str(), "null") } else { ("null", sent.as_str()) };
     invalid(format!(
         "The provided destination config DestinationConfig(onSuccess={success}, \
          onFailure={failure}) is invalid."

@@ -48,36 +48,21 @@ pub fn publish(world: &mut World, request: &Request) -> Result<Response> {
     shapes::check(&body["Content"], &[])?;
     let mut runtimes = items(&body["CompatibleRuntimes"]).iter().map(text);
     if let Some(runtime) = runtimes.find(|runtime| !rules::is_known_runtime(runtime)) {
-        return Err(shapes::violation(
-            runtime,
-            "CompatibleRuntimes",
-            "satisfy enum value set",
-        ));
+        return Err(shapes::violation(runtime, "CompatibleRuntimes", "satisfy enum value set"));
     }
     let layer = own_layer_arn(request)?;
     let code = Code::fetch(world, &request.scope, &body["Content"], None)?;
-    let zip = code
-        .zip()
-        .ok_or_else(|| invalid("A layer must be a zip file."))?;
+    let zip = code.zip().ok_or_else(|| invalid("A layer must be a zip file."))?;
     let unzipped_size = zip.unzipped_size.unwrap_or_default();
     rules::check_fits_unzipped(unzipped_size)?;
 
     let mut content = code.location(&request.resource);
     set(&mut content, "RepositoryType", Value::Null);
     let is_hidden = code.is_reference() && !world.quirks.reference_reports_digest;
-    content["CodeSha256"] = json!(if is_hidden {
-        String::new()
-    } else {
-        code.sha256()
-    });
+    content["CodeSha256"] = json!(if is_hidden { String::new() } else { code.sha256() });
     content["CodeSize"] = json!(zip.len);
     let view = &mut insert(world, &layer, content, unzipped_size).view;
-    for member in [
-        "Description",
-        "CompatibleRuntimes",
-        "CompatibleArchitectures",
-        "LicenseInfo",
-    ] {
+    for member in ["Description", "CompatibleRuntimes", "CompatibleArchitectures", "LicenseInfo"] {
         if !body[member].is_null() {
             view[member] = body[member].clone();
         }
@@ -92,11 +77,7 @@ pub fn get(world: &mut World, request: &Request) -> Result<Response> {
 pub fn get_by_arn(world: &mut World, request: &Request) -> Result<Response> {
     let arn = request.parameter("Arn").unwrap_or_default();
     if arn.split(':').count() != 8 {
-        return Err(shapes::violation(
-            arn,
-            "Arn",
-            "be the ARN of a layer version",
-        ));
+        return Err(shapes::violation(arn, "Arn", "be the ARN of a layer version"));
     }
     describe(world, arn)
 }
@@ -106,15 +87,9 @@ pub fn list(world: &mut World, request: &Request) -> Result<Response> {
     let arn = own_layer_arn(request)?;
     let suits = |view: &Value, filter: &str| {
         let declared = items(&view[format!("{filter}s")]);
-        request
-            .parameter(filter)
-            .is_none_or(|wanted| declared.contains(&json!(wanted)))
+        request.parameter(filter).is_none_or(|wanted| declared.contains(&json!(wanted)))
     };
-    let all = world
-        .layers
-        .values()
-        .filter(|layer| !layer.deleted)
-        .map(|layer| &layer.view);
+    let all = world.layers.values().filter(|layer| !layer.deleted).map(|layer| &layer.view);
     let all = all
         .filter(|view| view["LayerArn"] == arn)
         .filter(|view| suits(view, "CompatibleRuntime") && suits(view, "CompatibleArchitecture"))
@@ -122,18 +97,9 @@ pub fn list(world: &mut World, request: &Request) -> Result<Response> {
             let mut item = view.clone();
             set(&mut item, "Content", Value::Null);
             set(&mut item, "LayerArn", Value::Null);
-            (
-                format!("{:020}", u64::MAX - view["Version"].as_u64().unwrap()),
-                item,
-            )
+            (format!("{:020}", u64::MAX - view["Version"].as_u64().unwrap()), item)
         });
-    listing::reply(
-        request,
-        &world.quirks,
-        "LayerVersions",
-        listing::AT_MOST_50,
-        all,
-    )
+    listing::reply(request, &world.quirks, "LayerVersions", listing::AT_MOST_50, all)
 }
 
 /// Deleting a version that does not exist succeeds.
@@ -158,29 +124,18 @@ pub fn add_permission(world: &mut World, request: &Request) -> Result<Response> 
     });
     if let Some(organization) = body["OrganizationId"].as_str() {
         if body["Principal"] != "*" {
-            return Err(invalid(
-                "The principal must be * when an organization id is given.",
-            ));
+            return Err(invalid("The principal must be * when an organization id is given."));
         }
         statement["Condition"] = json!({"StringEquals": {"aws:PrincipalOrgID": organization}});
     }
     let spelt = statement.to_string();
-    layer
-        .policy
-        .add(statement, request.parameter("RevisionId"), "GetLayerPolicy")?;
-    Ok(json_reply(
-        201,
-        &json!({"Statement": spelt, "RevisionId": layer.policy.revision}),
-    ))
+    layer.policy.add(statement, request.parameter("RevisionId"), "GetLayerPolicy")?;
+    Ok(json_reply(201, &json!({"Statement": spelt, "RevisionId": layer.policy.revision})))
 }
 
 pub fn remove_permission(world: &mut World, request: &Request) -> Result<Response> {
     let policy = &mut own_version(world, request)?.policy;
-    policy.remove(
-        &request.labels[2],
-        request.parameter("RevisionId"),
-        "GetLayerPolicy",
-    )?;
+    policy.remove(&request.labels[2], request.parameter("RevisionId"), "GetLayerPolicy")?;
     Ok(no_content())
 }
 
@@ -201,11 +156,7 @@ fn insert<'a>(
     content: Value,
     unzipped_size: u64,
 ) -> &'a mut Layer {
-    let version = 1 + world
-        .layers
-        .values()
-        .filter(|other| other.view["LayerArn"] == layer)
-        .count();
+    let version = 1 + world.layers.values().filter(|other| other.view["LayerArn"] == layer).count();
     let arn = format!("{layer}:{version}");
     let code_size = content["CodeSize"].as_u64().unwrap();
     let mut view = json!({
@@ -216,13 +167,7 @@ fn insert<'a>(
         "Version": version,
     });
     view["Content"] = content;
-    let layer = Layer {
-        unzipped_size,
-        code_size,
-        deleted: false,
-        view,
-        policy: Policy::default(),
-    };
+    let layer = Layer { unzipped_size, code_size, deleted: false, view, policy: Policy::default() };
     world.layers.entry(arn).or_insert(layer)
 }
 
@@ -269,10 +214,7 @@ impl FakeAws {
             "CodeSha256": sha256_base64(&fastrand::u128(..).to_le_bytes()),
             "CodeSize": unzipped_size.div_ceil(3),
         });
-        let (mut world, arn) = (
-            self.world(),
-            self.scope.arn("lambda", &format!("layer:{name}")),
-        );
+        let (mut world, arn) = (self.world(), self.scope.arn("lambda", &format!("layer:{name}")));
         let layer = insert(&mut world, &arn, content, unzipped_size);
         text(&layer.view["LayerVersionArn"]).to_owned()
     }

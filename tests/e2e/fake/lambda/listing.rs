@@ -17,18 +17,9 @@ pub struct Limits {
     served: usize,
 }
 
-pub const CAPPED: Limits = Limits {
-    asked: 10_000,
-    served: 50,
-};
-pub const MAPPINGS: Limits = Limits {
-    asked: 10_000,
-    served: 100,
-};
-pub const AT_MOST_50: Limits = Limits {
-    asked: 50,
-    served: 50,
-};
+pub const CAPPED: Limits = Limits { asked: 10_000, served: 50 };
+pub const MAPPINGS: Limits = Limits { asked: 10_000, served: 100 };
+pub const AT_MOST_50: Limits = Limits { asked: 50, served: 50 };
 
 /// Each item comes with the key that it is sorted by.
 pub fn reply(
@@ -50,8 +41,5 @@ pub fn reply(
     };
     let page = paging::page(all, request.parameter("Marker"), size, quirks)
         .ok_or_else(|| invalid("Invalid Marker."))?;
-    Ok(json_reply(
-        200,
-        &json!({member: page.items, "NextMarker": page.next}),
-    ))
+    Ok(json_reply(200, &json!({member: page.items, "NextMarker": page.next})))
 }

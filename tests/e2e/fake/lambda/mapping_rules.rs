@@ -84,9 +84,7 @@ pub fn check(source: Source, settings: &Value) -> Result<()> {
     if let Some(member) = source.required().iter().find(|m| is_blank(&settings[m])) {
         let (initial, rest) = member.split_at(1);
         let initial = initial.to_lowercase();
-        return Err(invalid(format!(
-            "Required '{initial}{rest}' parameter is missing."
-        )));
+        return Err(invalid(format!("Required '{initial}{rest}' parameter is missing.")));
     }
     if source == Source::Kafka && sources::brokers(settings).is_empty() {
         return Err(invalid("Required 'endpoints' parameter is missing."));
@@ -104,10 +102,7 @@ pub fn check_position(source: Source, body: &Value) -> Result<()> {
         "1 validation error detected: Value null at 'startingPosition' failed to satisfy \
          constraint: Member must not be null."
     } else if source == Source::DynamoDb && position == "AT_TIMESTAMP" {
-        &format!(
-            "Unsupported starting position for arn type: {}",
-            text(&body["EventSourceArn"])
-        )
+        &format!("Unsupported starting position for arn type: {}", text(&body["EventSourceArn"]))
     } else if (position == "AT_TIMESTAMP") != timestamp.is_some() {
         "StartingPositionTimestamp must be given if, and only if, StartingPosition is AT_TIMESTAMP."
     } else if timestamp.is_some_and(|time| time > epoch_seconds(SystemTime::now())) {
@@ -122,17 +117,12 @@ fn check_filters(filters: &[Value]) -> Result<()> {
     /// Every leaf of a pattern is a list of alternatives.
     fn is_pattern(value: &Value) -> bool {
         let is_rule = |rule: &Value| {
-            rule.as_array()
-                .map_or_else(|| is_pattern(rule), |list| !list.is_empty())
+            rule.as_array().map_or_else(|| is_pattern(rule), |list| !list.is_empty())
         };
-        value
-            .as_object()
-            .is_some_and(|members| members.values().all(is_rule))
+        value.as_object().is_some_and(|members| members.values().all(is_rule))
     }
     if filters.len() > 5 {
-        return Err(invalid(
-            "The maximum number of filters for an event source mapping is 5.",
-        ));
+        return Err(invalid("The maximum number of filters for an event source mapping is 5."));
     }
     let parsed =
         |filter: &Value| serde_json::from_str(text(&filter["Pattern"])).unwrap_or_default();
@@ -146,9 +136,7 @@ fn check_combinations(source: Source, settings: &Value) -> Result<()> {
     let has = |member: &str| !settings[member].is_null();
     let number = |place: &str| settings.pointer(place).and_then(Value::as_i64);
     let (is_sqs, is_kafka) = (source == Source::Sqs, source.kafka_member().is_some());
-    let is_fifo = text(&settings["EventSourceArn"])
-        .strip_suffix(".fifo")
-        .is_some();
+    let is_fifo = text(&settings["EventSourceArn"]).strip_suffix(".fifo").is_some();
     let is_big = number("/BatchSize") > Some(10);
     let window = number("/MaximumBatchingWindowInSeconds").unwrap_or_default();
     let pollers = &settings["ProvisionedPollerConfig"];
@@ -204,10 +192,7 @@ fn check_combinations(source: Source, settings: &Value) -> Result<()> {
             !is_kafka && metrics.iter().any(|metric| metric != "EventCount"),
             "ErrorCount and KafkaMetrics are only supported for Kafka event sources.",
         ),
-        (
-            !is_allowed_destination,
-            "The service of the OnFailure destination is not supported.",
-        ),
+        (!is_allowed_destination, "The service of the OnFailure destination is not supported."),
     ];
     match breaches.into_iter().find(|(breached, _)| *breached) {
         Some((_, message)) => Err(invalid(message)),

@@ -39,10 +39,7 @@ pub fn check_changeable(source: Source, current: &Value, body: &Value) -> Result
     if let Some(member) = members.find(|m| sources::is_create_only(m) && !body[m].is_null()) {
         return refuse(member);
     }
-    if items(&body["SourceAccessConfigurations"])
-        .iter()
-        .any(is_virtual_host)
-    {
+    if items(&body["SourceAccessConfigurations"]).iter().any(is_virtual_host) {
         return refuse("VIRTUAL_HOST");
     }
     let Some(member) = source.kafka_member() else {
@@ -51,13 +48,8 @@ pub fn check_changeable(source: Source, current: &Value, body: &Value) -> Result
     if !body[member]["ConsumerGroupId"].is_null() {
         return refuse("ConsumerGroupId");
     }
-    let mode = current[member]["ConsumptionMode"]
-        .as_str()
-        .unwrap_or("Stream");
-    if body[member]["ConsumptionMode"]
-        .as_str()
-        .is_some_and(|sent| sent != mode)
-    {
+    let mode = current[member]["ConsumptionMode"].as_str().unwrap_or("Stream");
+    if body[member]["ConsumptionMode"].as_str().is_some_and(|sent| sent != mode) {
         return refuse("ConsumptionMode");
     }
     Ok(())
@@ -95,9 +87,7 @@ fn echo(
 
 fn destination(sent: &Value, current: &Value, quirks: &Quirks) -> Result<Value> {
     if !sent["OnSuccess"].is_null() {
-        return Err(invalid(
-            "Unsupported OnSuccess destination for an event source mapping.",
-        ));
+        return Err(invalid("Unsupported OnSuccess destination for an event source mapping."));
     }
     let on_failure = &sent["OnFailure"];
     let clearing = match on_failure["Destination"].as_str() {

@@ -98,26 +98,13 @@ pub fn create(world: &mut World, request: &Request) -> Result<Response> {
     let source = Source::of(body)?;
     let mut settings = mapping_settings::apply(source, &source.defaults(&id, body), body, &quirks)?;
     mapping_rules::check_position(source, body)?;
-    settings["EventSourceMappingArn"] = json!(
-        request
-            .scope
-            .arn("lambda", &format!("event-source-mapping:{id}"))
-    );
+    settings["EventSourceMappingArn"] =
+        json!(request.scope.arn("lambda", &format!("event-source-mapping:{id}")));
     settings["UUID"] = json!(id);
     accept(world, request, source, &mut settings)?;
     let tags = tags::merged(&Tags::new(), &body["Tags"])?;
-    let mut mapping = Mapping {
-        settings,
-        tags,
-        source,
-        unreadable_filter: None,
-        work: None,
-    };
-    let then = if body["Enabled"] == false {
-        "Disabled"
-    } else {
-        "Enabled"
-    };
+    let mut mapping = Mapping { settings, tags, source, unreadable_filter: None, work: None };
+    let then = if body["Enabled"] == false { "Disabled" } else { "Enabled" };
     let response = mapping.start("Creating", Some(then), &quirks);
     world.region(&request.scope).lambda.mappings.push(mapping);
     Ok(response)
@@ -136,10 +123,7 @@ pub fn update(world: &mut World, request: &Request) -> Result<Response> {
         set(&mut next, &field, current[&field].clone());
     }
     let was_enabled = current["State"] == "Enabled";
-    let (state, then) = match (
-        was_enabled,
-        body["Enabled"].as_bool().unwrap_or(was_enabled),
-    ) {
+    let (state, then) = match (was_enabled, body["Enabled"].as_bool().unwrap_or(was_enabled)) {
         (false, true) => ("Enabling", "Enabled"),
         (true, false) => ("Disabling", "Disabled"),
         (true, true) => ("Updating", "Enabled"),
@@ -164,9 +148,7 @@ pub fn delete(world: &mut World, request: &Request) -> Result<Response> {
 
 pub fn list(world: &mut World, request: &Request) -> Result<Response> {
     let quirks = world.quirks.clone();
-    let target = request
-        .parameter("FunctionName")
-        .map(|name| Target::parse(name, request));
+    let target = request.parameter("FunctionName").map(|name| Target::parse(name, request));
     let (target, source) = (target.transpose()?, request.parameter("EventSourceArn"));
     let feeds = |mapping: &Mapping, target: &Target| {
         if target.qualifier.is_none() && quirks.mapping_list_includes_qualified {
@@ -187,20 +169,12 @@ pub fn list(world: &mut World, request: &Request) -> Result<Response> {
             }
             (mapping.uuid().to_owned(), view)
         });
-    listing::reply(
-        request,
-        &quirks,
-        "EventSourceMappings",
-        listing::MAPPINGS,
-        all,
-    )
+    listing::reply(request, &quirks, "EventSourceMappings", listing::MAPPINGS, all)
 }
 
 fn find<'a>(world: &'a mut World, request: &Request) -> Result<&'a mut Mapping> {
     let mut mappings = world.region(&request.scope).lambda.mappings.iter_mut();
-    mappings
-        .find(|mapping| mapping.uuid() == request.labels[0])
-        .ok_or_else(no_such_resource)
+    mappings.find(|mapping| mapping.uuid() == request.labels[0]).ok_or_else(no_such_resource)
 }
 
 /// Points the settings at the request's function, if it names one, and checks them.
@@ -214,9 +188,7 @@ fn accept(
     let named = request.body["FunctionName"].as_str();
     let target = Target::parse(named.unwrap_or(text(&settings["FunctionArn"])), request)?;
     // A 400, although other calls answer 404.
-    let function = target
-        .resolve(world)
-        .map_err(|_| invalid("Function does not exist"))?;
+    let function = target.resolve(world).map_err(|_| invalid("Function does not exist"))?;
     let role = function.deployment_at(target.qualifier()).settings["Role"].clone();
     if settings["FunctionArn"] != target.arn() {
         source.check_readable(world, text(&settings["EventSourceArn"]), text(&role))?;
@@ -229,10 +201,7 @@ fn accept(
 
     let any_qualifier = world.quirks.qualifiers_are_duplicates;
     let all = &world.region(&request.scope).lambda.mappings;
-    for other in all
-        .iter()
-        .filter(|other| other.settings["UUID"] != settings["UUID"])
-    {
+    for other in all.iter().filter(|other| other.settings["UUID"] != settings["UUID"]) {
         let is_same_function = other.settings["FunctionArn"] == settings["FunctionArn"]
             || (any_qualifier && other.function_name() == target.name);
         if is_same_function && sources::is_same(settings, &other.settings) {

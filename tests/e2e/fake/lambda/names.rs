@@ -75,16 +75,12 @@ impl Target {
             return Err(broken("have length less than or equal to 140"));
         }
         let Some(parts) = NAME.captures(given) else {
-            return Err(broken(&format!(
-                "satisfy regular expression pattern: {PATTERN}"
-            )));
+            return Err(broken(&format!("satisfy regular expression pattern: {PATTERN}")));
         };
         let part = |index| parts.get(index).map(|part| part.as_str());
         if parts[3].len() > 64 {
             // Worded as a ValidationException, but not one.
-            return Err(invalid(
-                broken("have length less than or equal to 64").message,
-            ));
+            return Err(invalid(broken("have length less than or equal to 64").message));
         }
         if let Some(region) = part(1).filter(|region| *region != scope.region) {
             return Err(not_found(format!(
@@ -108,11 +104,7 @@ impl Target {
             let demand = format!("satisfy regular expression pattern: {QUALIFIER_PATTERN}");
             return Err(violation(qualifier, "Qualifier", &demand));
         }
-        Ok(Self {
-            scope,
-            name: parts[3].to_owned(),
-            qualifier,
-        })
+        Ok(Self { scope, name: parts[3].to_owned(), qualifier })
     }
 
     /// With the qualifier, if one was given.
@@ -126,10 +118,7 @@ impl Target {
 
     /// The same function, with this version or alias.
     pub fn at(&self, qualifier: &str) -> Self {
-        Self {
-            qualifier: Some(qualifier.to_owned()),
-            ..self.clone()
-        }
+        Self { qualifier: Some(qualifier.to_owned()), ..self.clone() }
     }
 
     /// `""` if none was given.
@@ -144,11 +133,7 @@ impl Target {
 
     /// The function, if it has the version or alias that was named.
     pub fn resolve<'a>(&self, world: &'a mut World) -> Result<&'a mut Function> {
-        let function = world
-            .region(&self.scope)
-            .lambda
-            .functions
-            .get_mut(&self.name);
+        let function = world.region(&self.scope).lambda.functions.get_mut(&self.name);
         let function = function.filter(|function| function.attached.has(self.qualifier()));
         function.ok_or_else(|| {
             if is_alias(self.qualifier()) {

@@ -21,9 +21,7 @@ pub fn check(world: &mut World, operation: &Operation, request: &Request) -> Res
         return Ok(());
     }
     world.overlaps.push(format!("{}({name})", operation.name));
-    Err(conflict(
-        "The function could not be updated due to a concurrent update operation.",
-    ))
+    Err(conflict("The function could not be updated due to a concurrent update operation."))
 }
 
 /// Returns how long the reply to an accepted call must wait.

@@ -44,21 +44,14 @@ pub fn add(world: &mut World, request: &Request) -> Result<Response> {
     shapes::check_with(body, &["StatementId", "Action", "Principal"], &SHAPES)?;
     let target = Target::of(request)?;
     if target.qualifier() == LATEST {
-        return Err(invalid(
-            "We currently do not support adding policies for $LATEST.",
-        ));
+        return Err(invalid("We currently do not support adding policies for $LATEST."));
     }
     let new_revision = world.quirks.permissions_change_revision;
     let function = target.resolve_to_write(world)?;
     let statement = statement(body, &target)?;
     let response = json_reply(201, &json!({"Statement": statement.to_string()}));
-    let policy = function
-        .attached
-        .policies
-        .entry(target.qualifier().to_owned());
-    policy
-        .or_default()
-        .add(statement, body["RevisionId"].as_str(), "GetPolicy")?;
+    let policy = function.attached.policies.entry(target.qualifier().to_owned());
+    policy.or_default().add(statement, body["RevisionId"].as_str(), "GetPolicy")?;
     if new_revision {
         revise(function, target.qualifier());
     }
@@ -72,15 +65,8 @@ pub fn remove(world: &mut World, request: &Request) -> Result<Response> {
     }
     let new_revision = world.quirks.permissions_change_revision;
     let function = target.resolve_to_write(world)?;
-    let policy = function
-        .attached
-        .policies
-        .entry(target.qualifier().to_owned());
-    policy.or_default().remove(
-        &request.labels[1],
-        request.parameter("RevisionId"),
-        "GetPolicy",
-    )?;
+    let policy = function.attached.policies.entry(target.qualifier().to_owned());
+    policy.or_default().remove(&request.labels[1], request.parameter("RevisionId"), "GetPolicy")?;
     if new_revision {
         revise(function, target.qualifier());
     }
@@ -104,9 +90,7 @@ fn statement(body: &Value, target: &Target) -> Result<Value> {
         ("InvokedViaFunctionUrl", "lambda:InvokeFunction"),
     ] {
         if !body[argument].is_null() && body["Action"] != action {
-            return Err(invalid(format!(
-                "{argument} is only supported for {action} action"
-            )));
+            return Err(invalid(format!("{argument} is only supported for {action} action")));
         }
     }
     let mut statement = json!({

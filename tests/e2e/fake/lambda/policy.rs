@@ -29,11 +29,7 @@ impl Policy {
     /// `reread` names the call that gives the latest revision.
     pub fn add(&mut self, statement: Value, revision: Option<&str>, reread: &str) -> Result<()> {
         check_revision(revision, &self.revision, reread)?;
-        if self
-            .statements
-            .iter()
-            .any(|other| other["Sid"] == statement["Sid"])
-        {
+        if self.statements.iter().any(|other| other["Sid"] == statement["Sid"]) {
             return Err(conflict(format!(
                 "The statement id ({}) provided already exists. Please provide a new statement \
                  id, or remove the existing statement.",
@@ -61,9 +57,7 @@ impl Policy {
         }
         check_revision(revision, &self.revision, reread)?;
         let Some(index) = self.statements.iter().position(|s| s["Sid"] == id) else {
-            return Err(not_found(format!(
-                "Statement {id} is not found in resource policy."
-            )));
+            return Err(not_found(format!("Statement {id} is not found in resource policy.")));
         };
         self.statements.remove(index);
         self.revision = uuid();

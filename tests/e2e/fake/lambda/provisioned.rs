@@ -59,11 +59,7 @@ pub fn put(world: &mut World, request: &Request) -> Result<Response> {
     shapes::check(&request.body, &[MEMBER])?;
     let Some(wanted @ 1..) = request.body[MEMBER].as_u64() else {
         let demand = "have value greater than or equal to 1";
-        return Err(shapes::violation(
-            &request.body[MEMBER].to_string(),
-            MEMBER,
-            demand,
-        ));
+        return Err(shapes::violation(&request.body[MEMBER].to_string(), MEMBER, demand));
     };
     let (target, quirks) = (target(request, UNPUBLISHED)?, world.quirks.clone());
     let qualifier = target.qualifier();
@@ -74,15 +70,10 @@ pub fn put(world: &mut World, request: &Request) -> Result<Response> {
             if alias.leaving.is_some()
                 || (alias.routing.extra.is_some() && quirks.weights_block_provisioning) =>
         {
-            return Err(invalid(
-                "Alias with weights can not be used with Provisioned Concurrency",
-            ));
+            return Err(invalid("Alias with weights can not be used with Provisioned Concurrency"));
         }
         Some(alias) => alias.routing.clone(),
-        None => Routing {
-            version: qualifier.to_owned(),
-            extra: None,
-        },
+        None => Routing { version: qualifier.to_owned(), extra: None },
     };
     check_versions(function, qualifier, &routing, &quirks)?;
     check_amount(function, qualifier, wanted, unreserved)?;
@@ -92,18 +83,10 @@ pub fn put(world: &mut World, request: &Request) -> Result<Response> {
 
 pub fn get(world: &mut World, request: &Request) -> Result<Response> {
     let target = published_target(request)?;
-    let allocation = target
-        .resolve(world)?
-        .attached
-        .provisioned
-        .get(target.qualifier());
+    let allocation = target.resolve(world)?.attached.provisioned.get(target.qualifier());
     let allocation = allocation.ok_or_else(|| {
         let message = "No Provisioned Concurrency Config found for this function";
-        Error::new(
-            404,
-            "ProvisionedConcurrencyConfigNotFoundException",
-            message,
-        )
+        Error::new(404, "ProvisionedConcurrencyConfigNotFoundException", message)
     })?;
     Ok(json_reply(200, &allocation.view()))
 }
@@ -120,22 +103,12 @@ pub fn delete(world: &mut World, request: &Request) -> Result<Response> {
 pub fn list(world: &mut World, request: &Request) -> Result<Response> {
     let quirks = world.quirks.clone();
     let function = Target::unqualified(request)?.find(world)?;
-    let all = function
-        .attached
-        .provisioned
-        .iter()
-        .map(|(qualifier, allocation)| {
-            let mut view = allocation.view();
-            view["FunctionArn"] = json!(function.arn_at(qualifier));
-            (qualifier.clone(), view)
-        });
-    listing::reply(
-        request,
-        &quirks,
-        "ProvisionedConcurrencyConfigs",
-        listing::AT_MOST_50,
-        all,
-    )
+    let all = function.attached.provisioned.iter().map(|(qualifier, allocation)| {
+        let mut view = allocation.view();
+        view["FunctionArn"] = json!(function.arn_at(qualifier));
+        (qualifier.clone(), view)
+    });
+    listing::reply(request, &quirks, "ProvisionedConcurrencyConfigs", listing::AT_MOST_50, all)
 }
 
 /// Moves an alias's allocation to its new routing. Returns the version that serves meanwhile, if
@@ -154,9 +127,7 @@ pub fn follow(
     let is_stuck = current.leaving.is_some()
         && (allocation.has_failed() || quirks.moving_alias_refuses_routing);
     if is_stuck && next.version != *serving {
-        return Err(invalid(
-            "Invalid alias configuration for Provisioned Concurrency",
-        ));
+        return Err(invalid("Invalid alias configuration for Provisioned Concurrency"));
     }
     check_versions(function, target.qualifier(), next, &quirks)?;
     let is_warm = allocation.allocated > 0;
@@ -169,10 +140,7 @@ pub fn follow(
 
 pub fn settle(attached: &mut Attachments) {
     for (qualifier, allocation) in &mut attached.provisioned {
-        let is_over = allocation
-            .due
-            .take_if(|due| *due <= Instant::now())
-            .is_some();
+        let is_over = allocation.due.take_if(|due| *due <= Instant::now()).is_some();
         // After a failure the passing weights stay.
         if is_over && allocation.failure.is_none() {
             allocation.allocated = allocation.requested;
@@ -204,16 +172,8 @@ fn start(
     }
     let due = Some(Instant::now() + world.quirks.settle_delay);
     let provisioned = &mut target.resolve(world)?.attached.provisioned;
-    let allocated = provisioned
-        .get(target.qualifier())
-        .map_or(0, |old| old.allocated);
-    let allocation = Allocation {
-        requested,
-        allocated,
-        modified: SystemTime::now(),
-        due,
-        failure,
-    };
+    let allocated = provisioned.get(target.qualifier()).map_or(0, |old| old.allocated);
+    let allocation = Allocation { requested, allocated, modified: SystemTime::now(), due, failure };
     let view = allocation.view();
     provisioned.insert(target.qualifier().to_owned(), allocation);
     Ok(view)
@@ -233,10 +193,7 @@ fn check_versions(
 ) -> Result<()> {
     let attached = &function.attached;
     for name in served(routing) {
-        let version = attached
-            .versions
-            .get(name)
-            .filter(|_| names::is_number(name));
+        let version = attached.versions.get(name).filter(|_| names::is_number(name));
         let version = version.ok_or_else(|| invalid(UNPUBLISHED))?;
         if version.deployment.has_snap_start() || version.deployment.is_managed() {
             return Err(invalid(
@@ -246,17 +203,12 @@ fn check_versions(
         if !version.is_active() {
             return Err(version.state.refusal());
         }
-        let mut others = attached
-            .provisioned
-            .keys()
-            .filter(|other| *other != qualifier);
+        let mut others = attached.provisioned.keys().filter(|other| *other != qualifier);
         let by_alias =
             others.any(|other| attached.aliases.get(other).is_some_and(|a| a.uses(name)));
         if !names::is_alias(qualifier) {
             if by_alias {
-                return Err(conflict(
-                    "Version is pointed by a Provisioned Concurrency alias",
-                ));
+                return Err(conflict("Version is pointed by a Provisioned Concurrency alias"));
             }
         } else if attached.provisioned.contains_key(name)
             || (by_alias && !quirks.aliases_share_provisioned_version)
@@ -271,11 +223,7 @@ fn check_versions(
 }
 
 fn check_amount(function: &Function, qualifier: &str, wanted: u64, unreserved: u64) -> Result<()> {
-    let replaced = function
-        .attached
-        .provisioned
-        .get(qualifier)
-        .map_or(0, |old| old.requested);
+    let replaced = function.attached.provisioned.get(qualifier).map_or(0, |old| old.requested);
     let total = function.attached.total_provisioned() - replaced + wanted;
     match function.reserved_concurrency {
         Some(reserved) if total > reserved => Err(invalid(
@@ -292,10 +240,7 @@ fn check_amount(function: &Function, qualifier: &str, wanted: u64, unreserved: u
 }
 
 fn published_target(request: &Request) -> Result<Target> {
-    target(
-        request,
-        "The function resource provided must be an alias or a published version.",
-    )
+    target(request, "The function resource provided must be an alias or a published version.")
 }
 
 fn target(request: &Request, if_latest: &str) -> Result<Target> {

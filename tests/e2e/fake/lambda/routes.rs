@@ -91,9 +91,7 @@ pub fn address(operation: &Operation, request: &mut Request) {
     }
     for (member, value) in request.body.as_object().into_iter().flatten() {
         if member == "TagKeys" {
-            let keys = items(value)
-                .iter()
-                .map(|key| ("tagKeys".to_owned(), spell(key)));
+            let keys = items(value).iter().map(|key| ("tagKeys".to_owned(), spell(key)));
             request.query.extend(keys);
         } else if value.is_string() || value.is_number() {
             request.query.push((member.clone(), spell(value)));
@@ -104,9 +102,7 @@ pub fn address(operation: &Operation, request: &mut Request) {
 
 fn name_resource(request: &mut Request) {
     let in_path = request.labels.first().map(String::as_str);
-    let named = in_path
-        .or(request.parameter("FunctionName"))
-        .or(request.parameter("Arn"));
+    let named = in_path.or(request.parameter("FunctionName")).or(request.parameter("Arn"));
     request.resource = names::bare(named.unwrap_or(text(&request.body["FunctionName"])));
 }
 

@@ -56,17 +56,13 @@ pub fn check_kind_is_kept(current: &Value, body: &Value) -> Result<()> {
 pub fn check_unzipped_size(world: &World, deployment: &Deployment) -> Result<()> {
     let code = deployment.code.zip().and_then(|zip| zip.unzipped_size);
     let layers = items(&deployment.settings["Layers"]).iter();
-    let layers: u64 = layers
-        .map(|layer| world.layers[text(&layer["Arn"])].unzipped_size)
-        .sum();
+    let layers: u64 = layers.map(|layer| world.layers[text(&layer["Arn"])].unzipped_size).sum();
     check_fits_unzipped(code.unwrap_or(0) + layers)
 }
 
 pub fn check_fits_unzipped(size: u64) -> Result<()> {
     if size >= UNZIPPED_LIMIT {
-        return Err(invalid(format!(
-            "Unzipped size must be smaller than {UNZIPPED_LIMIT} bytes"
-        )));
+        return Err(invalid(format!("Unzipped size must be smaller than {UNZIPPED_LIMIT} bytes")));
     }
     Ok(())
 }

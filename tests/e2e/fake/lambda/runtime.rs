@@ -45,15 +45,8 @@ pub fn put_management(world: &mut World, request: &Request) -> Result<Response> 
         ));
     }
     let mut config = json!({"UpdateRuntimeOn": body["UpdateRuntimeOn"]});
-    set(
-        &mut config,
-        "RuntimeVersionArn",
-        body["RuntimeVersionArn"].clone(),
-    );
-    function
-        .attached
-        .runtime_management
-        .insert(version.qualifier().to_owned(), config);
+    set(&mut config, "RuntimeVersionArn", body["RuntimeVersionArn"].clone());
+    function.attached.runtime_management.insert(version.qualifier().to_owned(), config);
     if version.qualifier() == names::LATEST {
         function.revision = uuid();
     }
@@ -64,22 +57,15 @@ pub fn get_management(world: &mut World, request: &Request) -> Result<Response> 
     let target = Target::of(request)?;
     let function = target.resolve(world)?;
     check_manageable(function, &target)?;
-    let config = function
-        .attached
-        .runtime_management
-        .get(target.clone().or_latest().qualifier());
-    let mut view = config
-        .cloned()
-        .unwrap_or(json!({"UpdateRuntimeOn": "Auto"}));
+    let config = function.attached.runtime_management.get(target.clone().or_latest().qualifier());
+    let mut view = config.cloned().unwrap_or(json!({"UpdateRuntimeOn": "Auto"}));
     view["FunctionArn"] = json!(target.arn());
     Ok(json_reply(200, &view))
 }
 
 fn check_manageable(function: &Function, target: &Target) -> Result<()> {
     if names::is_alias(target.qualifier()) {
-        return Err(invalid(
-            "Runtime management is configured on versions, not aliases.",
-        ));
+        return Err(invalid("Runtime management is configured on versions, not aliases."));
     }
     if function.shown.is_image() {
         return Err(invalid(format!(
@@ -99,10 +85,7 @@ pub fn put_recursion(world: &mut World, request: &Request) -> Result<Response> {
 }
 
 pub fn get_recursion(world: &mut World, request: &Request) -> Result<Response> {
-    let allows = Target::unqualified(request)?
-        .find(world)?
-        .attached
-        .allows_recursion;
+    let allows = Target::unqualified(request)?.find(world)?.attached.allows_recursion;
     let value = if allows { "Allow" } else { "Terminate" };
     Ok(json_reply(200, &json!({"RecursiveLoop": value})))
 }
@@ -124,25 +107,15 @@ pub fn put_scaling(world: &mut World, request: &Request) -> Result<Response> {
     }
     let attached = &mut target.resolve_to_write(world)?.attached;
     let previous = applied(attached.scaling.get(target.qualifier()));
-    let scaling = Scaling {
-        requested,
-        previous,
-        due,
-    };
-    attached
-        .scaling
-        .insert(target.qualifier().to_owned(), scaling);
+    let scaling = Scaling { requested, previous, due };
+    attached.scaling.insert(target.qualifier().to_owned(), scaling);
     let state = &attached.versions[target.qualifier()].state.value;
     Ok(json_reply(202, &json!({"FunctionState": state})))
 }
 
 pub fn get_scaling(world: &mut World, request: &Request) -> Result<Response> {
     let target = scalable(world, request)?;
-    let scaling = target
-        .resolve(world)?
-        .attached
-        .scaling
-        .get(target.qualifier());
+    let scaling = target.resolve(world)?.attached.scaling.get(target.qualifier());
     let mut view =
         json!({"FunctionArn": target.arn(), "AppliedFunctionScalingConfig": applied(scaling)});
     if let Some(scaling) = scaling.filter(|scaling| !is_blank(&scaling.requested)) {

@@ -113,9 +113,7 @@ fn vpc(sent: &Value) -> Result<Value> {
     let reversed = |member: &str| items(&sent[member]).iter().rev().collect::<Vec<_>>();
     let (subnets, groups) = (reversed("SubnetIds"), reversed("SecurityGroupIds"));
     if subnets.is_empty() != groups.is_empty() {
-        return Err(invalid(
-            "SubnetIds and SecurityGroupIds must coexist or be both empty list.",
-        ));
+        return Err(invalid("SubnetIds and SecurityGroupIds must coexist or be both empty list."));
     }
     Ok(json!({
         "SubnetIds": subnets,
@@ -175,11 +173,7 @@ pub fn with_defaults(sent: &Value, defaults: &Value) -> Value {
 pub fn without_blanks(sent: &Value) -> Value {
     let mut members = sent.as_object().cloned().unwrap_or_default();
     members.retain(|_, value| !is_blank(value));
-    if members.is_empty() {
-        Value::Null
-    } else {
-        Value::Object(members)
-    }
+    if members.is_empty() { Value::Null } else { Value::Object(members) }
 }
 
 pub fn is_blank(value: &Value) -> bool {

@@ -131,9 +131,7 @@ fn select(body: &Value, path: &str) -> Vec<Value> {
     };
     let mut names = path.split('.');
     let top = step(body, names.next().unwrap());
-    names.fold(top, |parents, name| {
-        parents.iter().flat_map(|p| step(p, name)).collect()
-    })
+    names.fold(top, |parents, name| parents.iter().flat_map(|p| step(p, name)).collect())
 }
 
 impl Rule {

@@ -47,11 +47,7 @@ pub fn check_exists(world: &mut World, scope: &Scope, arn: &str) -> Result<()> {
         "The code signing configuration cannot be found. Check that the provided configuration is \
          not deleted: {arn}."
     );
-    Err(Error::new(
-        404,
-        "CodeSigningConfigNotFoundException",
-        message,
-    ))
+    Err(Error::new(404, "CodeSigningConfigNotFoundException", message))
 }
 
 pub fn check_supported(deployment: &Deployment) -> Result<()> {

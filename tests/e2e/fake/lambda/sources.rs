@@ -128,11 +128,7 @@ impl Source {
 
     /// `StateTransitionReason` after a caller's change.
     pub fn transition_reason(self) -> &'static str {
-        if self.is_stream() {
-            "User action"
-        } else {
-            "USER_INITIATED"
-        }
+        if self.is_stream() { "User action" } else { "USER_INITIATED" }
     }
 
     /// Nothing is asked of a self-managed cluster until it is polled.
@@ -191,9 +187,7 @@ pub fn is_same(a: &Value, b: &Value) -> bool {
         "/DocumentDBEventSourceConfig/CollectionName",
     ];
     let (ours, theirs) = (brokers(a), brokers(b));
-    places
-        .iter()
-        .all(|place| a.pointer(place) == b.pointer(place))
+    places.iter().all(|place| a.pointer(place) == b.pointer(place))
         && (ours.is_empty() || ours.iter().any(|broker| theirs.contains(broker)))
 }
 
@@ -204,8 +198,5 @@ pub fn is_share_group(settings: &Value) -> bool {
 
 pub fn brokers(settings: &Value) -> Vec<&str> {
     let endpoints = &settings["SelfManagedEventSource"]["Endpoints"];
-    items(&endpoints["KAFKA_BOOTSTRAP_SERVERS"])
-        .iter()
-        .map(text)
-        .collect()
+    items(&endpoints["KAFKA_BOOTSTRAP_SERVERS"]).iter().map(text).collect()
 }

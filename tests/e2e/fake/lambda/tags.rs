@@ -17,9 +17,7 @@ pub fn tag(world: &mut World, request: &Request) -> Result<Response> {
     shapes::check(&request.body, &["Tags"])?;
     let sent = &request.body["Tags"];
     if *sent == json!({}) {
-        return Err(invalid(
-            "An error occurred and the request cannot be processed.",
-        ));
+        return Err(invalid("An error occurred and the request cannot be processed."));
     }
     if let Some(tags) = of_mapping(world, request)? {
         *tags = merged(tags, sent)?;

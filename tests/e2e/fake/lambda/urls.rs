@@ -59,11 +59,7 @@ pub fn create(world: &mut World, request: &Request) -> Result<Response> {
             target.arn()
         )));
     }
-    let address = format!(
-        "https://{}.lambda-url.{}.on.aws/",
-        random_hex(32),
-        request.scope.region
-    );
+    let address = format!("https://{}.lambda-url.{}.on.aws/", random_hex(32), request.scope.region);
     let mut view = json!({
         "FunctionUrl": address,
         "FunctionArn": target.arn(),
@@ -72,13 +68,7 @@ pub fn create(world: &mut World, request: &Request) -> Result<Response> {
     });
     let mut reply = apply(&mut view, &request.body);
     set(&mut reply, "LastModifiedTime", Value::Null);
-    urls.insert(
-        key,
-        Url {
-            view,
-            orphaned: None,
-        },
-    );
+    urls.insert(key, Url { view, orphaned: None });
     Ok(json_reply(201, &reply))
 }
 
@@ -114,31 +104,19 @@ pub fn delete(world: &mut World, request: &Request) -> Result<Response> {
 
 pub fn list(world: &mut World, request: &Request) -> Result<Response> {
     let (target, quirks) = (Target::unqualified(request)?, world.quirks.clone());
-    target
-        .find(world)
-        .map_err(|_| not_found("Function does not exist"))?;
+    target.find(world).map_err(|_| not_found("Function does not exist"))?;
     let all = world.region(&request.scope).lambda.urls.iter();
     let all = all
         .filter(|(key, _)| names::split(key).0 == target.name)
         .map(|(key, url)| (key.clone(), url.view.clone()));
-    listing::reply(
-        request,
-        &quirks,
-        "FunctionUrlConfigs",
-        listing::AT_MOST_50,
-        all,
-    )
+    listing::reply(request, &quirks, "FunctionUrlConfigs", listing::AT_MOST_50, all)
 }
 
 /// Removes the URLs that have outlived their function or alias for long enough.
 pub fn settle(lambda: &mut Lambda, quirks: &Quirks) {
     lambda.urls.retain(|key, url| {
         let (name, alias) = names::split(key);
-        if lambda
-            .functions
-            .get(name)
-            .is_some_and(|f| f.attached.has(alias))
-        {
+        if lambda.functions.get(name).is_some_and(|f| f.attached.has(alias)) {
             url.orphaned = None;
             return true;
         }

@@ -44,10 +44,7 @@ pub fn publish(world: &mut World, request: &Request) -> Result<Response> {
     check_publishable(function, body, &quirks)?;
     let is_numbered = body["PublishTo"].is_null();
     if let Some(version) = unchanged(function, &quirks).filter(|_| is_numbered) {
-        return Ok(json_reply(
-            201,
-            &function.version_configuration(version, &quirks),
-        ));
+        return Ok(json_reply(201, &function.version_configuration(version, &quirks)));
     }
 
     let mut deployment = function.shown.clone();
@@ -155,9 +152,7 @@ pub fn start_failure(
 ) -> Option<Reason> {
     let cannot_start = &world.region(&request.scope).lambda.cannot_start;
     let text = "An error occurred during function initialization.";
-    cannot_start
-        .contains(&deployment.code.sha256())
-        .then(|| Reason::new("FunctionError", text))
+    cannot_start.contains(&deployment.code.sha256()).then(|| Reason::new("FunctionError", text))
 }
 
 /// The failure that a `fail_later` rule has in store for an accepted call.
@@ -188,9 +183,7 @@ fn check_publishable(function: &Function, body: &Value, quirks: &Quirks) -> Resu
             Err(shapes::violation(text(to), "PublishTo", demand))
         }
         _ if function.shown.is_managed() => Ok(()),
-        _ => Err(invalid(
-            "PublishTo is only supported for functions with a capacity provider.",
-        )),
+        _ => Err(invalid("PublishTo is only supported for functions with a capacity provider.")),
     }
 }
 
