@@ -87,6 +87,18 @@ spec:
                           rule: self.matches(r'^([*A-Za-z0-9_-]+)$')
                       maxItems: 64
                       type: array
+                    logGroupNames:
+                      description: >-
+                        The log groups that their functions may manage, besides /aws/lambda/ and their
+                        own name.
+                      items:
+                        maxLength: 140
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a name in which * stands for any text, such as /shop/*
+                          rule: self.matches(r'^([*A-Za-z0-9._/#-]+)$')
+                      maxItems: 32
+                      type: array
                     namespaces:
                       description: The namespaces that this grant is for.
                       items:

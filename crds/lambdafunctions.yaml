@@ -95,6 +95,624 @@ spec:
                 - IfMatching
                 - IfUnowned
                 type: string
+              aliases:
+                description: Aliases. Those that this object never declared are left alone.
+                items:
+                  description: The same four things hang from the unqualified function and from each alias.
+                  properties:
+                    description:
+                      description: A description of the alias.
+                      maxLength: 256
+                      type: string
+                    eventInvokeConfig:
+                      description: Retries and destinations of asynchronous invocations.
+                      properties:
+                        destinationConfig:
+                          description: Where records of invocations go.
+                          properties:
+                            onFailure:
+                              description: For invocations that failed for the last time.
+                              properties:
+                                destination:
+                                  description: An ARN; for a Kafka source also kafka:// and a topic.
+                                  maxLength: 350
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be an ARN, or for a Kafka source kafka:// and a topic
+                                    rule: self.matches(r'^((arn:|kafka://).+)$')
+                              required:
+                              - destination
+                              type: object
+                            onSuccess:
+                              description: For invocations that succeeded.
+                              properties:
+                                destination:
+                                  description: An ARN; for a Kafka source also kafka:// and a topic.
+                                  maxLength: 350
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: must be an ARN, or for a Kafka source kafka:// and a topic
+                                    rule: self.matches(r'^((arn:|kafka://).+)$')
+                              required:
+                              - destination
+                              type: object
+                          type: object
+                        maximumEventAgeInSeconds:
+                          description: "Default: 21600."
+                          format: int32
+                          maximum: 21600.0
+                          minimum: 60.0
+                          type: integer
+                        maximumRetryAttempts:
+                          description: "Default: 2."
+                          format: int32
+                          maximum: 2.0
+                          minimum: 0.0
+                          type: integer
+                      type: object
+                      x-kubernetes-validations:
+                      - message: write at least one setting, or leave eventInvokeConfig out
+                        rule: >-
+                          has(self.maximumRetryAttempts) || has(self.maximumEventAgeInSeconds) ||
+                          (has(self.destinationConfig) && (has(self.destinationConfig.onSuccess) ||
+                          has(self.destinationConfig.onFailure)))
+                    eventSources:
+                      description: Queues and streams that Lambda polls.
+                      items:
+                        properties:
+                          amazonManagedKafkaEventSourceConfig:
+                            description: Settings for MSK.
+                            properties:
+                              consumerGroupId:
+                                description: "Default: one that AWS makes. Fixed at creation."
+                                type: string
+                              consumptionMode:
+                                description: "For self-managed Kafka only. Default: Stream. Fixed at creation."
+                                enum:
+                                - Stream
+                                - Queue
+                                type: string
+                              schemaRegistryConfig:
+                                description: A schema registry with which to validate and decode records.
+                                properties:
+                                  accessConfigs:
+                                    description: Secrets with which to reach the registry.
+                                    items:
+                                      properties:
+                                        type:
+                                          description: Such as SASL_SCRAM_512_AUTH, BASIC_AUTH or VPC_SUBNET.
+                                          type: string
+                                        uri:
+                                          description: The secret's ARN, or what else the type takes.
+                                          type: string
+                                      required:
+                                      - type
+                                      type: object
+                                    type: array
+                                  eventRecordFormat:
+                                    description: The form in which the function gets records.
+                                    enum:
+                                    - JSON
+                                    - SOURCE
+                                    type: string
+                                  schemaRegistryUri:
+                                    description: A Glue registry's ARN, or a Confluent registry's URL.
+                                    type: string
+                                  schemaValidationConfigs:
+                                    description: The parts of a record to validate.
+                                    items:
+                                      properties:
+                                        attribute:
+                                          description: Which part.
+                                          enum:
+                                          - KEY
+                                          - VALUE
+                                          type: string
+                                      required:
+                                      - attribute
+                                      type: object
+                                    type: array
+                                required:
+                                - eventRecordFormat
+                                - schemaRegistryUri
+                                type: object
+                            type: object
+                          batchSize:
+                            description: "The most records in one invocation. Default: 10 for SQS, otherwise 100."
+                            format: int32
+                            maximum: 10000.0
+                            minimum: 1.0
+                            type: integer
+                          bisectBatchOnFunctionError:
+                            description: Split a batch that failed, and try the halves.
+                            type: boolean
+                          destinationConfig:
+                            description: Where discarded records of a stream or topic go.
+                            properties:
+                              onFailure:
+                                description: A queue, topic or bucket.
+                                properties:
+                                  destination:
+                                    description: An ARN; for a Kafka source also kafka:// and a topic.
+                                    maxLength: 350
+                                    type: string
+                                    x-kubernetes-validations:
+                                    - message: must be an ARN, or for a Kafka source kafka:// and a topic
+                                      rule: self.matches(r'^((arn:|kafka://).+)$')
+                                required:
+                                - destination
+                                type: object
+                            type: object
+                          documentDbEventSourceConfig:
+                            description: Settings for DocumentDB.
+                            properties:
+                              collectionName:
+                                description: "Default: all collections. Another one is another source."
+                                type: string
+                              databaseName:
+                                description: The database to follow. Another one is another source.
+                                type: string
+                              fullDocument:
+                                description: "UpdateLookup sends the whole document with each change. Default: Default."
+                                enum:
+                                - Default
+                                - UpdateLookup
+                                type: string
+                            required:
+                            - databaseName
+                            type: object
+                          enabled:
+                            description: "False pauses the polling. Default: true."
+                            type: boolean
+                          eventSourceArn:
+                            description: The queue, stream, cluster or broker. Fixed at creation.
+                            maxLength: 2048
+                            type: string
+                            x-kubernetes-validations:
+                            - message: >-
+                                must be the ARN of a queue, stream, cluster or broker, such as
+                                arn:aws:sqs:eu-west-1:111122223333:orders
+                              rule: self.matches(r'^(arn:aws[a-z-]*:(sqs|kinesis|dynamodb|kafka|mq|rds):.+)$')
+                          filterCriteria:
+                            description: Which records reach the function.
+                            properties:
+                              filters:
+                                description: A record passes if it matches any of them.
+                                items:
+                                  properties:
+                                    pattern:
+                                      description: An event pattern, as JSON text.
+                                      maxLength: 4096
+                                      minLength: 2
+                                      type: string
+                                  required:
+                                  - pattern
+                                  type: object
+                                maxItems: 10
+                                type: array
+                            type: object
+                          functionResponseTypes:
+                            description: ReportBatchItemFailures lets the function fail part of a batch.
+                            items:
+                              type: string
+                            maxItems: 1
+                            type: array
+                          kmsKeyArn:
+                            description: The KMS key that encrypts the filters.
+                            maxLength: 2048
+                            type: string
+                            x-kubernetes-validations:
+                            - message: >-
+                                must be the ARN of a KMS key (not of an alias), such as
+                                arn:aws:kms:eu-west-1:111122223333:key/1234abcd-12ab-34cd-56ef-1234567890ab
+                              rule: self.matches(r'^(arn:aws[a-z-]*:kms:[a-z0-9-]+:[0-9]{12}:key/.+)$')
+                          loggingConfig:
+                            description: The logs of a Kafka poller.
+                            properties:
+                              systemLogLevel:
+                                description: The least level to keep.
+                                enum:
+                                - DEBUG
+                                - INFO
+                                - WARN
+                                type: string
+                            type: object
+                          maximumBatchingWindowInSeconds:
+                            description: "How long to gather records. Default: 0; for Kafka, MQ and DocumentDB 500 ms, which cannot be had back once this was set."
+                            format: int32
+                            maximum: 300.0
+                            minimum: 0.0
+                            type: integer
+                          maximumRecordAgeInSeconds:
+                            description: "Older records of a stream or topic are discarded. Default: -1, for none."
+                            format: int32
+                            maximum: 604800.0
+                            minimum: -1.0
+                            type: integer
+                          maximumRetryAttempts:
+                            description: "Records of a stream or topic are discarded after this many retries. Default: -1, for never."
+                            format: int32
+                            maximum: 10000.0
+                            minimum: -1.0
+                            type: integer
+                          metricsConfig:
+                            description: The metrics to publish.
+                            properties:
+                              metrics:
+                                description: EventCount; for Kafka also ErrorCount and KafkaMetrics.
+                                items:
+                                  type: string
+                                maxItems: 3
+                                type: array
+                            type: object
+                          name:
+                            description: Names this entry in status and ignoreChanges; AWS does not see it.
+                            maxLength: 63
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be a name of letters, digits, '-' and '_'
+                              rule: self.matches(r'^([A-Za-z0-9_-]+)$')
+                          parallelizationFactor:
+                            description: "Batches at once from each shard of a stream. Default: 1."
+                            format: int32
+                            maximum: 10.0
+                            minimum: 1.0
+                            type: integer
+                          provisionedPollerConfig:
+                            description: Provisioned mode, for SQS and Kafka.
+                            properties:
+                              maximumPollers:
+                                description: "Default: 200."
+                                format: int32
+                                maximum: 10000.0
+                                minimum: 1.0
+                                type: integer
+                              minimumPollers:
+                                description: "Default: 2 for SQS, 1 for Kafka."
+                                format: int32
+                                maximum: 200.0
+                                minimum: 1.0
+                                type: integer
+                              pollerGroupName:
+                                description: Kafka mappings with one name share their pollers.
+                                maxLength: 128
+                                minLength: 1
+                                type: string
+                            type: object
+                          queues:
+                            description: The MQ queue, as a list of one. Fixed at creation.
+                            items:
+                              type: string
+                            maxItems: 1
+                            type: array
+                          scalingConfig:
+                            description: A cap on the concurrency of an SQS source.
+                            properties:
+                              maximumConcurrency:
+                                description: The most invocations at once.
+                                format: int32
+                                maximum: 1000.0
+                                minimum: 2.0
+                                type: integer
+                            type: object
+                          selfManagedEventSource:
+                            description: A Kafka cluster outside MSK. Fixed at creation.
+                            properties:
+                              endpoints:
+                                description: Where the cluster is.
+                                properties:
+                                  kafkaBootstrapServers:
+                                    description: Brokers, each as host:port.
+                                    items:
+                                      type: string
+                                    maxItems: 10
+                                    minItems: 1
+                                    type: array
+                                required:
+                                - kafkaBootstrapServers
+                                type: object
+                            required:
+                            - endpoints
+                            type: object
+                          selfManagedKafkaEventSourceConfig:
+                            description: Settings for self-managed Kafka.
+                            properties:
+                              consumerGroupId:
+                                description: "Default: one that AWS makes. Fixed at creation."
+                                type: string
+                              consumptionMode:
+                                description: "For self-managed Kafka only. Default: Stream. Fixed at creation."
+                                enum:
+                                - Stream
+                                - Queue
+                                type: string
+                              schemaRegistryConfig:
+                                description: A schema registry with which to validate and decode records.
+                                properties:
+                                  accessConfigs:
+                                    description: Secrets with which to reach the registry.
+                                    items:
+                                      properties:
+                                        type:
+                                          description: Such as SASL_SCRAM_512_AUTH, BASIC_AUTH or VPC_SUBNET.
+                                          type: string
+                                        uri:
+                                          description: The secret's ARN, or what else the type takes.
+                                          type: string
+                                      required:
+                                      - type
+                                      type: object
+                                    type: array
+                                  eventRecordFormat:
+                                    description: The form in which the function gets records.
+                                    enum:
+                                    - JSON
+                                    - SOURCE
+                                    type: string
+                                  schemaRegistryUri:
+                                    description: A Glue registry's ARN, or a Confluent registry's URL.
+                                    type: string
+                                  schemaValidationConfigs:
+                                    description: The parts of a record to validate.
+                                    items:
+                                      properties:
+                                        attribute:
+                                          description: Which part.
+                                          enum:
+                                          - KEY
+                                          - VALUE
+                                          type: string
+                                      required:
+                                      - attribute
+                                      type: object
+                                    type: array
+                                required:
+                                - eventRecordFormat
+                                - schemaRegistryUri
+                                type: object
+                            type: object
+                          sourceAccessConfigurations:
+                            description: >-
+                              Secrets, subnets and groups with which to reach the source. VIRTUAL_HOST is
+                              fixed at creation.
+                            items:
+                              properties:
+                                type:
+                                  description: Such as SASL_SCRAM_512_AUTH, BASIC_AUTH or VPC_SUBNET.
+                                  type: string
+                                uri:
+                                  description: The secret's ARN, or what else the type takes.
+                                  type: string
+                              required:
+                              - type
+                              type: object
+                            maxItems: 23
+                            type: array
+                          startingPosition:
+                            description: Where a new mapping starts to read. Fixed at creation.
+                            enum:
+                            - LATEST
+                            - TRIM_HORIZON
+                            - AT_TIMESTAMP
+                            type: string
+                          startingPositionTimestamp:
+                            description: The time for AT_TIMESTAMP, such as 2026-01-31T12:00:00Z. Fixed at creation.
+                            format: date-time
+                            type: string
+                          tags:
+                            additionalProperties:
+                              type: string
+                            description: Tags of the mapping. Those that this object never declared are left alone.
+                            maxProperties: 49
+                            type: object
+                          topics:
+                            description: The Kafka topic, as a list of one. Fixed at creation.
+                            items:
+                              type: string
+                            maxItems: 1
+                            type: array
+                          tumblingWindowInSeconds:
+                            description: "The length of a stream's processing window. Default: 0, for none."
+                            format: int32
+                            maximum: 900.0
+                            minimum: 0.0
+                            type: integer
+                        required:
+                        - name
+                        type: object
+                        x-kubernetes-validations:
+                        - message: "write exactly one of: eventSourceArn, selfManagedEventSource"
+                          rule: "(has(self.eventSourceArn) ? 1 : 0) + (has(self.selfManagedEventSource) ? 1 : 0) == 1"
+                        - message: "a stream needs startingPosition: LATEST or TRIM_HORIZON"
+                          rule: >-
+                            has(self.startingPosition) || !has(self.eventSourceArn) ||
+                            !self.eventSourceArn.matches('^arn:[a-z-]+:(kinesis|dynamodb):')
+                        - message: "write startingPositionTimestamp with startingPosition: AT_TIMESTAMP, and only with it"
+                          rule: >-
+                            has(self.startingPositionTimestamp) == (has(self.startingPosition) &&
+                            self.startingPosition == 'AT_TIMESTAMP')
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys:
+                      - name
+                      x-kubernetes-list-type: map
+                    name:
+                      description: The alias's name.
+                      maxLength: 128
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a name of letters, digits, '-' and '_' that is not a number
+                        rule: self.matches(r'^([0-9]*[A-Za-z_-][A-Za-z0-9_-]*)$')
+                    permissions:
+                      description: Who may invoke. Statements that this object never declared are left alone.
+                      items:
+                        properties:
+                          action:
+                            description: "Default: lambda:InvokeFunction."
+                            maxLength: 64
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be an action of Lambda's, such as lambda:InvokeFunction
+                              rule: self.matches(r'^((lambda:)?[*]|lambda:[a-zA-Z]+)$')
+                          eventSourceToken:
+                            description: The token that Alexa Smart Home must supply.
+                            maxLength: 256
+                            minLength: 1
+                            type: string
+                          functionUrlAuthType:
+                            description: The authType that the URL must have, for the action lambda:InvokeFunctionUrl.
+                            enum:
+                            - AWS_IAM
+                            - NONE
+                            type: string
+                          invokedViaFunctionUrl:
+                            description: Allow lambda:InvokeFunction only through the URL.
+                            type: boolean
+                          principal:
+                            description: >-
+                              A service such as events.amazonaws.com, an account id in quotes, an IAM ARN, or
+                              *.
+                            maxLength: 2048
+                            minLength: 1
+                            type: string
+                          principalOrgId:
+                            description: The organization that the caller must belong to.
+                            maxLength: 34
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be an organization id, such as o-a1b2c3d4e5
+                              rule: self.matches(r'^(o-[a-z0-9]{10,32})$')
+                          sourceAccount:
+                            description: The account that the service must be acting for.
+                            maxLength: 12
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be an account id of 12 digits, in quotes
+                              rule: self.matches(r'^([0-9]{12})$')
+                          sourceArn:
+                            description: The resource that the service must be acting for.
+                            maxLength: 1024
+                            type: string
+                            x-kubernetes-validations:
+                            - message: "must be an ARN, which starts with arn:"
+                              rule: self.matches(r'^(arn:[!-~]+)$')
+                          statementId:
+                            description: "Default: one that is made from the other fields."
+                            maxLength: 100
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be made of letters, digits, '-', '_' and '.'
+                              rule: self.matches(r'^([A-Za-z0-9_.-]+)$')
+                            - message: "ids that start with lambda-operator- are reserved: choose another, or leave it out"
+                              rule: "!self.startsWith('lambda-operator-')"
+                        required:
+                        - principal
+                        type: object
+                      maxItems: 64
+                      type: array
+                    provisionedConcurrentExecutions:
+                      description: Execution environments to keep initialised.
+                      format: int32
+                      minimum: 1.0
+                      type: integer
+                    routingConfig:
+                      description: A second version that gets a share of the traffic of a pinned alias.
+                      properties:
+                        additionalVersionWeights:
+                          additionalProperties:
+                            format: double
+                            type: number
+                          description: One version's number, and its share from 0 to 1.
+                          maxProperties: 1
+                          minProperties: 1
+                          type: object
+                          x-kubernetes-validations:
+                          - message: "write a version's number and a share from 0 to 1, such as {\"7\": 0.1}"
+                            rule: self.all(v, v.matches('^[1-9][0-9]*$') && self[v] >= 0.0 && self[v] <= 1.0)
+                      required:
+                      - additionalVersionWeights
+                      type: object
+                    url:
+                      description: An HTTPS endpoint.
+                      properties:
+                        authType:
+                          description: NONE makes it public, with the two statements that this needs.
+                          enum:
+                          - AWS_IAM
+                          - NONE
+                          type: string
+                        cors:
+                          description: Cross-origin requests.
+                          properties:
+                            allowCredentials:
+                              description: Allow cookies and other credentials.
+                              type: boolean
+                            allowHeaders:
+                              description: Headers that requests may have.
+                              items:
+                                type: string
+                              maxItems: 100
+                              type: array
+                            allowMethods:
+                              description: Methods that requests may have, or *.
+                              items:
+                                maxLength: 16
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a method such as GET, or *; Lambda answers OPTIONS itself
+                                  rule: self.matches(r'^([*]|[A-Za-z]{1,6})$')
+                              maxItems: 6
+                              type: array
+                            allowOrigins:
+                              description: Origins that may call, or *.
+                              items:
+                                type: string
+                              maxItems: 100
+                              type: array
+                            exposeHeaders:
+                              description: Headers of the response that scripts may read.
+                              items:
+                                type: string
+                              maxItems: 100
+                              type: array
+                            maxAge:
+                              description: The seconds for which browsers may keep the answer to a preflight request.
+                              format: int32
+                              maximum: 86400.0
+                              minimum: 0.0
+                              type: integer
+                          type: object
+                        invokeMode:
+                          description: "Default: BUFFERED."
+                          enum:
+                          - BUFFERED
+                          - RESPONSE_STREAM
+                          type: string
+                      required:
+                      - authType
+                      type: object
+                    version:
+                      description: >-
+                        The version to pin it to. Left out, it follows the version that holds the
+                        spec's code and configuration.
+                      maxLength: 20
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a version's number in quotes, or $LATEST
+                        rule: self.matches(r'^([$]LATEST|[1-9][0-9]*)$')
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-validations:
+                  - message: "routingConfig splits traffic between two numbered versions: write version, with another number than the weighted one"
+                    rule: "!has(self.routingConfig) || (has(self.version) && self.version != '$LATEST' && !(self.version in self.routingConfig.additionalVersionWeights))"
+                  - message: "$LATEST cannot have provisioned concurrency: remove version, so that the alias follows published versions"
+                    rule: "!has(self.provisionedConcurrentExecutions) || !has(self.version) || self.version != '$LATEST'"
+                maxItems: 20
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               architectures:
                 description: "The instruction set, as a list of one. Default: x86_64."
                 items:
@@ -455,6 +1073,438 @@ spec:
                 required:
                 - size
                 type: object
+              eventInvokeConfig:
+                description: Retries and destinations of asynchronous invocations.
+                properties:
+                  destinationConfig:
+                    description: Where records of invocations go.
+                    properties:
+                      onFailure:
+                        description: For invocations that failed for the last time.
+                        properties:
+                          destination:
+                            description: An ARN; for a Kafka source also kafka:// and a topic.
+                            maxLength: 350
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be an ARN, or for a Kafka source kafka:// and a topic
+                              rule: self.matches(r'^((arn:|kafka://).+)$')
+                        required:
+                        - destination
+                        type: object
+                      onSuccess:
+                        description: For invocations that succeeded.
+                        properties:
+                          destination:
+                            description: An ARN; for a Kafka source also kafka:// and a topic.
+                            maxLength: 350
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be an ARN, or for a Kafka source kafka:// and a topic
+                              rule: self.matches(r'^((arn:|kafka://).+)$')
+                        required:
+                        - destination
+                        type: object
+                    type: object
+                  maximumEventAgeInSeconds:
+                    description: "Default: 21600."
+                    format: int32
+                    maximum: 21600.0
+                    minimum: 60.0
+                    type: integer
+                  maximumRetryAttempts:
+                    description: "Default: 2."
+                    format: int32
+                    maximum: 2.0
+                    minimum: 0.0
+                    type: integer
+                type: object
+                x-kubernetes-validations:
+                - message: write at least one setting, or leave eventInvokeConfig out
+                  rule: >-
+                    has(self.maximumRetryAttempts) || has(self.maximumEventAgeInSeconds) ||
+                    (has(self.destinationConfig) && (has(self.destinationConfig.onSuccess) ||
+                    has(self.destinationConfig.onFailure)))
+              eventSources:
+                description: Queues and streams that Lambda polls.
+                items:
+                  properties:
+                    amazonManagedKafkaEventSourceConfig:
+                      description: Settings for MSK.
+                      properties:
+                        consumerGroupId:
+                          description: "Default: one that AWS makes. Fixed at creation."
+                          type: string
+                        consumptionMode:
+                          description: "For self-managed Kafka only. Default: Stream. Fixed at creation."
+                          enum:
+                          - Stream
+                          - Queue
+                          type: string
+                        schemaRegistryConfig:
+                          description: A schema registry with which to validate and decode records.
+                          properties:
+                            accessConfigs:
+                              description: Secrets with which to reach the registry.
+                              items:
+                                properties:
+                                  type:
+                                    description: Such as SASL_SCRAM_512_AUTH, BASIC_AUTH or VPC_SUBNET.
+                                    type: string
+                                  uri:
+                                    description: The secret's ARN, or what else the type takes.
+                                    type: string
+                                required:
+                                - type
+                                type: object
+                              type: array
+                            eventRecordFormat:
+                              description: The form in which the function gets records.
+                              enum:
+                              - JSON
+                              - SOURCE
+                              type: string
+                            schemaRegistryUri:
+                              description: A Glue registry's ARN, or a Confluent registry's URL.
+                              type: string
+                            schemaValidationConfigs:
+                              description: The parts of a record to validate.
+                              items:
+                                properties:
+                                  attribute:
+                                    description: Which part.
+                                    enum:
+                                    - KEY
+                                    - VALUE
+                                    type: string
+                                required:
+                                - attribute
+                                type: object
+                              type: array
+                          required:
+                          - eventRecordFormat
+                          - schemaRegistryUri
+                          type: object
+                      type: object
+                    batchSize:
+                      description: "The most records in one invocation. Default: 10 for SQS, otherwise 100."
+                      format: int32
+                      maximum: 10000.0
+                      minimum: 1.0
+                      type: integer
+                    bisectBatchOnFunctionError:
+                      description: Split a batch that failed, and try the halves.
+                      type: boolean
+                    destinationConfig:
+                      description: Where discarded records of a stream or topic go.
+                      properties:
+                        onFailure:
+                          description: A queue, topic or bucket.
+                          properties:
+                            destination:
+                              description: An ARN; for a Kafka source also kafka:// and a topic.
+                              maxLength: 350
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be an ARN, or for a Kafka source kafka:// and a topic
+                                rule: self.matches(r'^((arn:|kafka://).+)$')
+                          required:
+                          - destination
+                          type: object
+                      type: object
+                    documentDbEventSourceConfig:
+                      description: Settings for DocumentDB.
+                      properties:
+                        collectionName:
+                          description: "Default: all collections. Another one is another source."
+                          type: string
+                        databaseName:
+                          description: The database to follow. Another one is another source.
+                          type: string
+                        fullDocument:
+                          description: "UpdateLookup sends the whole document with each change. Default: Default."
+                          enum:
+                          - Default
+                          - UpdateLookup
+                          type: string
+                      required:
+                      - databaseName
+                      type: object
+                    enabled:
+                      description: "False pauses the polling. Default: true."
+                      type: boolean
+                    eventSourceArn:
+                      description: The queue, stream, cluster or broker. Fixed at creation.
+                      maxLength: 2048
+                      type: string
+                      x-kubernetes-validations:
+                      - message: >-
+                          must be the ARN of a queue, stream, cluster or broker, such as
+                          arn:aws:sqs:eu-west-1:111122223333:orders
+                        rule: self.matches(r'^(arn:aws[a-z-]*:(sqs|kinesis|dynamodb|kafka|mq|rds):.+)$')
+                    filterCriteria:
+                      description: Which records reach the function.
+                      properties:
+                        filters:
+                          description: A record passes if it matches any of them.
+                          items:
+                            properties:
+                              pattern:
+                                description: An event pattern, as JSON text.
+                                maxLength: 4096
+                                minLength: 2
+                                type: string
+                            required:
+                            - pattern
+                            type: object
+                          maxItems: 10
+                          type: array
+                      type: object
+                    functionResponseTypes:
+                      description: ReportBatchItemFailures lets the function fail part of a batch.
+                      items:
+                        type: string
+                      maxItems: 1
+                      type: array
+                    kmsKeyArn:
+                      description: The KMS key that encrypts the filters.
+                      maxLength: 2048
+                      type: string
+                      x-kubernetes-validations:
+                      - message: >-
+                          must be the ARN of a KMS key (not of an alias), such as
+                          arn:aws:kms:eu-west-1:111122223333:key/1234abcd-12ab-34cd-56ef-1234567890ab
+                        rule: self.matches(r'^(arn:aws[a-z-]*:kms:[a-z0-9-]+:[0-9]{12}:key/.+)$')
+                    loggingConfig:
+                      description: The logs of a Kafka poller.
+                      properties:
+                        systemLogLevel:
+                          description: The least level to keep.
+                          enum:
+                          - DEBUG
+                          - INFO
+                          - WARN
+                          type: string
+                      type: object
+                    maximumBatchingWindowInSeconds:
+                      description: "How long to gather records. Default: 0; for Kafka, MQ and DocumentDB 500 ms, which cannot be had back once this was set."
+                      format: int32
+                      maximum: 300.0
+                      minimum: 0.0
+                      type: integer
+                    maximumRecordAgeInSeconds:
+                      description: "Older records of a stream or topic are discarded. Default: -1, for none."
+                      format: int32
+                      maximum: 604800.0
+                      minimum: -1.0
+                      type: integer
+                    maximumRetryAttempts:
+                      description: "Records of a stream or topic are discarded after this many retries. Default: -1, for never."
+                      format: int32
+                      maximum: 10000.0
+                      minimum: -1.0
+                      type: integer
+                    metricsConfig:
+                      description: The metrics to publish.
+                      properties:
+                        metrics:
+                          description: EventCount; for Kafka also ErrorCount and KafkaMetrics.
+                          items:
+                            type: string
+                          maxItems: 3
+                          type: array
+                      type: object
+                    name:
+                      description: Names this entry in status and ignoreChanges; AWS does not see it.
+                      maxLength: 63
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a name of letters, digits, '-' and '_'
+                        rule: self.matches(r'^([A-Za-z0-9_-]+)$')
+                    parallelizationFactor:
+                      description: "Batches at once from each shard of a stream. Default: 1."
+                      format: int32
+                      maximum: 10.0
+                      minimum: 1.0
+                      type: integer
+                    provisionedPollerConfig:
+                      description: Provisioned mode, for SQS and Kafka.
+                      properties:
+                        maximumPollers:
+                          description: "Default: 200."
+                          format: int32
+                          maximum: 10000.0
+                          minimum: 1.0
+                          type: integer
+                        minimumPollers:
+                          description: "Default: 2 for SQS, 1 for Kafka."
+                          format: int32
+                          maximum: 200.0
+                          minimum: 1.0
+                          type: integer
+                        pollerGroupName:
+                          description: Kafka mappings with one name share their pollers.
+                          maxLength: 128
+                          minLength: 1
+                          type: string
+                      type: object
+                    queues:
+                      description: The MQ queue, as a list of one. Fixed at creation.
+                      items:
+                        type: string
+                      maxItems: 1
+                      type: array
+                    scalingConfig:
+                      description: A cap on the concurrency of an SQS source.
+                      properties:
+                        maximumConcurrency:
+                          description: The most invocations at once.
+                          format: int32
+                          maximum: 1000.0
+                          minimum: 2.0
+                          type: integer
+                      type: object
+                    selfManagedEventSource:
+                      description: A Kafka cluster outside MSK. Fixed at creation.
+                      properties:
+                        endpoints:
+                          description: Where the cluster is.
+                          properties:
+                            kafkaBootstrapServers:
+                              description: Brokers, each as host:port.
+                              items:
+                                type: string
+                              maxItems: 10
+                              minItems: 1
+                              type: array
+                          required:
+                          - kafkaBootstrapServers
+                          type: object
+                      required:
+                      - endpoints
+                      type: object
+                    selfManagedKafkaEventSourceConfig:
+                      description: Settings for self-managed Kafka.
+                      properties:
+                        consumerGroupId:
+                          description: "Default: one that AWS makes. Fixed at creation."
+                          type: string
+                        consumptionMode:
+                          description: "For self-managed Kafka only. Default: Stream. Fixed at creation."
+                          enum:
+                          - Stream
+                          - Queue
+                          type: string
+                        schemaRegistryConfig:
+                          description: A schema registry with which to validate and decode records.
+                          properties:
+                            accessConfigs:
+                              description: Secrets with which to reach the registry.
+                              items:
+                                properties:
+                                  type:
+                                    description: Such as SASL_SCRAM_512_AUTH, BASIC_AUTH or VPC_SUBNET.
+                                    type: string
+                                  uri:
+                                    description: The secret's ARN, or what else the type takes.
+                                    type: string
+                                required:
+                                - type
+                                type: object
+                              type: array
+                            eventRecordFormat:
+                              description: The form in which the function gets records.
+                              enum:
+                              - JSON
+                              - SOURCE
+                              type: string
+                            schemaRegistryUri:
+                              description: A Glue registry's ARN, or a Confluent registry's URL.
+                              type: string
+                            schemaValidationConfigs:
+                              description: The parts of a record to validate.
+                              items:
+                                properties:
+                                  attribute:
+                                    description: Which part.
+                                    enum:
+                                    - KEY
+                                    - VALUE
+                                    type: string
+                                required:
+                                - attribute
+                                type: object
+                              type: array
+                          required:
+                          - eventRecordFormat
+                          - schemaRegistryUri
+                          type: object
+                      type: object
+                    sourceAccessConfigurations:
+                      description: >-
+                        Secrets, subnets and groups with which to reach the source. VIRTUAL_HOST is
+                        fixed at creation.
+                      items:
+                        properties:
+                          type:
+                            description: Such as SASL_SCRAM_512_AUTH, BASIC_AUTH or VPC_SUBNET.
+                            type: string
+                          uri:
+                            description: The secret's ARN, or what else the type takes.
+                            type: string
+                        required:
+                        - type
+                        type: object
+                      maxItems: 23
+                      type: array
+                    startingPosition:
+                      description: Where a new mapping starts to read. Fixed at creation.
+                      enum:
+                      - LATEST
+                      - TRIM_HORIZON
+                      - AT_TIMESTAMP
+                      type: string
+                    startingPositionTimestamp:
+                      description: The time for AT_TIMESTAMP, such as 2026-01-31T12:00:00Z. Fixed at creation.
+                      format: date-time
+                      type: string
+                    tags:
+                      additionalProperties:
+                        type: string
+                      description: Tags of the mapping. Those that this object never declared are left alone.
+                      maxProperties: 49
+                      type: object
+                    topics:
+                      description: The Kafka topic, as a list of one. Fixed at creation.
+                      items:
+                        type: string
+                      maxItems: 1
+                      type: array
+                    tumblingWindowInSeconds:
+                      description: "The length of a stream's processing window. Default: 0, for none."
+                      format: int32
+                      maximum: 900.0
+                      minimum: 0.0
+                      type: integer
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-validations:
+                  - message: "write exactly one of: eventSourceArn, selfManagedEventSource"
+                    rule: "(has(self.eventSourceArn) ? 1 : 0) + (has(self.selfManagedEventSource) ? 1 : 0) == 1"
+                  - message: "a stream needs startingPosition: LATEST or TRIM_HORIZON"
+                    rule: >-
+                      has(self.startingPosition) || !has(self.eventSourceArn) ||
+                      !self.eventSourceArn.matches('^arn:[a-z-]+:(kinesis|dynamodb):')
+                  - message: "write startingPositionTimestamp with startingPosition: AT_TIMESTAMP, and only with it"
+                    rule: >-
+                      has(self.startingPositionTimestamp) == (has(self.startingPosition) &&
+                      self.startingPosition == 'AT_TIMESTAMP')
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               fileSystemConfigs:
                 description: The file system to mount, as a list of at most one.
                 items:
@@ -503,6 +1553,24 @@ spec:
                 x-kubernetes-validations:
                 - message: must be a name of letters, digits, '-' and '_' (not an ARN)
                   rule: self.matches(r'^([A-Za-z0-9_-]+)$')
+              functionScalingConfig:
+                description: >-
+                  Scaling limits on Managed Instances, for the current version. It implies
+                  publish.
+                properties:
+                  maxExecutionEnvironments:
+                    description: The most execution environments to have.
+                    format: int32
+                    maximum: 15000.0
+                    minimum: 0.0
+                    type: integer
+                  minExecutionEnvironments:
+                    description: The fewest execution environments to keep.
+                    format: int32
+                    maximum: 15000.0
+                    minimum: 0.0
+                    type: integer
+                type: object
               handler:
                 description: The entry point in a zip, such as app.handler.
                 maxLength: 128
@@ -513,16 +1581,16 @@ spec:
               ignoreChanges:
                 description: >-
                   Fields that are set at creation and then left to someone else, such as code,
-                  memorySize, env[FLAG] or tags[team].
+                  memorySize, env[FLAG], aliases[live].version or eventSources[orders].enabled.
                 items:
                   maxLength: 300
                   type: string
                   x-kubernetes-validations:
                   - message: >-
-                      must be a top-level field of spec, such as code or memorySize, or one entry,
-                      such as env[FLAG] or tags[team]
+                      must be a top-level field of spec, such as code or memorySize, or a part such
+                      as env[FLAG] or aliases[live].version
                     rule: >-
-                      self.matches(r'^(code|architectures|role|runtime|handler|description|timeout|memorySize|ephemeralStorage|env|kmsKeyArn|vpcConfig|deadLetterConfig|tracingConfig|layers|fileSystemConfigs|imageConfig|snapStart|loggingConfig|tenancyConfig|durableConfig|capacityProviderConfig|acceleratorConfig|runtimeConfig|tags|reservedConcurrentExecutions|codeSigningConfigArn|(env|tags)\[[^]]+\])$')
+                      self.matches(r'^(code|architectures|role|runtime|handler|description|timeout|memorySize|ephemeralStorage|env|kmsKeyArn|vpcConfig|deadLetterConfig|tracingConfig|layers|fileSystemConfigs|imageConfig|snapStart|loggingConfig|tenancyConfig|durableConfig|capacityProviderConfig|acceleratorConfig|runtimeConfig|tags|reservedConcurrentExecutions|codeSigningConfigArn|runtimeManagementConfig|recursiveLoop|functionScalingConfig|managedLogGroup|aliases|url|eventInvokeConfig|permissions(\[[^]]+\])?|eventSources(\[[^]]+\]([.]enabled)?)?|(env|tags)\[[^]]+\]|aliases\[[^]]+\]([.](version|provisionedConcurrentExecutions|url|eventInvokeConfig|permissions(\[[^]]+\])?|eventSources(\[[^]]+\]([.]enabled)?)?))?)$')
                 maxItems: 200
                 type: array
               imageConfig:
@@ -577,9 +1645,17 @@ spec:
                           arn:aws:lambda:eu-west-1:111122223333:layer:certs:4
                         rule: >-
                           self.matches(r'^(arn:aws[a-z-]*:lambda:[a-z0-9-]+:[0-9]{12}:layer:[a-zA-Z0-9_-]+:[0-9]+)$')
-                  required:
-                  - arn
+                    name:
+                      description: A LambdaLayer in this namespace. The function follows its current version.
+                      maxLength: 253
+                      type: string
+                      x-kubernetes-validations:
+                      - message: "must be the name of an object: lower-case letters, digits, '-' and '.'"
+                        rule: self.matches(r'^([a-z0-9]([a-z0-9.-]*[a-z0-9])?)$')
                   type: object
+                  x-kubernetes-validations:
+                  - message: "write exactly one of: name, arn"
+                    rule: "(has(self.name) ? 1 : 0) + (has(self.arn) ? 1 : 0) == 1"
                 maxItems: 5
                 type: array
               loggingConfig:
@@ -623,6 +1699,52 @@ spec:
                   rule: >-
                     (has(self.logFormat) && self.logFormat == 'JSON') ||
                     !(has(self.applicationLogLevel) || has(self.systemLogLevel))
+              managedLogGroup:
+                description: Creates and manages the log group that the function logs to.
+                properties:
+                  deletionPolicy:
+                    description: "Whether the group and its logs are deleted with the function, or once the spec no longer names it. Default: Retain."
+                    enum:
+                    - Delete
+                    - Retain
+                    type: string
+                  kmsKeyId:
+                    description: The KMS key that encrypts new logs.
+                    maxLength: 2048
+                    type: string
+                    x-kubernetes-validations:
+                    - message: >-
+                        must be the ARN of a KMS key (not of an alias), such as
+                        arn:aws:kms:eu-west-1:111122223333:key/1234abcd-12ab-34cd-56ef-1234567890ab
+                      rule: self.matches(r'^(arn:aws[a-z-]*:kms:[a-z0-9-]+:[0-9]{12}:key/.+)$')
+                  retentionInDays:
+                    description: "Default: logs are kept for ever."
+                    enum:
+                    - 1
+                    - 3
+                    - 5
+                    - 7
+                    - 14
+                    - 30
+                    - 60
+                    - 90
+                    - 120
+                    - 150
+                    - 180
+                    - 365
+                    - 400
+                    - 545
+                    - 731
+                    - 1096
+                    - 1827
+                    - 2192
+                    - 2557
+                    - 2922
+                    - 3288
+                    - 3653
+                    format: int32
+                    type: integer
+                type: object
               managementPolicy:
                 description: Manage (the default), or Observe to report differences and write nothing.
                 enum:
@@ -635,6 +1757,84 @@ spec:
                 maximum: 32768.0
                 minimum: 128.0
                 type: integer
+              permissions:
+                description: Who may invoke. Statements that this object never declared are left alone.
+                items:
+                  properties:
+                    action:
+                      description: "Default: lambda:InvokeFunction."
+                      maxLength: 64
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be an action of Lambda's, such as lambda:InvokeFunction
+                        rule: self.matches(r'^((lambda:)?[*]|lambda:[a-zA-Z]+)$')
+                    eventSourceToken:
+                      description: The token that Alexa Smart Home must supply.
+                      maxLength: 256
+                      minLength: 1
+                      type: string
+                    functionUrlAuthType:
+                      description: The authType that the URL must have, for the action lambda:InvokeFunctionUrl.
+                      enum:
+                      - AWS_IAM
+                      - NONE
+                      type: string
+                    invokedViaFunctionUrl:
+                      description: Allow lambda:InvokeFunction only through the URL.
+                      type: boolean
+                    principal:
+                      description: >-
+                        A service such as events.amazonaws.com, an account id in quotes, an IAM ARN, or
+                        *.
+                      maxLength: 2048
+                      minLength: 1
+                      type: string
+                    principalOrgId:
+                      description: The organization that the caller must belong to.
+                      maxLength: 34
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be an organization id, such as o-a1b2c3d4e5
+                        rule: self.matches(r'^(o-[a-z0-9]{10,32})$')
+                    sourceAccount:
+                      description: The account that the service must be acting for.
+                      maxLength: 12
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be an account id of 12 digits, in quotes
+                        rule: self.matches(r'^([0-9]{12})$')
+                    sourceArn:
+                      description: The resource that the service must be acting for.
+                      maxLength: 1024
+                      type: string
+                      x-kubernetes-validations:
+                      - message: "must be an ARN, which starts with arn:"
+                        rule: self.matches(r'^(arn:[!-~]+)$')
+                    statementId:
+                      description: "Default: one that is made from the other fields."
+                      maxLength: 100
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be made of letters, digits, '-', '_' and '.'
+                        rule: self.matches(r'^([A-Za-z0-9_.-]+)$')
+                      - message: "ids that start with lambda-operator- are reserved: choose another, or leave it out"
+                        rule: "!self.startsWith('lambda-operator-')"
+                  required:
+                  - principal
+                  type: object
+                maxItems: 64
+                type: array
+              publish:
+                description: >-
+                  Publishes a version for each change of code or configuration. An alias with no
+                  version implies it.
+                type: boolean
+              recursiveLoop:
+                description: "Whether Lambda stops a function that invokes itself in a loop. Default: Terminate."
+                enum:
+                - Allow
+                - Terminate
+                type: string
               region:
                 description: "The function's region. Default: the account's, or the operator's. It cannot change once the function exists."
                 maxLength: 32
@@ -682,6 +1882,31 @@ spec:
                 - runtimeAlias
                 - runtimeArn
                 type: object
+              runtimeManagementConfig:
+                description: >-
+                  When a zip function gets a new runtime version. A published version keeps the
+                  setting that it was published with.
+                properties:
+                  runtimeVersionArn:
+                    description: The runtime version to stay on.
+                    maxLength: 1024
+                    type: string
+                    x-kubernetes-validations:
+                    - message: "must be an ARN, which starts with arn:"
+                      rule: self.matches(r'^(arn:[!-~]+)$')
+                  updateRuntimeOn:
+                    description: When the function gets a new runtime version.
+                    enum:
+                    - Auto
+                    - FunctionUpdate
+                    - Manual
+                    type: string
+                required:
+                - updateRuntimeOn
+                type: object
+                x-kubernetes-validations:
+                - message: "write runtimeVersionArn with updateRuntimeOn: Manual, and only with it"
+                  rule: (self.updateRuntimeOn == 'Manual') == has(self.runtimeVersionArn)
               snapStart:
                 description: "SnapStart. Default: None."
                 properties:
@@ -741,6 +1966,70 @@ spec:
                 required:
                 - mode
                 type: object
+              url:
+                description: An HTTPS endpoint.
+                properties:
+                  authType:
+                    description: NONE makes it public, with the two statements that this needs.
+                    enum:
+                    - AWS_IAM
+                    - NONE
+                    type: string
+                  cors:
+                    description: Cross-origin requests.
+                    properties:
+                      allowCredentials:
+                        description: Allow cookies and other credentials.
+                        type: boolean
+                      allowHeaders:
+                        description: Headers that requests may have.
+                        items:
+                          type: string
+                        maxItems: 100
+                        type: array
+                      allowMethods:
+                        description: Methods that requests may have, or *.
+                        items:
+                          maxLength: 16
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a method such as GET, or *; Lambda answers OPTIONS itself
+                            rule: self.matches(r'^([*]|[A-Za-z]{1,6})$')
+                        maxItems: 6
+                        type: array
+                      allowOrigins:
+                        description: Origins that may call, or *.
+                        items:
+                          type: string
+                        maxItems: 100
+                        type: array
+                      exposeHeaders:
+                        description: Headers of the response that scripts may read.
+                        items:
+                          type: string
+                        maxItems: 100
+                        type: array
+                      maxAge:
+                        description: The seconds for which browsers may keep the answer to a preflight request.
+                        format: int32
+                        maximum: 86400.0
+                        minimum: 0.0
+                        type: integer
+                    type: object
+                  invokeMode:
+                    description: "Default: BUFFERED."
+                    enum:
+                    - BUFFERED
+                    - RESPONSE_STREAM
+                    type: string
+                required:
+                - authType
+                type: object
+              versionHistoryLimit:
+                description: "How many of the operator's newest versions to keep, besides those in use. Default: all."
+                format: int32
+                minimum: 1.0
+                type: integer
               vpcConfig:
                 description: The VPC to run in.
                 properties:
@@ -785,6 +2074,10 @@ spec:
               rule: "!has(self.code) || !has(self.code.image) || !has(self.runtime)"
             - message: "remove runtimeConfig, which an image does not take: the image brings its own runtime"
               rule: "!has(self.code) || !has(self.code.image) || !has(self.runtimeConfig)"
+            - message: "remove runtimeManagementConfig, which an image does not take: the image brings its own runtime"
+              rule: "!has(self.code) || !has(self.code.image) || !has(self.runtimeManagementConfig)"
+            - message: "functionScalingConfig is for Managed Instances: add capacityProviderConfig, or write reservedConcurrentExecutions"
+              rule: "!has(self.functionScalingConfig) || has(self.capacityProviderConfig)"
             - message: "remove handler, which an image does not take: write imageConfig.command"
               rule: "!has(self.code) || !has(self.code.image) || !has(self.handler)"
             - message: "remove codeSigningConfigArn, which an image does not take: Lambda verifies zips only"
@@ -802,8 +2095,32 @@ spec:
           status:
             description: What AWS last confirmed.
             properties:
+              aliases:
+                description: The declared aliases that exist.
+                items:
+                  properties:
+                    additionalVersionWeights:
+                      additionalProperties:
+                        format: double
+                        type: number
+                      description: A second version, and its share of the traffic.
+                      type: object
+                    name:
+                      description: The alias's name.
+                      type: string
+                    upToDate:
+                      description: Whether it points where the spec asks.
+                      type: boolean
+                    url:
+                      description: The alias's URL.
+                      type: string
+                    version:
+                      description: The version that it points to.
+                      type: string
+                  type: object
+                type: array
               codeSha256:
-                description: The digest of the code that is known to run, as AWS spells it.
+                description: The digest of the code that AWS has confirmed, as AWS spells it.
                 type: string
               conditions:
                 description: Ready and its parts; Reconciling or Stalled while there is work or a fault.
@@ -867,13 +2184,16 @@ spec:
                     description: What this object manages besides code and configuration, and so may remove.
                     items:
                       properties:
+                        id:
+                          description: What AWS knows it by, where the path does not say.
+                          type: string
                         path:
                           description: What is claimed, spelled as in ignoreChanges.
                           type: string
                       type: object
                     type: array
                   creatingSince:
-                    description: When the function was asked for, until AWS shows it.
+                    description: When its creation was asked for, until AWS shows it working.
                     format: date-time
                     type: string
                   hashed:
@@ -887,7 +2207,7 @@ spec:
                         type: string
                     type: object
                   location:
-                    description: Where the function lives.
+                    description: Where it lives.
                     properties:
                       accountId:
                         description: The AWS account.

@@ -76,6 +76,9 @@ pub struct Grant {
     /// The names that their layers may have in AWS.
     #[schemars(length(max = 64), transform = each(pattern("A-Za-z0-9_-", "shop-*")))]
     pub layer_names: Vec<String>,
+    /// The log groups that their functions may manage, besides /aws/lambda/ and their own name.
+    #[schemars(length(max = 32), transform = each(pattern("A-Za-z0-9._/#-", "/shop/*")))]
+    pub log_group_names: Vec<String>,
 }
 
 fn pattern(alphabet: &str, example: &str) -> Rule {

@@ -103,3 +103,12 @@ pub enum Architecture {
     X86_64,
     Arm64,
 }
+
+impl Architecture {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::X86_64 => "x86_64",
+            Self::Arm64 => "arm64",
+        }
+    }
+}

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::account::Account;
 use super::function::LambdaFunction;
+use super::layer::LambdaLayer;
 use super::rules::Rule;
 use super::transitions;
 
@@ -13,6 +14,7 @@ use super::transitions;
 pub fn all() -> serde_json::Result<Vec<Value>> {
     Ok(vec![
         finish(&LambdaFunction::crd(), &transitions::function_rules())?,
+        finish(&LambdaLayer::crd(), &transitions::location_rules("layerName", "layerVersionArn"))?,
         finish(&Account::crd(), &[])?,
     ])
 }

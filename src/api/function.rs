@@ -6,11 +6,13 @@ use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::alias::Alias;
+use super::attachment::{ManagedLogGroup, RuntimeManagement, Scaling, Triggers};
 use super::code::{Architecture, Code, LocalRef};
 use super::env::{EnvFrom, EnvVar};
 use super::policy::{AdoptionPolicy, DeletionPolicy, ManagementPolicy};
 use super::rules::{
-    Rule, arn, duration, each, keyed_by, kms_key_arn, region, role_arn, rule, text,
+    Rule, arn, choices, duration, each, keyed_by, kms_key_arn, region, role_arn, rule, text,
 };
 use super::settings::{
     AcceleratorConfig, CapacityProviderConfig, DeadLetterConfig, DurableConfig, EphemeralStorage,
@@ -64,6 +66,11 @@ use super::status::FunctionStatus;
     ),
     transform = not_on_an_image("runtime", "the image brings its own"),
     transform = not_on_an_image("runtimeConfig", "the image brings its own runtime"),
+    transform = not_on_an_image("runtimeManagementConfig", "the image brings its own runtime"),
+    transform = rule(
+        "!has(self.functionScalingConfig) || has(self.capacityProviderConfig)",
+        "functionScalingConfig is for Managed Instances: add capacityProviderConfig, or write reservedConcurrentExecutions",
+    ),
     transform = not_on_an_image("handler", "write imageConfig.command"),
     transform = not_on_an_image("codeSigningConfigArn", "Lambda verifies zips only"),
     transform = rule(
@@ -192,6 +199,30 @@ pub struct FunctionSpec {
         "lambda:eu-west-1:111122223333:code-signing-config:csc-0123456789abcdef0",
     ))]
     pub code_signing_config_arn: Option<String>,
+    /// When a zip function gets a new runtime version. A published version keeps the setting that
+    /// it was published with.
+    pub runtime_management_config: Option<RuntimeManagement>,
+    /// Whether Lambda stops a function that invokes itself in a loop. Default: Terminate.
+    #[schemars(transform = choices(&["Allow", "Terminate"]))]
+    pub recursive_loop: Option<String>,
+    /// Scaling limits on Managed Instances, for the current version. It implies publish.
+    pub function_scaling_config: Option<Scaling>,
+    /// Creates and manages the log group that the function logs to.
+    pub managed_log_group: Option<ManagedLogGroup>,
+
+    /// Publishes a version for each change of code or configuration. An alias with no version
+    /// implies it.
+    #[serde(default)]
+    pub publish: bool,
+    /// How many of the operator's newest versions to keep, besides those in use. Default: all.
+    #[schemars(range(min = 1))]
+    pub version_history_limit: Option<i32>,
+    /// Aliases. Those that this object never declared are left alone.
+    #[serde(default)]
+    #[schemars(length(max = 20), transform = keyed_by("name"))]
+    pub aliases: Vec<Alias>,
+    #[serde(flatten)]
+    pub triggers: Triggers,
 
     /// What to do about a function that exists and has no owner. Never (the default) leaves it,
     /// IfMatching takes it once nothing of it would change, IfUnowned takes and overwrites it.
@@ -206,7 +237,7 @@ pub struct FunctionSpec {
     /// Manage (the default), or Observe to report differences and write nothing.
     pub management_policy: Option<ManagementPolicy>,
     /// Fields that are set at creation and then left to someone else, such as code, memorySize,
-    /// env[FLAG] or tags[team].
+    /// env[FLAG], aliases[live].version or eventSources[orders].enabled.
     #[serde(default)]
     #[schemars(length(max = 200), transform = each(ignorable_path()))]
     pub ignore_changes: Vec<String>,
@@ -219,6 +250,12 @@ pub struct FunctionSpec {
 }
 
 impl FunctionSpec {
+    pub fn publishes(&self) -> bool {
+        self.publish
+            || self.function_scaling_config.is_some()
+            || self.aliases.iter().any(|alias| alias.version.is_none())
+    }
+
     pub fn architecture(&self) -> Architecture {
         let listed = self.architectures.iter().flatten().next();
         listed.copied().unwrap_or_default()
@@ -230,7 +267,7 @@ impl FunctionSpec {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Lifecycle {
-    #[serde(rename = "functionName")]
+    #[serde(rename = "functionName", alias = "layerName")]
     pub name: Option<String>,
     pub region: Option<String>,
     pub account_ref: Option<LocalRef>,
@@ -248,7 +285,7 @@ fn not_on_an_image(field: &str, cure: &str) -> Rule {
 }
 
 /// The top-level fields that `ignoreChanges` can name.
-pub const IGNORABLE: [&str; 27] = [
+pub const IGNORABLE: [&str; 32] = [
     "code",
     "architectures",
     "role",
@@ -276,12 +313,24 @@ pub const IGNORABLE: [&str; 27] = [
     "tags",
     "reservedConcurrentExecutions",
     "codeSigningConfigArn",
+    "runtimeManagementConfig",
+    "recursiveLoop",
+    "functionScalingConfig",
+    "managedLogGroup",
+    "aliases",
 ];
 
 fn ignorable_path() -> Rule {
+    let entry = r"\[[^]]+\]";
+    let trigger =
+        format!("url|eventInvokeConfig|permissions({entry})?|eventSources({entry}([.]enabled)?)?");
+    let of_alias = format!("version|provisionedConcurrentExecutions|{trigger}");
     text(
         300,
-        &format!(r"{}|(env|tags)\[[^]]+\]", IGNORABLE.join("|")),
-        "a top-level field of spec, such as code or memorySize, or one entry, such as env[FLAG] or tags[team]",
+        &format!(
+            "{}|{trigger}|(env|tags){entry}|aliases{entry}([.]({of_alias}))?",
+            IGNORABLE.join("|")
+        ),
+        "a top-level field of spec, such as code or memorySize, or a part such as env[FLAG] or aliases[live].version",
     )
 }

@@ -3,10 +3,14 @@
 //! The schema sets no defaults under `spec`: Argo CD would show them as a lasting difference.
 
 pub mod account;
+pub mod alias;
+pub mod attachment;
 pub mod code;
 pub mod crd;
 pub mod env;
 pub mod function;
+pub mod layer;
+pub mod mapping;
 pub mod policy;
 mod rules;
 pub mod settings;

@@ -59,6 +59,10 @@ pub fn arn(rest: &str, what: &str, example: &str) -> Rule {
     )
 }
 
+pub fn any_arn() -> Rule {
+    text(1024, "arn:[!-~]+", "an ARN, which starts with arn:")
+}
+
 pub fn role_arn() -> Rule {
     arn("iam::[0-9]{12}:role/[!-~]+", "an IAM role", "iam::111122223333:role/my-role")
 }
@@ -117,6 +121,11 @@ pub fn keyed_by(key: &'static str) -> impl Transform {
         schema.insert("x-kubernetes-list-type".into(), "map".into());
         schema.insert("x-kubernetes-list-map-keys".into(), json!([key]));
     }
+}
+
+/// One of a few strings.
+pub fn choices(values: &'static [&'static str]) -> impl Transform {
+    move |schema: &mut Schema| drop(schema.insert("enum".into(), json!(values)))
 }
 
 /// A CEL list of string literals.

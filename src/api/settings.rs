@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::rules::{arn, each, kms_key_arn, rule, text};
+use super::rules::{arn, each, kms_key_arn, object_name, one_of, rule, text};
 
 /// Declares an enum whose variants are spelled as AWS spells them.
 macro_rules! aws_enum {
@@ -85,14 +85,18 @@ pub struct TracingConfig {
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[schemars(transform = one_of(&["name", "arn"]))]
 pub struct LayerRef {
+    /// A LambdaLayer in this namespace. The function follows its current version.
+    #[schemars(transform = object_name())]
+    pub name: Option<String>,
     /// A layer version.
     #[schemars(transform = arn(
         "lambda:[a-z0-9-]+:[0-9]{12}:layer:[a-zA-Z0-9_-]+:[0-9]+",
         "a layer version, with its number",
         "lambda:eu-west-1:111122223333:layer:certs:4",
     ))]
-    pub arn: String,
+    pub arn: Option<String>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]

@@ -2,6 +2,8 @@
 //!
 //! These types are stored data. A field may be added; none may change its meaning.
 
+use std::collections::BTreeMap;
+
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -52,16 +54,41 @@ pub struct FunctionStatus {
     pub version: Option<String>,
     /// The function's URL.
     pub url: Option<String>,
-    /// The digest of the code that is known to run, as AWS spells it.
+    /// The declared aliases that exist.
+    pub aliases: Vec<AliasStatus>,
+    #[serde(flatten)]
+    pub code: CodeStatus,
+    /// The fields that still differ from AWS, spelled as in ignoreChanges.
+    pub pending_changes: Vec<String>,
+    /// The operator's notes of intent. They are never evidence of success.
+    pub inventory: Inventory,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct AliasStatus {
+    /// The alias's name.
+    pub name: String,
+    /// The version that it points to.
+    pub version: String,
+    /// A second version, and its share of the traffic.
+    pub additional_version_weights: Option<BTreeMap<String, f64>>,
+    /// The alias's URL.
+    pub url: Option<String>,
+    /// Whether it points where the spec asks.
+    pub up_to_date: bool,
+}
+
+/// The code that a function is known to run, or that a layer's current version holds.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct CodeStatus {
+    /// The digest of the code that AWS has confirmed, as AWS spells it.
     pub code_sha256: Option<String>,
     /// The first 12 hex digits of that digest.
     pub short_digest: Option<String>,
     /// Where that code came from. Absent when it did not come from this spec.
     pub source: Option<Source>,
-    /// The fields that still differ from AWS, spelled as in ignoreChanges.
-    pub pending_changes: Vec<String>,
-    /// The operator's notes of intent. They are never evidence of success.
-    pub inventory: Inventory,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
@@ -82,9 +109,9 @@ pub struct Source {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Inventory {
-    /// Where the function lives.
+    /// Where it lives.
     pub location: Option<Location>,
-    /// When the function was asked for, until AWS shows it.
+    /// When its creation was asked for, until AWS shows it working.
     pub creating_since: Option<Time>,
     /// The update whose outcome has not been seen.
     pub update: Option<UpdateNote>,
@@ -129,6 +156,8 @@ pub struct UpdateNote {
 pub struct Claim {
     /// What is claimed, spelled as in ignoreChanges.
     pub path: String,
+    /// What AWS knows it by, where the path does not say.
+    pub id: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]

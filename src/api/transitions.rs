@@ -42,7 +42,7 @@ pub fn function_rules() -> Vec<Rule> {
 }
 
 /// The name and region stay as noted once `status.<evidence>` shows that the thing exists.
-fn location_rules(name_field: &str, evidence: &str) -> Vec<Rule> {
+pub fn location_rules(name_field: &str, evidence: &str) -> Vec<Rule> {
     let name = |object: &str| {
         format!(
             "(has({object}.spec.{name_field}) ? {object}.spec.{name_field} : {object}.metadata.name)"

@@ -6,9 +6,10 @@ use aws_sdk_lambda::error::BuildError;
 use aws_sdk_lambda::primitives::Blob;
 use aws_sdk_lambda::types as sdk;
 
+use super::attachment::Place;
 use super::error::{Fault, TOO_LARGE_UNZIPPED};
 use super::{Session, config};
-use crate::api::code::{Architecture, StorageMode};
+use crate::api::code::StorageMode;
 use crate::model::code::{Deployment, Package};
 use crate::model::config::Config;
 use crate::model::digest::Digest;
@@ -71,11 +72,41 @@ impl Session {
                 request.set_revision_id(revision).send().await?;
             }
             Action::Adopt { owner } => self.tag(arn, OWNER_TAG, owner).await?,
-            Action::Put(key, value) => self.put(arn, key, value).await?,
-            Action::Remove(key) => absent_is_done(self.remove(arn, key).await)?,
+            Action::Publish { description, code_sha256 } => {
+                let request =
+                    self.lambda.publish_version().function_name(name).description(description);
+                request
+                    .set_code_sha256(code_sha256.clone())
+                    .set_revision_id(revision)
+                    .send()
+                    .await?;
+            }
+            Action::Put { key, value, over } => {
+                let owner = live.and_then(|live| live.marks.as_ref().ok()?.owner.as_deref());
+                self.put(Place { name, key }, (arn, owner), value, over.as_deref()).await?;
+            }
+            Action::Remove { key, over } => {
+                absent_is_done(self.remove(Place { name, key }, arn, over.as_deref()).await)?;
+            }
+            Action::Prune(number) => {
+                absent_is_done(
+                    self.lambda
+                        .delete_function()
+                        .function_name(name)
+                        .qualifier(number.to_string())
+                        .send()
+                        .await,
+                )?;
+            }
             Action::Delete => {
-                let answer = self.lambda.delete_function().function_name(name).send().await;
-                absent_is_done(answer.map(drop).map_err(Fault::from))?;
+                absent_is_done(self.lambda.delete_function().function_name(name).send().await)?;
+            }
+            Action::PublishLayer(publication) => {
+                return self.publish_layer(name, publication).await;
+            }
+            Action::PruneLayer(number) => {
+                let request = self.lambda.delete_layer_version().layer_name(name);
+                absent_is_done(request.set_version_number((*number).try_into().ok()).send().await)?;
             }
         }
         Ok(None)
@@ -96,7 +127,7 @@ impl Session {
         let request = (self.lambda.create_function().function_name(name))
             .package_type(package_type)
             .code(function_code(code))
-            .architectures(architecture(code))
+            .architectures(code.packaging.architecture.as_str().into())
             .set_tags(Some(tags.clone().into_iter().collect()))
             .set_code_signing_config_arn(code_signing);
         let answer = config::on_create(request, name, config)?.send().await?;
@@ -119,7 +150,7 @@ impl Session {
             .set_s3_object_storage_mode(parts.s3_object_storage_mode)
             .set_image_uri(parts.image_uri)
             .set_source_kms_key_arn(parts.source_kms_key_arn)
-            .architectures(architecture(code))
+            .architectures(code.packaging.architecture.as_str().into())
             .set_revision_id(revision)
             .send()
             .await?;
@@ -128,32 +159,35 @@ impl Session {
 }
 
 fn function_code(code: &Deployment) -> sdk::FunctionCode {
-    let builder =
-        sdk::FunctionCode::builder().set_source_kms_key_arn(code.packaging.kms_key_arn.clone());
-    match &code.package {
+    package(&code.package, code.packaging.storage)
+        .set_source_kms_key_arn(code.packaging.kms_key_arn.clone())
+        .build()
+}
+
+pub(super) fn package(
+    package: &Package,
+    storage: StorageMode,
+) -> sdk::builders::FunctionCodeBuilder {
+    let builder = sdk::FunctionCode::builder();
+    match package {
         Package::Zip(bytes) => builder.zip_file(Blob::new(bytes.0.to_vec())),
         Package::Image(uri) => builder.image_uri(uri),
         Package::S3(object) => builder
             .s3_bucket(&object.bucket)
             .s3_key(&object.key)
             .set_s3_object_version(object.version.clone())
-            .s3_object_storage_mode(match code.packaging.storage {
+            .s3_object_storage_mode(match storage {
                 StorageMode::Copy => sdk::S3ObjectStorageMode::Copy,
                 StorageMode::Reference => sdk::S3ObjectStorageMode::Reference,
             }),
     }
-    .build()
 }
 
-fn architecture(code: &Deployment) -> sdk::Architecture {
-    match code.packaging.architecture {
-        Architecture::X86_64 => sdk::Architecture::X8664,
-        Architecture::Arm64 => sdk::Architecture::Arm64,
+fn absent_is_done<T>(result: Result<T, impl Into<Fault>>) -> Result<(), Fault> {
+    match result.map_err(Into::into) {
+        Err(fault) if !fault.is_absence() => Err(fault),
+        _ => Ok(()),
     }
-}
-
-fn absent_is_done(result: Result<(), Fault>) -> Result<(), Fault> {
-    result.or_else(|fault| if fault.is_absence() { Ok(()) } else { Err(fault) })
 }
 
 impl From<BuildError> for Fault {

@@ -55,6 +55,11 @@ const BY_MESSAGE: &[(&str, Reason, &str)] = &[
     ("InvalidSubnetID.NotFound", Reason::DependencyMissing, APPEARS),
     ("InvalidGroup.NotFound", Reason::DependencyMissing, APPEARS),
     ("not all are in the available life cycle state", Reason::DependencyMissing, APPEARS),
+    ("Stream not found", Reason::DependencyMissing, APPEARS),
+    ("The destination ARN", Reason::DependencyMissing, APPEARS),
+    ("principal was invalid", Reason::DependencyMissing, APPEARS),
+    ("should not be lower than", Reason::LimitExceeded, "reserve at least what is provisioned"),
+    ("should not be greater than", Reason::LimitExceeded, "reserve at least what is provisioned"),
     ("does not exist", Reason::DependencyMissing, APPEARS),
     ("Could not unzip uploaded file", Reason::InvalidValue, ARTIFACT),
     ("media type for the source image", Reason::InvalidValue, ARTIFACT),
@@ -95,7 +100,10 @@ impl Fault {
 
     /// AWS said that the thing is not there. A 404 from a proxy, or for another region, does not.
     pub fn is_absence(&self) -> bool {
-        self.code == "ResourceNotFoundException" && !self.mentions("not reachable in this region")
+        matches!(
+            self.code.as_str(),
+            "ResourceNotFoundException" | "ProvisionedConcurrencyConfigNotFoundException"
+        ) && !self.mentions("not reachable in this region")
     }
 
     /// AWS is known not to have acted. After a 5xx or a lost reply, it may have.

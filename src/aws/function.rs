@@ -8,11 +8,12 @@ use aws_sdk_lambda::types as sdk;
 use super::error::Fault;
 use super::{Session, config};
 use crate::api::code::{Architecture, S3Object, StorageMode};
-use crate::model::attachment::{Attachment, Found, Key};
+use crate::model::attachment::{Attachment, Found, Key, Kind};
 use crate::model::code::{LiveCode, Packaging};
 use crate::model::config::{Field, present};
 use crate::model::env::Env;
 use crate::model::function::{Activity, Failure, Live};
+use crate::model::image::ImageUri;
 use crate::model::owner::{Marks, OWNER_TAG, PAUSED_TAG};
 use crate::model::problem::{Lookup, Problem, Reason};
 
@@ -45,10 +46,13 @@ fn read(name: &str, answer: &GetFunctionOutput) -> Result<Live, Problem> {
 
     let mut attachments = Found::default();
     for (key, value) in answer.tags().into_iter().flatten() {
-        attachments.note(Key::Tag(key.clone()), Ok(Some(Attachment::Tag(value.clone()))));
+        attachments.note(Key::tag(key), Ok(Some(Attachment::Tag(value.clone()).into())));
     }
     let reserved = answer.concurrency().and_then(sdk::Concurrency::reserved_concurrent_executions);
-    attachments.note(Key::ReservedConcurrency, Ok(reserved.map(Attachment::ReservedConcurrency)));
+    attachments.note(
+        Key::of(None, Kind::ReservedConcurrency),
+        Ok(reserved.map(|count| Attachment::ReservedConcurrency(count).into())),
+    );
 
     Ok(Live {
         arn: live.function_arn().unwrap_or_default().into(),
@@ -63,7 +67,7 @@ fn read(name: &str, answer: &GetFunctionOutput) -> Result<Live, Problem> {
     })
 }
 
-fn activity(live: &sdk::FunctionConfiguration, secrets: &Env) -> Activity {
+pub(super) fn activity(live: &sdk::FunctionConfiguration, secrets: &Env) -> Activity {
     let failure = |code: Option<&str>, text: Option<&str>| Failure {
         code: code.unwrap_or("Unknown").into(),
         text: secrets.redact(text.unwrap_or("AWS gave no reason")),
@@ -112,7 +116,7 @@ fn unreadable(live: &sdk::FunctionConfiguration) -> BTreeMap<Field, Problem> {
     .collect()
 }
 
-fn code(
+pub(super) fn code(
     live: &sdk::FunctionConfiguration,
     location: Option<&sdk::FunctionCodeLocation>,
 ) -> LiveCode {
@@ -138,5 +142,8 @@ fn code(
             kms_key_arn: present(location.and_then(|l| l.source_kms_key_arn())),
         },
         reference,
+        repository: location
+            .and_then(|l| ImageUri::parse(l.image_uri()?))
+            .map(|uri| uri.repository_uri()),
     }
 }

@@ -8,8 +8,10 @@ mod error;
 mod fence;
 mod function;
 mod interceptor;
+mod layer;
 mod s3;
 mod session;
+mod version;
 
 pub use self::apply::Refusal;
 pub use self::fence::Fence;

@@ -50,6 +50,7 @@ pub struct Session {
     pub(super) lambda: aws_sdk_lambda::Client,
     pub(super) s3: aws_sdk_s3::Client,
     pub(super) ecr: aws_sdk_ecr::Client,
+    pub(super) logs: aws_sdk_cloudwatchlogs::Client,
     sts: aws_sdk_sts::Client,
     role: Option<Role>,
     account_id: Arc<OnceCell<String>>,
@@ -77,7 +78,7 @@ impl Aws {
                 );
             }
             Err(error) => {
-                tracing::warn!("{}", Fault::unanswered(&error).unread("AWS credentials").message)
+                tracing::warn!("{}", Fault::unanswered(&error).unread("AWS credentials").message);
             }
             Ok(_) => {}
         }
@@ -159,6 +160,7 @@ impl Session {
             lambda: client!(aws_sdk_lambda),
             s3: client!(aws_sdk_s3),
             ecr: client!(aws_sdk_ecr),
+            logs: client!(aws_sdk_cloudwatchlogs),
             sts: client!(aws_sdk_sts),
             role,
             account_id: Arc::default(),

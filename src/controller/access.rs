@@ -4,6 +4,7 @@ use super::account::finalizer_for;
 use super::object::Object;
 use super::pass::{Pass, Reconcile};
 use super::queue::{Key, Kind};
+use crate::api::FINALIZER;
 use crate::api::account::{AccountSpec, AccountStatus};
 use crate::api::function::Lifecycle;
 use crate::aws::{Aws, Role, Session};
@@ -14,17 +15,11 @@ use crate::model::problem::{Problem, Reason};
 pub struct Access(Option<(String, AccountSpec)>);
 
 impl<Status: Reconcile> Pass<'_, Status> {
-    /// `in_use` says that the object already has something in the account.
-    pub async fn access(
-        &self,
-        spec: &Lifecycle,
-        request: &Request<'_>,
-        in_use: bool,
-    ) -> Result<Access, Problem> {
+    pub async fn access(&self, spec: &Lifecycle, request: &Request<'_>) -> Result<Access, Problem> {
         let Some(name) = spec.account_ref.as_ref().map(|account| &account.name) else {
             if self.context.settings.require_account {
                 return Err(Reason::NotAllowed.because(
-                    "this operator runs with --require-account: write spec.accountRef with the name of an AWSAccount",
+                    "this operator runs with --require-account: write spec.accountRef with the name of an AWSAccount; deletionPolicy: Retain lets the object go without one",
                 ));
             }
             return Ok(Access(None));
@@ -46,7 +41,8 @@ impl<Status: Reconcile> Pass<'_, Status> {
             None => {
                 account.set_finalizer(&finalizer_for(request.namespace), true).await?;
             }
-            Some(_) if in_use => {}
+            // Its finalizer says that the object may already have something in the account.
+            Some(_) if self.object.has_finalizer(FINALIZER) => {}
             Some(_) => return Err(missing("is being deleted: name another")),
         }
         Ok(access)
@@ -62,12 +58,14 @@ impl Access {
             let what = match (denial, request.name, request.roles.as_slice()) {
                 (Denial::Namespace, ..) => "anything".into(),
                 (Denial::Name, Name::Function(name), _) => format!("the function name {name}"),
+                (Denial::Name, Name::Layer(name), _) => format!("the layer name {name}"),
+                (Denial::LogGroup, ..) => format!("to manage the log group {}", request.log_group.unwrap_or_default()),
                 (Denial::Role, _, [role]) => format!("the role {role} under this name"),
                 // The role of a function that may be someone else's is not given away.
                 (Denial::Role, ..) => "the role that the function has in AWS now".into(),
             };
             Reason::NotAllowed.because(format!(
-                "no grant of AWSAccount {account} allows namespace {} {what}: keep to a grant, or ask for one",
+                "no grant of AWSAccount {account} allows namespace {} {what}: keep to a grant, or ask for one; deletionPolicy: Retain lets the object go without one",
                 request.namespace
             ))
         })

@@ -11,11 +11,9 @@ use super::kubernetes::call;
 use super::pass::{Pass, Reconcile};
 use super::queue::Kind;
 use crate::api::account::{AccountSpec, AccountStatus};
-use crate::api::status::Health;
 use crate::model::grant::any_matches;
 use crate::model::outcome::Outcome;
 use crate::model::problem::{Problem, Reason, listing};
-use crate::report::{self, Moment, events::Event};
 
 const FINALIZER_PREFIX: &str = "namespace.lambda-operator.dev/";
 
@@ -24,8 +22,6 @@ pub fn finalizer_for(namespace: &str) -> String {
 }
 
 impl Reconcile for AccountStatus {
-    type Seen = String;
-
     fn is_tended(pass: &Pass<Self>) -> bool {
         let namespaces = &pass.context.settings.namespaces;
         let grants = pass.object.spec::<AccountSpec>().unwrap_or_default().grants;
@@ -50,21 +46,20 @@ impl Reconcile for AccountStatus {
             }
             users.extend(here);
         }
-        if users.is_empty() {
-            return Ok(());
+        let others =
+            pass.object.finalizers().iter().filter(|name| name.starts_with(FINALIZER_PREFIX));
+        let others: Vec<String> = others.cloned().collect();
+        match (users.is_empty(), others.is_empty()) {
+            (true, true) => Ok(()),
+            (false, _) => Err(Reason::Deleting.because(format!(
+                "the account is in use by {}: delete them, or have them name another",
+                listing(&users)
+            ))),
+            (true, false) => Err(Reason::Deleting.because(format!(
+                "the finalizers {} are for namespaces that this operator does not work in: if none does any more, remove them",
+                listing(&others)
+            ))),
         }
-        Err(Reason::Deleting.because(format!(
-            "the account is in use by {}: delete them, or have them name another",
-            listing(&users)
-        )))
-    }
-
-    fn report(&self, outcome: &Outcome<String>, moment: &Moment) -> (Self, Vec<Event>) {
-        report::account::report(self, outcome, moment)
-    }
-
-    fn health(&self) -> &Health {
-        &self.health
     }
 }
 

@@ -1,4 +1,4 @@
-//! Reading Secrets and ConfigMaps for a pass, and knowing whom to wake when one changes.
+//! Reading Secrets, ConfigMaps and layers for a pass, and knowing whom to wake when one changes.
 //!
 //! Their content is read when it is needed and is never cached.
 
@@ -11,7 +11,8 @@ use parking_lot::Mutex;
 
 use super::context::Context;
 use super::kubernetes::call;
-use super::queue::Key;
+use super::queue::{Key, Kind};
+use crate::api::layer::LambdaLayer;
 use crate::model::problem::Lookup;
 use crate::resolve::{Cluster, Data, Input, InputKind};
 
@@ -81,6 +82,15 @@ pub struct Reader<'a> {
 }
 
 impl Cluster for Reader<'_> {
+    async fn layer(&self, name: &str) -> Lookup<LambdaLayer> {
+        let namespace = &self.key.namespace;
+        self.context
+            .dependents
+            .add(self.key, Key::new(Kind::LambdaLayer, namespace, name).address());
+        let api = Api::namespaced(self.context.client.clone(), namespace);
+        call(&format!("read LambdaLayer {name}"), api.get_opt(name)).await
+    }
+
     async fn read(&self, input: &Input) -> Lookup<Data> {
         let (client, namespace) = (self.context.client.clone(), &self.key.namespace);
         // Before the read, so that no change can fall between the two.

@@ -9,8 +9,9 @@ use tokio::time::Instant;
 use super::queue::Priority;
 use crate::metrics::Counted;
 use crate::model::outcome::Outcome;
+use crate::model::plan::Plan;
 use crate::model::problem::{Class, Problem, Reason, listing};
-use crate::model::step::{Action, Plan, Step, Subject};
+use crate::model::step::{Action, Step, Subject};
 use crate::plan::deletion::CREATION_LAG;
 use crate::report::conditions::{headline, only_failed_reads};
 use crate::report::pace;
@@ -63,8 +64,8 @@ impl Memory {
     /// Holds back a step that AWS has accepted before to no effect. Says why, and for how long.
     pub fn holds(&mut self, step: &Step, resync: Duration) -> Option<(Problem, Duration)> {
         let earlier = self.accepted.get_mut(&step.subject).filter(|a| a.is_repeated_by(step))?;
-        let (problem, patience) = if let Action::Create { .. } = step.action {
-            let message = "AWS has created the function, and does not show it yet";
+        let (problem, patience) = if step.action.is_creation() {
+            let message = "AWS has accepted its creation, and does not show it yet";
             (Reason::Progressing.because(message), CREATION_LAG)
         } else {
             let problem = step.setback.clone().unwrap_or_else(|| {

@@ -6,12 +6,15 @@
 
 mod access;
 mod account;
+mod apply;
 mod context;
 mod function;
 mod http;
 mod inputs;
 mod kubernetes;
+mod layer;
 mod lease;
+mod locate;
 mod memory;
 mod object;
 mod pass;

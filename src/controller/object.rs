@@ -19,6 +19,7 @@ use crate::api::REQUESTED_AT;
 use crate::api::account::Account;
 use crate::api::crd::drop_empty;
 use crate::api::function::LambdaFunction;
+use crate::api::layer::LambdaLayer;
 use crate::model::owner;
 use crate::model::problem::{Problem, Reason};
 use crate::report::Moment;
@@ -30,6 +31,7 @@ impl Kind {
     pub fn resource(self) -> ApiResource {
         match self {
             Self::LambdaFunction => ApiResource::erase::<LambdaFunction>(&()),
+            Self::LambdaLayer => ApiResource::erase::<LambdaLayer>(&()),
             Self::Account => ApiResource::erase::<Account>(&()),
         }
     }

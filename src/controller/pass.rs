@@ -11,12 +11,12 @@ use super::object::Object;
 use super::queue::{Key, Kind};
 use crate::api::account::AccountStatus;
 use crate::api::function::Lifecycle;
-use crate::api::status::{FunctionStatus, Health};
+use crate::api::layer::LayerStatus;
+use crate::api::status::FunctionStatus;
 use crate::model::outcome::Outcome;
-use crate::model::problem::{Class, Problem};
-use crate::report::Moment;
+use crate::model::problem::{Class, Problem, Reason};
 use crate::report::conditions::headline;
-use crate::report::events::Event;
+use crate::report::{self, Moment};
 
 /// The state of one pass.
 pub struct Pass<'a, Status> {
@@ -28,9 +28,7 @@ pub struct Pass<'a, Status> {
 }
 
 /// What differs between kinds. It is implemented on the kind's status.
-pub trait Reconcile: Default + PartialEq + Serialize + DeserializeOwned {
-    type Seen;
-
+pub trait Reconcile: report::Status + Default + PartialEq + Serialize + DeserializeOwned {
     /// False if the object is another operator's concern.
     fn is_tended(_pass: &Pass<Self>) -> bool {
         true
@@ -40,16 +38,19 @@ pub trait Reconcile: Default + PartialEq + Serialize + DeserializeOwned {
 
     /// Ends by removing the operator's finalizers.
     async fn delete(pass: &mut Pass<Self>) -> Result<(), Problem>;
+}
 
-    fn report(&self, outcome: &Outcome<Self::Seen>, moment: &Moment) -> (Self, Vec<Event>);
-
-    fn health(&self) -> &Health;
+pub fn suspended() -> Problem {
+    let message =
+        "spec.suspend is true, so nothing is read from or written to AWS: remove it to go on";
+    Reason::Suspended.because(message).unpolled()
 }
 
 pub async fn run(context: &Context, key: &Key, memory: &mut Memory) -> Next {
     let began = Instant::now();
     let result = match key.kind {
         Kind::LambdaFunction => of_kind::<FunctionStatus>(context, key, memory).await,
+        Kind::LambdaLayer => of_kind::<LayerStatus>(context, key, memory).await,
         Kind::Account => of_kind::<AccountStatus>(context, key, memory).await,
     };
     let (label, next) = result.unwrap_or_else(|problem| {
@@ -100,7 +101,7 @@ async fn of_kind<Status: Reconcile>(
     } else {
         Status::converge(&mut pass).await.unwrap_or_else(Outcome::cut_short)
     };
-    let report = pass.object.status.report(&outcome, &pass.moment);
+    let report = report::report(&pass.object.status, &outcome, &pass.moment);
     pass.object.record(report).await?;
 
     pass.count();

@@ -20,12 +20,13 @@ pub struct Key {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::IntoStaticStr)]
 pub enum Kind {
     LambdaFunction,
+    LambdaLayer,
     #[strum(serialize = "AWSAccount")]
     Account,
 }
 
 impl Kind {
-    pub const NAMESPACED: [Self; 1] = [Self::LambdaFunction];
+    pub const NAMESPACED: [Self; 2] = [Self::LambdaFunction, Self::LambdaLayer];
 }
 
 impl Key {

@@ -1,6 +1,7 @@
 //! Connecting to the cluster and to AWS. What is missing is named, with what to do about it.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context as _, anyhow, bail};
 use k8s_openapi::api::core::v1::Namespace;
@@ -46,6 +47,8 @@ async fn cluster() -> anyhow::Result<Client> {
         .map_err(|error| anyhow!("no cluster is configured: {cure} ({error})"))?;
     // Passes have their own backoff, and each must start from a fresh read.
     config.default_retry = false;
+    // Ends a list that hangs. The API server ends each watch sooner than this.
+    config.read_timeout = Some(Duration::from_secs(310));
     let url = config.cluster_url.clone();
     let client = Client::try_from(config).context("the kubeconfig cannot be used")?;
     if let Err(problem) =

@@ -62,6 +62,8 @@ pub struct LiveCode {
     pub packaging: Packaging,
     /// The object that a function in REFERENCE mode reads.
     pub reference: Option<S3Object>,
+    /// The repository that an image function pulls from.
+    pub repository: Option<String>,
 }
 
 impl LiveCode {

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::attachment::{Declared, Found};
+use super::attachment::{Declared, Found, Kind};
 use super::code::{Artifact, LiveCode, Packaging};
 use super::config::{Config, Field};
+use super::digest::Digest;
 use super::ignore::Ignored;
 use super::owner::Marks;
 use super::problem::{Lookup, Problem};
+use super::version::Versions;
 use crate::api::policy::{AdoptionPolicy, ManagementPolicy};
 use crate::api::status::Location;
 
@@ -24,6 +26,32 @@ pub struct Desired {
     pub is_image: bool,
     pub packaging: Packaging,
     pub attachments: Declared,
+    pub publish: bool,
+    pub history_limit: Option<i32>,
+}
+
+impl Desired {
+    /// The digest of the code that `live` shows, which AWS may not give for a referenced object.
+    pub fn digest_of(&self, live: &Live) -> Option<Digest> {
+        live.code.digest.or(self.shown_artifact(live).map(|artifact| artifact.digest))
+    }
+
+    /// The artifact, if that is what `live` shows.
+    pub fn shown_artifact(&self, live: &Live) -> Option<&Artifact> {
+        self.artifact.as_ref().ok()?.as_ref().filter(|artifact| live.code.shows(artifact))
+    }
+
+    pub fn managed_log_group(&self) -> Option<&str> {
+        self.attachments.keys().find(|key| key.kind == Kind::LogGroup).map(|key| key.name.as_str())
+    }
+}
+
+/// All that was read of AWS for one function.
+#[derive(Clone, Debug)]
+pub struct Observed {
+    pub function: Option<Live>,
+    pub attachments: Found,
+    pub versions: Result<Versions, Problem>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -48,6 +76,7 @@ pub struct Live {
     /// Fields of `config` that AWS would not show. Their values mean nothing.
     pub unreadable: BTreeMap<Field, Problem>,
     pub code: LiveCode,
+    /// The tags and reserved concurrency, which come in the same answer.
     pub attachments: Found,
 }
 

@@ -9,11 +9,20 @@ pub struct Request<'a> {
     pub name: Name<'a>,
     /// The execution roles that its code could come to run as.
     pub roles: Vec<&'a str>,
+    /// A log group that it would manage, other than the one that goes with its name.
+    pub log_group: Option<&'a str>,
+}
+
+impl<'a> Request<'a> {
+    pub fn new(namespace: &'a str, name: Name<'a>) -> Self {
+        Self { namespace, name, roles: Vec::new(), log_group: None }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
 pub enum Name<'a> {
     Function(&'a str),
+    Layer(&'a str),
 }
 
 /// The first thing that no grant allows together with what comes before it.
@@ -22,6 +31,7 @@ pub enum Denial {
     Namespace,
     Name,
     Role,
+    LogGroup,
 }
 
 pub fn check(grants: &[Grant], request: &Request) -> Result<(), Denial> {
@@ -33,9 +43,13 @@ pub fn check(grants: &[Grant], request: &Request) -> Result<(), Denial> {
     narrow(Denial::Namespace, &|grant| any_matches(&grant.namespaces, request.namespace))?;
     narrow(Denial::Name, &|grant| match request.name {
         Name::Function(name) => any_matches(&grant.function_names, name),
+        Name::Layer(name) => any_matches(&grant.layer_names, name),
     })?;
     narrow(Denial::Role, &|grant| {
         request.roles.iter().all(|role| any_matches(&grant.execution_roles, role))
+    })?;
+    narrow(Denial::LogGroup, &|grant| {
+        request.log_group.is_none_or(|group| any_matches(&grant.log_group_names, group))
     })
 }
 
@@ -68,11 +82,14 @@ mod tests {
             namespaces: vec!["shared".into()],
             execution_roles: vec![format!("role/{team}-*")],
             function_names: vec![format!("{team}-*")],
-            layer_names: Vec::new(),
+            ..Grant::default()
         };
         let ask = |namespace, name, role| {
             let (name, roles) = (Name::Function(name), vec![role]);
-            check(&[grant("a"), grant("b"), Grant::default()], &Request { namespace, name, roles })
+            check(
+                &[grant("a"), grant("b"), Grant::default()],
+                &Request { roles, ..Request::new(namespace, name) },
+            )
         };
         assert_eq!(ask("shared", "b-fn", "role/b-fn"), Ok(()));
         assert_eq!(ask("shared", "b-fn", "role/a-fn"), Err(Denial::Role));

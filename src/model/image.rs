@@ -40,6 +40,10 @@ impl ImageUri {
         })
     }
 
+    pub fn repository_uri(&self) -> String {
+        format!("{}/{}", self.host, self.repository)
+    }
+
     pub fn at(&self, digest: Digest) -> Self {
         Self { digest: Some(digest), ..self.clone() }
     }
@@ -47,7 +51,7 @@ impl ImageUri {
 
 impl fmt::Display for ImageUri {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.host, self.repository)?;
+        f.write_str(&self.repository_uri())?;
         match self.digest {
             Some(digest) => write!(f, "@sha256:{}", digest.hex()),
             None => write!(f, ":{}", self.tag),

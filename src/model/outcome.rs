@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::digest::Digest;
 use super::problem::Problem;
 use super::step::Subject;
-use crate::api::status::{Inventory, Source};
+use crate::api::status::{AliasStatus, Inventory, Source};
 
 #[derive(Clone, Debug)]
 pub struct Outcome<S = Seen> {
@@ -35,14 +35,15 @@ impl<S> Outcome<S> {
 
 #[derive(Clone, Debug, Default)]
 pub struct Seen {
-    pub function: Option<Confirmed>,
+    pub confirmed: Option<Confirmed>,
     pub pending: Vec<String>,
     /// The pending paths that were changed in AWS, and not in the cluster.
     pub drifted: Vec<String>,
     pub inventory: Inventory,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// A function, or a layer's current version.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Confirmed {
     pub arn: String,
     pub region: String,
@@ -51,6 +52,8 @@ pub struct Confirmed {
     pub code: Option<RunningCode>,
     /// The version that holds the spec's code and configuration, once one does.
     pub version: Option<String>,
+    pub url: Option<String>,
+    pub aliases: Vec<AliasStatus>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

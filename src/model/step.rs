@@ -1,21 +1,25 @@
-//! A plan: every write that would make AWS equal to the spec, and what holds each one up.
+//! One write to AWS.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::attachment::{Attachment, Key};
+use super::attachment::{Attachment, Existing, Key};
 use super::code::{CODE, Deployment};
 use super::config::{Config, Field};
-use super::outcome::{Change, Confirmed};
-use super::problem::{Class, Problem, Reason, listing};
-use crate::api::status::Inventory;
+use super::digest::Digest;
+use super::layer::Publication;
+use super::outcome::Change;
+use super::problem::{Problem, listing};
 
-/// The part of a function that a step or a problem is about.
+/// The part of a function or layer that a step or a problem is about.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subject {
-    /// The function as a whole: that it exists and is ours.
+    /// The thing as a whole: that it exists and is ours.
     Function,
     Configuration,
     Code,
+    /// The version that holds the spec's code and configuration.
+    Version,
+    OldVersion(u64),
     Attachment(Key),
 }
 
@@ -35,24 +39,55 @@ pub enum Action {
         fields: BTreeSet<Field>,
     },
     Deploy(Deployment),
-    Put(Key, Attachment),
-    Remove(Key),
+    Publish {
+        description: String,
+        code_sha256: Option<String>,
+    },
+    Prune(u64),
+    /// `over` is what the write goes to, if that exists.
+    Put {
+        key: Key,
+        value: Attachment,
+        over: Option<Box<Existing>>,
+    },
+    Remove {
+        key: Key,
+        over: Option<Box<Existing>>,
+    },
     Delete,
+    PublishLayer(Box<Publication>),
+    PruneLayer(u64),
 }
 
 impl Action {
-    /// Whether AWS goes on working after it has answered, and takes no other write meanwhile.
-    pub fn is_exclusive(&self) -> bool {
-        matches!(
-            self,
-            Self::Create { .. } | Self::Configure { .. } | Self::Deploy(_) | Self::Delete
-        )
+    /// Whether it makes the thing itself, which AWS may not show at once.
+    pub fn is_creation(&self) -> bool {
+        matches!(self, Self::Create { .. } | Self::PublishLayer(_))
     }
 
-    /// Whether the two lead to the same end, though they may carry different parts of it.
+    pub fn is_update(&self) -> bool {
+        matches!(self, Self::Configure { .. } | Self::Deploy(_))
+    }
+
+    /// Whether the rest of the plan is stale once AWS has it.
+    pub fn ends_the_pass(&self) -> bool {
+        self.is_creation() || self.is_update() || matches!(self, Self::Publish { .. })
+    }
+
+    /// The digest of the code that it sends.
+    pub fn digest(&self) -> Option<Digest> {
+        match self {
+            Self::Create { code, .. } | Self::Deploy(code) => Some(code.digest),
+            Self::PublishLayer(publication) => Some(publication.digest),
+            _ => None,
+        }
+    }
+
+    /// Whether the two lead to the same end, though they may start from different ones.
     pub fn same_goal(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Configure { config: a, .. }, Self::Configure { config: b, .. }) => a == b,
+            (Self::Put { value: a, .. }, Self::Put { value: b, .. }) => a == b,
             _ => self == other,
         }
     }
@@ -91,8 +126,21 @@ impl Step {
             Action::Adopt { .. } => ("Adopted", "adopt", "adopted", "the function".into()),
             Action::Configure { .. } => ("UpdatingConfiguration", "update", "updating", paths),
             Action::Deploy(c) => ("UpdatingCode", "deploy", "deploying", code(c)),
-            Action::Put(..) => ("AttachmentSet", "set", "set", paths),
-            Action::Remove(_) => ("AttachmentRemoved", "remove", "removed", paths),
+            Action::Publish { .. } => ("Published", "publish", "published", "a version".into()),
+            Action::PublishLayer(layer) => (
+                "Published",
+                "publish",
+                "published",
+                format!("a version with code {}", layer.digest.short(12)),
+            ),
+            Action::Prune(number) | Action::PruneLayer(number) => {
+                ("VersionDeleted", "delete", "deleted", format!("version {number}"))
+            }
+            Action::Put { value: Attachment::Alias(routing), .. } => {
+                ("AliasMoved", "point", "pointed", format!("{paths} to {routing}"))
+            }
+            Action::Put { .. } => ("AttachmentSet", "set", "set", paths),
+            Action::Remove { .. } => ("AttachmentRemoved", "remove", "removed", paths),
             Action::Delete => ("Deleting", "delete", "deleting", "the function".into()),
         };
         let message = format!("{done} {what}");
@@ -108,78 +156,5 @@ impl Step {
     pub fn after(mut self, subjects: impl IntoIterator<Item = Subject>) -> Self {
         self.after.extend(subjects);
         self
-    }
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Plan {
-    /// In the order in which they are tried.
-    pub steps: Vec<Step>,
-    /// What keeps a subject from being in sync, and no step can cure.
-    pub obstacles: Vec<(Subject, Problem)>,
-    /// Why no step may run: the function is not ours, is paused, or is only observed.
-    pub hold: Option<Problem>,
-    /// AWS is at work on the function, and would refuse a write.
-    pub busy: bool,
-    /// Whether the function is this object's, or is about to be.
-    pub ours: bool,
-    /// The notes, brought up to date with what was just observed.
-    pub inventory: Inventory,
-    /// What AWS has confirmed of the function. Absent if it does not exist, or is not ours to show.
-    pub confirmed: Option<Confirmed>,
-}
-
-impl Plan {
-    pub fn is_obstructed(&self, subject: &Subject) -> bool {
-        self.obstacles.iter().any(|(s, _)| s == subject)
-    }
-
-    /// Whether anything about `subject` is left to do or to find out.
-    pub fn is_open(&self, subject: &Subject) -> bool {
-        self.is_obstructed(subject) || self.steps.iter().any(|step| step.subject == *subject)
-    }
-
-    /// The subjects that keep `step` from running now.
-    pub fn blockers<'a>(&'a self, step: &'a Step) -> impl Iterator<Item = &'a Subject> {
-        let own = Some(&step.subject).filter(|subject| self.is_obstructed(subject));
-        let earlier = step.after.iter().filter(|subject| self.is_open(subject));
-        own.into_iter().chain(earlier)
-    }
-
-    /// For when the new layers do not fit beside the old code.
-    pub fn let_code_go_first(&mut self) {
-        for step in self.steps.iter_mut().filter(|step| step.subject == Subject::Code) {
-            step.after.retain(|subject| *subject != Subject::Configuration);
-        }
-    }
-
-    pub fn is_free(&self, step: &Step) -> bool {
-        self.hold.is_none() && !self.busy && self.blockers(step).next().is_none()
-    }
-
-    /// Why each subject is out of sync, given what came of the steps that were `tried`.
-    pub fn findings(&self, tried: &[(Subject, Problem)]) -> Vec<(Subject, Problem)> {
-        let mut findings = tried.to_vec();
-        // A hold that is about differences shows on the subjects that differ.
-        let (on_steps, on_all) = match &self.hold {
-            Some(hold) if hold.class() == Class::Wait && !hold.unsure => (Some(hold), None),
-            hold => (None, hold.clone()),
-        };
-        findings.extend(on_all.map(|hold| (Subject::Function, hold)));
-        findings.extend(self.obstacles.iter().cloned());
-        for step in &self.steps {
-            if !tried.iter().any(|(subject, _)| *subject == step.subject) {
-                let waiting =
-                    || Reason::Progressing.because(format!("about to {}", step.describe().0));
-                let problem = on_steps.cloned().unwrap_or_else(|| waiting().unpolled());
-                findings.push((step.subject.clone(), problem));
-            }
-        }
-        findings
-    }
-
-    pub fn pending_changes(&self) -> Vec<String> {
-        let paths = self.steps.iter().flat_map(|step| step.paths.clone());
-        paths.collect::<BTreeSet<_>>().into_iter().collect()
     }
 }

@@ -3,11 +3,12 @@
 use super::config::REPLACE;
 use super::doubt::Doubts;
 use crate::api::code::StorageMode;
-use crate::model::code::{CODE, Deployment, is_source};
+use crate::model::code::{CODE, Deployment, Package, is_source};
 use crate::model::function::{Desired, Live};
 use crate::model::outcome::RunningCode;
+use crate::model::plan::Plan;
 use crate::model::problem::Reason;
-use crate::model::step::{Action, Plan, Step, Subject};
+use crate::model::step::{Action, Step, Subject};
 
 pub fn diff(plan: &mut Plan, desired: &Desired, live: &Live, doubts: &mut Doubts) -> Option<Step> {
     if desired.policy.ignored.covers(CODE) {
@@ -40,8 +41,13 @@ pub fn diff(plan: &mut Plan, desired: &Desired, live: &Live, doubts: &mut Doubts
     let reads_another_object = wanted.storage == StorageMode::Reference
         && (live.code.reference.as_ref()).is_some_and(|read| !is_source(read, &artifact.source));
 
+    // Nor is the same image in another repository: Lambda goes on pulling from the old one.
+    let pulls_from_elsewhere = matches!((&package, &live.code.repository),
+        (Package::Image(uri), Some(old)) if !uri.starts_with(&format!("{old}@")));
+
     let differs = !live.code.shows(artifact)
         || reads_another_object
+        || pulls_from_elsewhere
         || wanted.storage != has.storage
         || wanted.kms_key_arn != has.kms_key_arn;
     let mut paths = Vec::new();
@@ -64,9 +70,7 @@ pub fn running(desired: &Desired, live: &Live, doubts: &Doubts) -> Option<Runnin
     if doubts.on_code() || theirs_failed {
         return None;
     }
-    let artifact = desired.artifact.as_ref().ok().and_then(Option::as_ref);
-    let artifact = artifact.filter(|artifact| live.code.shows(artifact));
-    let digest = live.code.digest.or(artifact.map(|a| a.digest))?;
+    let (artifact, digest) = (desired.shown_artifact(live), desired.digest_of(live)?);
     Some(RunningCode {
         digest,
         spelling: live.code.spell(digest),

@@ -7,8 +7,9 @@ use crate::model::attachment::entry;
 use crate::model::config::{Config, Field};
 use crate::model::env;
 use crate::model::function::{Desired, Live};
+use crate::model::plan::Plan;
 use crate::model::problem::{Problem, Reason};
-use crate::model::step::{Action, Plan, Step, Subject};
+use crate::model::step::{Action, Step, Subject};
 
 /// Lambda's limit on the body of UpdateFunctionConfiguration.
 const MAX_REQUEST_BYTES: usize = 5120;

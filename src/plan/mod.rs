@@ -5,30 +5,35 @@
 mod attachment;
 mod code;
 mod config;
+mod confirmed;
 pub mod deletion;
 mod doubt;
+pub mod layer;
 mod order;
 mod ownership;
 #[cfg(test)]
 mod tests;
+mod version;
 
 use std::collections::BTreeMap;
 
 pub use self::attachment::keys as attachment_keys;
 use self::doubt::Doubts;
+pub use self::version::PUBLISH;
 use crate::api::status::FunctionStatus;
-use crate::model::attachment::{Attachment, Found, Key};
-use crate::model::code::Deployment;
-use crate::model::function::{Activity, Desired, Live};
+use crate::model::attachment::{Attachment, Kind};
+use crate::model::code::{CODE, Deployment};
+use crate::model::function::{Activity, Desired, Live, Observed};
 use crate::model::outcome::Confirmed;
 use crate::model::owner::OWNER_TAG;
+use crate::model::plan::Plan;
 use crate::model::problem::{Problem, Reason};
-use crate::model::step::{Action, Plan, Step, Subject};
+use crate::model::step::{Action, Step, Subject};
 
 /// Stands for the whole function in `pendingChanges`, while it does not exist.
 pub const WHOLE_FUNCTION: &str = "function";
 
-pub fn plan(desired: &Desired, live: Option<&Live>, status: &FunctionStatus) -> Plan {
+pub fn plan(desired: &Desired, observed: &Observed, status: &FunctionStatus) -> Plan {
     let mut plan = Plan { inventory: status.inventory.clone(), ..Plan::default() };
     for problem in desired.unresolved.values() {
         plan.obstacles.push((Subject::Configuration, problem.clone()));
@@ -36,26 +41,20 @@ pub fn plan(desired: &Desired, live: Option<&Live>, status: &FunctionStatus) -> 
     if let Err(problem) = &desired.artifact {
         plan.obstacles.push((Subject::Code, problem.clone()));
     }
-    match live {
-        None => creation(&mut plan, desired),
-        Some(live) => update(&mut plan, desired, live, status),
+    if let Some(live) = &observed.function {
+        existing(&mut plan, desired, live, observed, status);
+    } else {
+        creation(&mut plan, desired);
+        attachment::plan(&mut plan, desired, &observed.attachments, false, None);
     }
-    ownership::decide(&mut plan, desired, live);
-    if plan.ours && live.is_some() {
-        plan.inventory.location = Some(desired.location.clone());
-    }
-    if !plan.ours {
-        // An object claims nothing of a function that is not its own.
-        plan.inventory.claims.clone_from(&status.inventory.claims);
-    }
+
+    ownership::decide(&mut plan, desired, observed.function.as_ref(), &status.inventory);
     plan
 }
 
 fn creation(plan: &mut Plan, desired: &Desired) {
     plan.inventory.update = None;
     plan.inventory.unconfirmed.clear();
-    attachment::diff(plan, desired, &Found::default(), false);
-
     let artifact = match &desired.artifact {
         Ok(Some(artifact)) => Some(artifact),
         Ok(None) => {
@@ -77,10 +76,10 @@ fn creation(plan: &mut Plan, desired: &Desired) {
     // The owner's mark and the signing requirement must hold from the first moment.
     let mut tags = BTreeMap::from([(OWNER_TAG.to_owned(), desired.policy.owner.clone())]);
     let mut code_signing = None;
-    for (key, value) in &desired.attachments {
-        match (key, value) {
-            (Key::Tag(name), Ok(Attachment::Tag(value))) => {
-                tags.insert(name.clone(), value.clone());
+    for (key, wanted) in &desired.attachments {
+        match (key.kind, &wanted.value) {
+            (Kind::Tag, Ok(Attachment::Tag(value))) => {
+                tags.insert(key.name.clone(), value.clone());
             }
             (_, Ok(Attachment::CodeSigning(arn))) => code_signing = Some(arn.clone()),
             _ => {}
@@ -93,14 +92,57 @@ fn creation(plan: &mut Plan, desired: &Desired) {
         code_signing,
     };
     let step = Step::new(Subject::Function, action, vec![WHOLE_FUNCTION.into()]);
-    plan.steps.insert(0, step.after([Subject::Configuration]));
+    plan.steps.push(step.after([Subject::Configuration]));
 }
 
-fn update(plan: &mut Plan, desired: &Desired, live: &Live, status: &FunctionStatus) {
-    plan.inventory.creating_since = None;
-    let mut doubts = Doubts::settle(&mut plan.inventory, live);
+fn existing(
+    plan: &mut Plan,
+    desired: &Desired,
+    live: &Live,
+    observed: &Observed,
+    status: &FunctionStatus,
+) {
+    let doubts = updates(plan, desired, live, status);
+    let in_sync = !plan.is_open(&Subject::Code) && !plan.is_open(&Subject::Configuration);
+    let published = version::publish(plan, desired, live, &observed.versions);
+    let found = &observed.attachments;
+    attachment::plan(plan, desired, found, true, published.as_deref());
+    version::prune(plan, desired, &observed.versions);
 
+    plan.confirmed = Some(Confirmed {
+        arn: live.arn.clone(),
+        region: desired.location.region.clone(),
+        state: live.state.clone(),
+        code: code::running(desired, live, &doubts),
+        version: published.or((in_sync && !desired.publish).then(|| "$LATEST".into())),
+        url: confirmed::url(found, None, status.url.as_ref()),
+        aliases: confirmed::aliases(plan, desired, found, status),
+    });
+}
+
+/// The steps for configuration and code.
+fn updates(plan: &mut Plan, desired: &Desired, live: &Live, status: &FunctionStatus) -> Doubts {
+    if live.activity == Activity::Settled {
+        plan.inventory.creating_since = None;
+    }
+    let mut doubts = Doubts::settle(&mut plan.inventory, live);
     let setback = setback(desired, live, status);
+
+    // A success of ours would wipe out the only sign that someone else's code never came to run.
+    let shown = live.code.digest.map(|digest| live.code.spell(digest));
+    if let (Activity::UpdateFailed(failure), Some(running)) =
+        (&live.activity, &status.code.code_sha256)
+        && desired.policy.ignored.covers(CODE)
+        && shown.as_ref() != Some(running)
+    {
+        let problem = Reason::UpdateFailed.because(format!(
+            "code that was deployed from elsewhere failed ({}); callers still get what ran before: deploy it again",
+            failure.code
+        ));
+        plan.obstacles.push((Subject::Code, problem));
+        return doubts;
+    }
+
     let mut configure = config::diff(plan, desired, live, &mut doubts);
     let mut deploy = code::diff(plan, desired, live, &mut doubts);
     doubts.note(&mut plan.inventory);
@@ -112,28 +154,17 @@ fn update(plan: &mut Plan, desired: &Desired, live: &Live, status: &FunctionStat
         plan.obstacles.extend(setback.map(|problem| (Subject::Code, problem)));
     }
     order::updates(plan, live, configure, deploy);
-    attachment::diff(plan, desired, &live.attachments, true);
 
     if live.activity.is_busy() {
-        let doing = match live.activity {
+        let problem = Reason::Progressing.because(match live.activity {
             Activity::Updating => format!("AWS is updating {}", doubts.in_flight()),
             _ => format!("the function is {}", live.state),
-        };
-        let problem = Reason::Progressing.because(doing);
-        for subject in doubts.busy_subjects() {
-            plan.obstacles.push((subject, problem.clone()));
-        }
+        });
+        plan.obstacles
+            .extend(doubts.busy_subjects().into_iter().map(|subject| (subject, problem.clone())));
         plan.busy = true;
     }
-
-    let in_sync = !plan.is_open(&Subject::Code) && !plan.is_open(&Subject::Configuration);
-    plan.confirmed = Some(Confirmed {
-        arn: live.arn.clone(),
-        region: desired.location.region.clone(),
-        state: live.state.clone(),
-        code: code::running(desired, live, &doubts),
-        version: in_sync.then(|| "$LATEST".into()),
-    });
+    doubts
 }
 
 /// What to say when an update has to be sent a second time.
@@ -142,7 +173,7 @@ fn setback(desired: &Desired, live: &Live, status: &FunctionStatus) -> Option<Pr
     let text = desired.config.env.redact(&failure.text);
     let cause = format!("{}: {}", failure.code, text.trim_end_matches('.'));
     Some(match live.activity {
-        Activity::Down(_) if status.code_sha256.is_none() => Reason::CreateFailed.because(format!(
+        Activity::Down(_) if status.inventory.creating_since.is_some() => Reason::CreateFailed.because(format!(
             "the function failed at creation ({cause}), and no update has revived it: fix the cause, then delete the function in AWS and it will be created again"
         )),
         Activity::Down(_) => Reason::UpdateFailed.because(format!(

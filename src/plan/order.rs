@@ -1,8 +1,9 @@
 //! Which goes first, configuration or code.
 
-use crate::model::attachment::Key;
+use crate::model::attachment::{Key, Kind};
 use crate::model::function::{Activity, Live};
-use crate::model::step::{Plan, Step, Subject};
+use crate::model::plan::Plan;
+use crate::model::step::{Step, Subject};
 
 /// Reason codes that blame the artifact. No configuration update succeeds until it is replaced.
 const BROKEN_ARTIFACT: [&str; 4] =
@@ -17,7 +18,9 @@ pub fn updates(plan: &mut Plan, live: &Live, configure: Option<Step>, deploy: Op
 
     let mut steps = Vec::from_iter(configure);
     // New code is checked against the signing requirement that the spec asks for.
-    steps.extend(deploy.map(|step| step.after([Subject::Attachment(Key::CodeSigning)])));
+    steps.extend(
+        deploy.map(|step| step.after([Subject::Attachment(Key::of(None, Kind::CodeSigning))])),
+    );
     if BROKEN_ARTIFACT.contains(&cause) {
         steps.reverse();
     }

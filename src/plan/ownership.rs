@@ -2,13 +2,32 @@
 
 use super::WHOLE_FUNCTION;
 use crate::api::policy::{AdoptionPolicy, ManagementPolicy};
+use crate::api::status::Inventory;
 use crate::model::function::{Desired, Live};
 use crate::model::owner::{OWNER_TAG, PAUSED_TAG};
+use crate::model::plan::Plan;
 use crate::model::problem::{Problem, Reason, listing};
-use crate::model::step::{Action, Plan, Step, Subject};
+use crate::model::step::{Action, Step, Subject};
 
 /// Runs last, as `IfMatching` and `Observe` depend on what the rest of the plan would change.
-pub fn decide(plan: &mut Plan, desired: &Desired, live: Option<&Live>) {
+pub fn decide(plan: &mut Plan, desired: &Desired, live: Option<&Live>, notes_before: &Inventory) {
+    judge(plan, desired, live);
+    if plan.ours {
+        if live.is_some() {
+            plan.inventory.location = Some(desired.location.clone());
+        }
+        return;
+    }
+    // It makes no claim on a function that is not its own, and keeps none on one that is another's.
+    // Nor does it keep doubts, which only an update of its own could settle.
+    let owner = live.and_then(|live| live.marks.as_ref().ok()?.owner.as_ref());
+    let displaced = owner.is_some_and(|owner| *owner != desired.policy.owner);
+    plan.inventory.claims = if displaced { Vec::new() } else { notes_before.claims.clone() };
+    plan.inventory.unconfirmed.clear();
+    plan.inventory.creating_since = None;
+}
+
+fn judge(plan: &mut Plan, desired: &Desired, live: Option<&Live>) {
     let (policy, name) = (&desired.policy, &desired.location.name);
     let pending = plan.pending_changes();
     if policy.management == ManagementPolicy::Observe {

@@ -5,8 +5,7 @@ use proptest::prelude::*;
 use strum::IntoEnumIterator;
 
 use super::conditions::clipped;
-use super::function::report;
-use super::{Moment, pace};
+use super::{Moment, pace, report};
 use crate::api::status::FunctionStatus;
 use crate::model::attachment::Key;
 use crate::model::outcome::Outcome;
@@ -27,7 +26,7 @@ fn outcome() -> impl Strategy<Value = Outcome> {
         Subject::Function,
         Subject::Code,
         Subject::Configuration,
-        Subject::Attachment(Key::CodeSigning),
+        Subject::Attachment(Key::tag("team")),
     ];
     let reasons: Vec<Reason> = Reason::iter().collect();
     let finding = (prop::sample::select(subjects), prop::sample::select(reasons))

@@ -1,12 +1,15 @@
-//! What the resolver needs of a cluster: the Secrets and ConfigMaps of the object's namespace.
+//! What the resolver needs of a cluster: the Secrets, ConfigMaps and layers of the object's namespace.
 
 use std::collections::BTreeMap;
 use std::fmt;
 
+use crate::api::layer::LambdaLayer;
 use crate::model::problem::{Lookup, Problem, Reason};
 
 pub trait Cluster: Sync {
     fn read(&self, input: &Input) -> impl Future<Output = Lookup<Data>> + Send;
+
+    fn layer(&self, name: &str) -> impl Future<Output = Lookup<LambdaLayer>> + Send;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::cluster::{Cluster, Input, InputKind};
 use super::{Sources, image, s3, zip};
 use crate::api::code::{Architecture, Code};
-use crate::api::status::{FunctionStatus, Hashed, Source};
+use crate::api::status::{CodeStatus, FunctionStatus, Hashed, Source};
 use crate::model::code::{Artifact, Package, Packaging, ZipBytes, s3_uri};
 use crate::model::digest::Digest;
 use crate::model::function::{Activity, Live};
@@ -13,18 +13,23 @@ use crate::model::problem::{Lookup, Problem, Reason};
 
 /// The artifact in `status.source`, while AWS still runs it and no code update is needed.
 pub struct Deployed {
-    artifact: Artifact,
+    pub artifact: Artifact,
     /// A failed update may mean that it has to be sent again.
-    in_doubt: bool,
+    pub in_doubt: bool,
 }
 
 impl Deployed {
+    /// What a status says. The caller checks that AWS still has it.
+    pub fn noted(status: &CodeStatus) -> Option<Self> {
+        let digest = status.code_sha256.as_ref()?.parse().ok()?;
+        Some(Self {
+            artifact: Artifact { digest, source: status.source.clone()?, package: None },
+            in_doubt: false,
+        })
+    }
+
     pub fn by(live: &Live, status: &FunctionStatus, packaging: &Packaging) -> Option<Self> {
-        let artifact = Artifact {
-            digest: status.code_sha256.as_ref()?.parse().ok()?,
-            source: status.source.clone()?,
-            package: None,
-        };
+        let Self { artifact, .. } = Self::noted(&status.code)?;
         let runs = live.code.shows(&artifact)
             && live.code.packaging == *packaging
             && !matches!(live.activity, Activity::Down(_));

@@ -4,7 +4,7 @@ use crate::api::function::FunctionSpec;
 use crate::api::settings::{ApplicationLogLevel, DirectS3Read, LogFormat, SystemLogLevel};
 use crate::model::config::{self, Config, Field, Logging, Mount, Vpc};
 
-/// All of the configuration but its variables.
+/// All of the configuration but its variables and layers.
 pub fn settings(spec: &FunctionSpec, function_name: &str) -> Config {
     let defaults = Config::defaults(function_name);
     let logging = spec.logging_config.clone().unwrap_or_default();
@@ -25,7 +25,7 @@ pub fn settings(spec: &FunctionSpec, function_name: &str) -> Config {
         dead_letter: spec.dead_letter_config.as_ref().map(|c| c.target_arn.clone()),
         tracing: (spec.tracing_config.as_ref())
             .map_or(defaults.tracing, |c| c.mode.as_str().into()),
-        layers: spec.layers.iter().map(|layer| layer.arn.clone()).collect(),
+        layers: defaults.layers,
         file_systems: (spec.file_system_configs.iter())
             .map(|mount| {
                 let direct = mount.s3_files_config.as_ref().and_then(|c| c.direct_s3_read);

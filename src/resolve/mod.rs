@@ -9,12 +9,15 @@ mod code;
 mod config;
 mod env;
 mod image;
+mod layer;
 mod s3;
 mod zip;
 
 use std::collections::BTreeMap;
 
+pub use self::attachment::declared as attachments;
 pub use self::cluster::{Cluster, Data, Input, InputKind};
+pub use self::layer::layer;
 pub use self::s3::HashCache;
 use crate::api::function::FunctionSpec;
 use crate::api::status::{FunctionStatus, Hashed, Location};
@@ -50,6 +53,15 @@ pub async fn function<C: Cluster>(
         Ok(env) => config.env = env,
         Err(problem) => drop(unresolved.insert(Field::Env, problem)),
     }
+    if !skipped.covers("layers") {
+        match layer::arns(sources.cluster, &spec.layers).await {
+            Ok(arns) => config.layers = arns,
+            Err(problem) => drop(unresolved.insert(Field::Layers, problem)),
+        }
+    }
+    let logs_as =
+        live.filter(|_| skipped.covers("loggingConfig")).map_or(&config, |live| &live.config);
+    let attachments = attachment::declared(spec, &logs_as.logging.group);
 
     let packaging = Packaging {
         architecture: match live {
@@ -84,7 +96,9 @@ pub async fn function<C: Cluster>(
         artifact,
         is_image: spec.code.as_ref().is_some_and(|code| code.image.is_some()),
         packaging,
-        attachments: attachment::declared(spec),
+        attachments,
+        publish: spec.publishes(),
+        history_limit: spec.version_history_limit,
     };
     (desired, hashed)
 }

@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::sync::{OnceCell, Semaphore};
+use tokio::time::timeout;
 
 use super::Sources;
 use crate::api::code::S3Object;
@@ -17,6 +19,7 @@ use crate::model::problem::{Lookup, Problem, Reason};
 /// Lambda takes 250 MiB unzipped, so no zip much beyond that is worth downloading.
 const MAX_OBJECT_BYTES: i64 = 300 << 20;
 const DOWNLOADS_AT_ONCE: usize = 4;
+const PATIENCE: Duration = Duration::from_secs(2);
 const MAX_CACHED: usize = 1024;
 
 /// Lets functions that share an object share its download. Each remembers the result in its status.
@@ -46,7 +49,12 @@ impl HashCache {
             Arc::clone(digests.entry(identity.to_owned()).or_default())
         };
         let download = || async {
-            let _turn = self.downloads.acquire().await;
+            // A pass that waited here for long would keep its worker from other objects.
+            let _turn = timeout(PATIENCE, self.downloads.acquire()).await.map_err(|_| {
+                Reason::Progressing
+                    .because(format!("{} waits for its turn to be hashed", s3_uri(&head.object)))
+                    .unsure()
+            })?;
             aws.hash(head).await
         };
         cell.get_or_try_init(download).await.copied()

@@ -13,12 +13,14 @@ spec:
         apiVersions: ["*"]
         operations: [UPDATE]
         resources: ["*/*"]
-        scope: Namespaced
   matchConditions:
     - name: is-the-operator
       expression: request.userInfo.username == 'system:serviceaccount:{{ .Release.Namespace }}:{{ include "lambda-operator.serviceAccount" . }}'
   validations:
-    - expression: request.namespace in {{ toJson .Values.namespaces }}
+    - expression: object.spec == oldObject.spec
+      message: lambda-operator never writes a spec
+      reason: Forbidden
+    - expression: object.kind == 'AWSAccount' || request.namespace in {{ toJson .Values.namespaces }}
       message: this release of lambda-operator does not work in that namespace
       reason: Forbidden
 ---

@@ -12,10 +12,10 @@
 # once, and its objects' finalizers could never be removed. admission.yaml confines the writes.
 # patch is for finalizers; the operator never writes a spec.
 - apiGroups: [lambda-operator.dev]
-  resources: [lambdafunctions, awsaccounts]
+  resources: [lambdafunctions, lambdalayers, awsaccounts]
   verbs: [get, list, watch, patch]
 - apiGroups: [lambda-operator.dev]
-  resources: [lambdafunctions/status, awsaccounts/status]
+  resources: [lambdafunctions/status, lambdalayers/status, awsaccounts/status]
   verbs: [update]
 {{- if not .Values.clusterId }}
 # Its uid is the cluster's id.

@@ -4,7 +4,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::Pass;
 use crate::model::function::{Desired, Live};
-use crate::model::step::Plan;
+use crate::model::plan::Plan;
+use crate::plan::PUBLISH;
 
 impl Pass<'_> {
     /// The pending paths that differ although nothing that they come from has changed.
@@ -14,9 +15,9 @@ impl Pass<'_> {
         live: Option<&Live>,
         plan: &Plan,
     ) -> Vec<String> {
-        // A Secret can change while the generation stays. This hash never leaves memory.
+        // A Secret or a layer can change while the generation stays. This hash never leaves memory.
         let mut hasher = DefaultHasher::new();
-        desired.config.env.hash(&mut hasher);
+        (&desired.config.env, &desired.config.layers).hash(&mut hasher);
         let inputs = Some(hasher.finish());
         let same_inputs = self.memory.ready_inputs == inputs;
         if plan.findings(&[]).is_empty() {
@@ -30,13 +31,13 @@ impl Pass<'_> {
         let shown = live.and_then(|live| Some(live.code.spell(live.code.digest?)));
         let mut paths = plan.pending_changes();
         paths.retain(|path| match path.split('[').next() {
-            Some("code") => shown.is_some() && shown != status.code_sha256,
-            Some("env") => same_inputs,
+            Some("code") => shown.is_some() && shown != status.code.code_sha256,
+            Some("env" | "layers") => same_inputs,
+            Some(PUBLISH | "versionHistoryLimit") => false,
             _ => true,
         });
         // What a failed update only casts doubt on has not been seen to change.
         paths.retain(|path| !plan.inventory.unconfirmed.contains(path));
-        self.memory.repairing |= plan.ours && !paths.is_empty();
         paths
     }
 }

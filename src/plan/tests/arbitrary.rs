@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use proptest::prelude::*;
 use proptest::{collection, option};
+use serde_json::{Value, json};
 
 use crate::api::code::Architecture;
+use crate::api::function::FunctionSpec;
 use crate::api::policy::AdoptionPolicy;
 use crate::api::status::{Location, Source};
-use crate::model::attachment::{Attachment, Declared, Found, Key};
+use crate::model::attachment::{Attachment, Found, Key, Kind};
 use crate::model::code::{Artifact, LiveCode, Package, Packaging, ZipBytes};
 use crate::model::config::{Config, Logging, Mount, Vpc};
 use crate::model::digest::Digest;
@@ -62,18 +64,55 @@ fn packaging() -> impl Strategy<Value = Packaging> {
         .prop_map(|architecture| Packaging { architecture, ..Packaging::default() })
 }
 
-fn attachments() -> impl Strategy<Value = Declared> {
-    let one = prop_oneof![
-        (word(), word()).prop_map(|(key, value)| (Key::Tag(key), Attachment::Tag(value))),
-        (0..2).prop_map(|n| (Key::ReservedConcurrency, Attachment::ReservedConcurrency(n))),
-        word().prop_map(|arn| (Key::CodeSigning, Attachment::CodeSigning(arn))),
-    ];
-    collection::vec(one, 0..4)
-        .prop_map(|all| all.into_iter().map(|(key, value)| (key, Ok(value))).collect())
+fn triggers() -> impl Strategy<Value = Value> {
+    let url = option::of(prop::sample::select(["NONE", "AWS_IAM"].as_slice()));
+    let permissions = collection::btree_map(option::of(word()), word(), 0..3);
+    (url, permissions, collection::btree_map(word(), 1..3, 0..3)).prop_map(|(url, permissions, queues)| {
+        let permission = |(id, source): (Option<String>, String)| {
+            json!({"statementId": id, "principal": "s3.amazonaws.com", "sourceArn": format!("arn:{id:?}{source}")})
+        };
+        let queue = |(name, size)| json!({"name": name, "eventSourceArn": format!("arn:aws:sqs:{name}"), "batchSize": size});
+        json!({
+            "url": url.map(|auth| json!({"authType": auth})),
+            "permissions": permissions.into_iter().map(permission).collect::<Vec<_>>(),
+            "eventSources": queues.into_iter().map(queue).collect::<Vec<_>>(),
+        })
+    })
 }
 
 prop_compose! {
-    pub fn desired()(config in config(), code in word(), packaging in packaging(), attachments in attachments()) -> Desired {
+    /// A spec with every kind of attachment that has rules of order.
+    fn spec()(
+        (mut spec, tags, spare) in (triggers(), collection::btree_map(word(), word(), 0..3), option::of(0..3)),
+        aliases in collection::btree_map(word(), (triggers(), option::of(1..4)), 0..3),
+    ) -> FunctionSpec {
+        let provisioned: i32 = aliases.values().filter_map(|(_, count)| *count).sum();
+        let aliases = aliases.into_iter().map(|(name, (mut alias, count))| {
+            alias["name"] = name.into();
+            alias["provisionedConcurrentExecutions"] = count.into();
+            alias
+        });
+        spec["aliases"] = aliases.collect();
+        spec["reservedConcurrentExecutions"] = spare.map(|spare| provisioned + spare).into();
+        (spec["role"], spec["tags"]) = ("".into(), json!(tags));
+        serde_json::from_value(spec).unwrap()
+    }
+}
+
+fn foreign_attachments() -> impl Strategy<Value = Found> {
+    (collection::btree_map(word(), word(), 0..3), option::of(6..9)).prop_map(|(tags, reserved)| {
+        let mut found = Found::default();
+        for (key, value) in tags {
+            found.note(Key::tag(&key), Ok(Some(Attachment::Tag(value).into())));
+        }
+        let reserved = reserved.map(|count| Attachment::ReservedConcurrency(count).into());
+        found.note(Key::of(None, Kind::ReservedConcurrency), Ok(reserved));
+        found
+    })
+}
+
+prop_compose! {
+    pub fn desired()(config in config(), code in word(), packaging in packaging(), spec in spec()) -> Desired {
         Desired {
             location: Location::default(),
             policy: Policy { owner: OWNER.into(), adoption: AdoptionPolicy::IfUnowned, ..Policy::default() },
@@ -86,7 +125,9 @@ prop_compose! {
             })),
             is_image: false,
             packaging,
-            attachments,
+            attachments: crate::resolve::attachments(&spec, ""),
+            publish: spec.publishes(),
+            history_limit: None,
         }
     }
 }
@@ -107,7 +148,7 @@ pub fn settled(config: Config, code: LiveCode) -> Live {
 
 prop_compose! {
     pub fn live()(
-        (config, code, packaging, attachments) in (config(), word(), packaging(), attachments()),
+        (config, code, packaging, attachments) in (config(), word(), packaging(), foreign_attachments()),
         owned: bool,
         failure in option::weighted(0.3, prop::sample::select(["InternalError", "InvalidImage", "FunctionError"].as_slice())),
     ) -> Live {
@@ -116,7 +157,7 @@ prop_compose! {
                 Activity::UpdateFailed(Failure { code: code.into(), text: String::new() })
             }),
             marks: Ok(Marks { owner: owned.then(|| OWNER.into()), paused: false }),
-            attachments: Found(attachments),
+            attachments,
             ..settled(config, LiveCode { digest: Some(Digest::of(code)), packaging, ..LiveCode::default() })
         }
     }

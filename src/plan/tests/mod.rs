@@ -7,19 +7,23 @@ use proptest::prelude::*;
 use super::plan;
 use crate::api::policy::{AdoptionPolicy, ManagementPolicy};
 use crate::api::status::{FunctionStatus, UpdateNote};
-use crate::model::attachment::{Attachment, Key};
+use crate::model::attachment::{Attachment, Found, Key, Kind};
 use crate::model::code::{Deployment, LiveCode};
 use crate::model::config::{Config, Field};
-use crate::model::function::{Activity, Desired, Failure, Live};
+use crate::model::function::{Activity, Desired, Failure, Live, Observed};
 use crate::model::owner::{Marks, OWNER_TAG};
+use crate::model::plan::Plan;
 use crate::model::problem::Reason;
-use crate::model::step::{Action, Plan, Step, Subject};
+use crate::model::step::{Action, Step, Subject};
+use crate::model::version::{Current, Version, Versions};
 
 /// What AWS shows, what really runs, and the operator's notes.
 #[derive(Debug)]
 struct World {
     live: Option<Live>,
     running: Option<(Config, LiveCode)>,
+    attachments: Found,
+    versions: Vec<Version>,
     status: FunctionStatus,
     failed_updates_show: bool,
 }
@@ -28,71 +32,133 @@ impl World {
     fn new(live: Option<Live>, failed_updates_show: bool) -> Self {
         Self {
             running: live.clone().map(|live| (live.config, live.code)),
+            attachments: live.as_ref().map(|live| live.attachments.clone()).unwrap_or_default(),
+            versions: Vec::new(),
             live,
             status: FunctionStatus::default(),
             failed_updates_show,
         }
     }
 
+    fn plan(&self, desired: &Desired) -> Plan {
+        let holds = |version: &&Version| {
+            self.live
+                .as_ref()
+                .is_some_and(|live| version.holds(&live.config, &live.code, live.code.digest))
+        };
+        let current = self
+            .versions
+            .iter()
+            .rfind(holds)
+            .map(|v| Current { number: v.number.to_string(), trouble: None });
+        let observed = Observed {
+            function: self.live.clone(),
+            attachments: self.attachments.clone(),
+            versions: Ok(Versions { current, spare: Vec::new() }),
+        };
+        plan(desired, &observed, &self.status)
+    }
+
     /// Plans, and takes the first free step. An update ends at once, as `fails` says.
     fn pass(&mut self, desired: &Desired, fails: bool) -> Plan {
-        let plan = plan(desired, self.live.as_ref(), &self.status);
+        let plan = self.plan(desired);
         self.status.inventory = plan.inventory.clone();
         if let Some(step) = plan.steps.iter().find(|step| plan.is_free(step)) {
             self.take(step, fails);
+            self.check_what_aws_insists_on();
         }
         plan
     }
 
     fn take(&mut self, step: &Step, fails: bool) {
-        if let Action::Create { config, code, tags, .. } = &step.action {
-            let mut live = arbitrary::settled((**config).clone(), deployed(code));
-            live.marks = Ok(Marks { owner: tags.get(OWNER_TAG).cloned(), paused: false });
-            for (key, value) in tags {
-                live.attachments
-                    .note(Key::Tag(key.clone()), Ok(Some(Attachment::Tag(value.clone()))));
+        match &step.action {
+            Action::Create { config, code, tags, .. } => {
+                let mut live = arbitrary::settled((**config).clone(), deployed(code));
+                live.marks = Ok(Marks { owner: tags.get(OWNER_TAG).cloned(), paused: false });
+                self.running = Some((live.config.clone(), live.code.clone()));
+                self.live = Some(live);
             }
-            self.running = Some((live.config.clone(), live.code.clone()));
-            self.live = Some(live);
-            return;
+            Action::Adopt { owner } => {
+                self.live.as_mut().unwrap().marks.as_mut().unwrap().owner = Some(owner.clone());
+            }
+            Action::Publish { description, .. } => {
+                let (config, code) = self.running.clone().unwrap();
+                assert!(
+                    config == self.live.as_ref().unwrap().config,
+                    "published what does not run"
+                );
+                let config = Config { description: description.clone(), ..config };
+                self.versions.push(Version {
+                    number: self.versions.len() as u64 + 1,
+                    config,
+                    code,
+                });
+            }
+            Action::Put { key, value, over } => {
+                if let Some(Attachment::Mapping(moved)) = over.as_ref().map(|over| &over.value) {
+                    self.attachments
+                        .present
+                        .remove(&Key { qualifier: moved.qualifier.clone(), ..key.clone() });
+                }
+                let is_edit =
+                    key.kind == Kind::Permission && self.attachments.present.contains_key(key);
+                assert!(!is_edit, "a statement cannot be edited");
+                self.attachments.note(key.clone(), Ok(Some(value.clone().into())));
+            }
+            Action::Remove { key, .. } => drop(self.attachments.present.remove(key).unwrap()),
+            _ => self.update(step, fails),
         }
+    }
+
+    fn update(&mut self, step: &Step, fails: bool) {
         let (live, running) = (self.live.as_mut().unwrap(), self.running.as_mut().unwrap());
         let change = |config: &mut Config, code: &mut LiveCode| match &step.action {
             Action::Configure { config: new, fields } => {
-                fields.iter().for_each(|f| config.copy(*f, new))
+                for field in fields {
+                    config.copy(*field, new);
+                }
             }
             Action::Deploy(new) => *code = deployed(new),
-            _ => {}
+            other => panic!("{other:?}"),
         };
-        match &step.action {
-            Action::Adopt { owner } => live.marks.as_mut().unwrap().owner = Some(owner.clone()),
-            Action::Put(key, value) => live.attachments.note(key.clone(), Ok(Some(value.clone()))),
-            Action::Remove(key) => drop(live.attachments.0.remove(key)),
-            _ => {
-                self.status.inventory.update = Some(UpdateNote {
-                    fields: step.carries(),
-                    after_revision: live.revision.clone(),
-                });
-                if !fails || self.failed_updates_show {
-                    change(&mut live.config, &mut live.code);
-                }
-                live.activity = if fails {
-                    Activity::UpdateFailed(Failure {
-                        code: "InternalError".into(),
-                        text: String::new(),
-                    })
-                } else {
-                    change(&mut running.0, &mut running.1);
-                    Activity::Settled
-                };
-            }
-        }
+        self.status.inventory.update =
+            Some(UpdateNote { fields: step.carries(), after_revision: live.revision.clone() });
         live.revision.push('+');
+        if !fails || self.failed_updates_show {
+            change(&mut live.config, &mut live.code);
+        }
+        live.activity = if fails {
+            Activity::UpdateFailed(Failure { code: "InternalError".into(), text: String::new() })
+        } else {
+            change(&mut running.0, &mut running.1);
+            Activity::Settled
+        };
+    }
+
+    fn check_what_aws_insists_on(&self) {
+        let present = &self.attachments.present;
+        let count = |kind| -> Vec<i32> {
+            let of_kind = present.iter().filter(move |(key, _)| key.kind == kind);
+            let counts = of_kind.map(|(_, existing)| match existing.value {
+                Attachment::ReservedConcurrency(count)
+                | Attachment::ProvisionedConcurrency(count) => count,
+                _ => 0,
+            });
+            counts.collect()
+        };
+        let provisioned: i32 = count(Kind::ProvisionedConcurrency).iter().sum();
+        assert!(
+            count(Kind::ReservedConcurrency).iter().all(|reserved| *reserved >= provisioned),
+            "{present:#?}"
+        );
+        for key in present.keys().filter(|key| key.qualifier.is_some()) {
+            assert!(present.contains_key(&key.sibling(Kind::Alias)), "{key:?} has no alias");
+        }
     }
 
     /// Passes until there is nothing to do, with the first updates failing as `failures` says.
     fn converge(&mut self, desired: &Desired, failures: &[bool]) -> Plan {
-        for number in 0..failures.len() + 20 {
+        for number in 0..failures.len() + 80 {
             let plan = self.pass(desired, failures.get(number) == Some(&true));
             if !plan.steps.iter().any(|step| plan.is_free(step)) {
                 return plan;
@@ -118,7 +184,7 @@ proptest! {
         first in arbitrary::desired(),
         second in arbitrary::desired(),
         live in prop::option::of(arbitrary::live()),
-        (early_passes, failures, shows) in (0..6usize, failures(), any::<bool>()),
+        (early_passes, failures, shows) in (0..30usize, failures(), any::<bool>()),
     ) {
         let mut world = World::new(live, shows);
         // An edit may come at any point of the work on the spec before it.
@@ -136,9 +202,18 @@ proptest! {
         prop_assert!(differing.is_empty(), "what runs differs in {:?}", differing);
         prop_assert_eq!(code.digest, second.artifact.clone().unwrap().map(|a| a.digest));
         prop_assert_eq!(&code.packaging, &second.packaging);
-        for (key, value) in &second.attachments {
-            prop_assert_eq!(world.live.as_ref().unwrap().attachments.0.get(key), Some(value));
+        for (key, wanted) in &second.attachments {
+            match (&world.attachments.present[key].value, wanted.value.as_ref().unwrap()) {
+                (Attachment::Alias(routing), _) => {
+                    let version = &world.versions[routing.version.parse::<usize>().unwrap() - 1];
+                    prop_assert!(version.holds(&config, &code, code.digest));
+                }
+                (has, wanted) => prop_assert_eq!(has, wanted),
+            }
         }
+        // All that hangs from an alias, and every statement and mapping, came from one of the specs.
+        let mut ours = world.attachments.present.keys().filter(|key| key.qualifier.is_some() || key.kind >= Kind::Url);
+        prop_assert!(ours.all(|key| second.attachments.contains_key(key)), "something was left behind");
         prop_assert_eq!(world.pass(&second, false).inventory, plan.inventory);
     }
 
@@ -161,8 +236,8 @@ proptest! {
     fn what_was_never_declared_is_never_touched(desired in arbitrary::desired(), live in arbitrary::live()) {
         let mut world = World::new(Some(live.clone()), true);
         world.converge(&desired, &[]);
-        for (key, value) in live.attachments.0.iter().filter(|(key, _)| !desired.attachments.contains_key(key)) {
-            prop_assert_eq!(world.live.as_ref().unwrap().attachments.0.get(key), Some(value));
+        for (key, value) in live.attachments.present.iter().filter(|(key, _)| !desired.attachments.contains_key(key)) {
+            prop_assert_eq!(world.attachments.present.get(key), Some(value));
         }
     }
 
@@ -181,7 +256,7 @@ proptest! {
             4 => live.activity = Activity::Updating,
             _ => desired.policy.management = ManagementPolicy::Observe,
         }
-        let plan = plan(&desired, Some(&live), &FunctionStatus::default());
+        let plan = World::new(Some(live), true).plan(&desired);
         prop_assert!(plan.steps.iter().all(|step| !plan.is_free(step)));
         prop_assert!(why == 5 || !plan.findings(&[]).is_empty());
     }

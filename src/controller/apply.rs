@@ -2,15 +2,16 @@
 
 use std::time::Duration;
 
-use super::Pass;
+use super::pass::{Pass, Reconcile};
 use crate::api::FINALIZER;
-use crate::api::status::{Inventory, UpdateNote};
+use crate::api::status::{Inventory, Location, UpdateNote};
 use crate::aws::{Refusal, Session};
 use crate::model::digest::Digest;
-use crate::model::function::{Desired, Live};
+use crate::model::function::Live;
 use crate::model::outcome::{Outcome, Seen};
+use crate::model::plan::Plan;
 use crate::model::problem::{Class, Problem, Reason};
-use crate::model::step::{Action, Plan, Step, Subject};
+use crate::model::step::{Action, Step, Subject};
 use crate::report::{self, conditions::whole_seconds};
 
 /// A plan, and what has come of it so far.
@@ -21,24 +22,21 @@ struct Run {
     wake_in: Option<Duration>,
 }
 
-impl Pass<'_> {
-    pub(super) async fn apply(
+impl<Status: Reconcile<Seen = Seen>> Pass<'_, Status> {
+    pub async fn apply(
         &mut self,
         aws: &Session,
-        desired: &Desired,
+        location: &Location,
         live: Option<&Live>,
         plan: Plan,
+        drifted: Vec<String>,
     ) -> Result<Outcome, Problem> {
         self.memory.forget_settled(&plan);
-        if plan.ours && live.is_some() {
+        if plan.ours && plan.confirmed.is_some() {
             self.object.set_finalizer(FINALIZER, true).await?;
         }
-        let mut run = Run {
-            drifted: self.drifted(desired, live, &plan),
-            plan,
-            tried: Vec::new(),
-            wake_in: None,
-        };
+        self.memory.repairing |= plan.ours && !drifted.is_empty();
+        let mut run = Run { drifted, plan, tried: Vec::new(), wake_in: None };
 
         for index in 0.. {
             let Some(step) = run.plan.steps.get(index).cloned() else {
@@ -52,16 +50,16 @@ impl Pass<'_> {
                 continue;
             }
 
-            run.plan.inventory.location = Some(desired.location.clone());
+            run.plan.inventory.location = Some(location.clone());
             let announced = self.announced(&run.plan.inventory, &step, live);
             self.note_intent(&mut run, &step, &announced).await?;
-            let answer = aws.apply(&desired.location.name, live, &step).await;
+            let answer = aws.apply(&location.name, live, &step).await;
             let may_have_begun = !answer.as_ref().is_err_and(|refusal| refusal.certain);
             match answer {
                 Ok(digest) => self.accepted(&mut run, &step, digest).await,
                 Err(refusal) => self.refused(&mut run, &step, refusal),
             }
-            if may_have_begun && step.action.is_exclusive() {
+            if may_have_begun && step.action.ends_the_pass() {
                 run.plan.inventory = announced;
                 break;
             }
@@ -69,18 +67,44 @@ impl Pass<'_> {
         Ok(run.outcome())
     }
 
+    /// Runs steps of a deletion. `done` holds those of this pass so far: one that comes up again
+    /// has not taken effect yet, and is left to a later pass.
+    pub async fn take_down(
+        &mut self,
+        aws: &Session,
+        name: &str,
+        live: Option<&Live>,
+        steps: Vec<Step>,
+        done: &mut Vec<Subject>,
+    ) -> Result<(), Problem> {
+        let leaving = Reason::Deleting.because("the object is being deleted");
+        let outcome = Outcome::cut_short(leaving.clone());
+        self.object.record(report::intent(&self.object.status, &outcome, &self.moment)).await?;
+        for step in steps {
+            if done.contains(&step.subject) {
+                return Err(leaving);
+            }
+            aws.apply(name, live, &step).await.map_err(|refusal| refusal.problem)?;
+            self.object.announce(&(&step.describe().1).into()).await;
+            done.push(step.subject);
+        }
+        Ok(())
+    }
+
     /// The notes with `step` announced in them.
     fn announced(&self, inventory: &Inventory, step: &Step, live: Option<&Live>) -> Inventory {
         let mut inventory = inventory.clone();
         match live {
-            None => inventory.creating_since = Some(whole_seconds(self.moment.now)),
-            Some(live) if step.action.is_exclusive() => {
+            _ if step.action.is_creation() => {
+                inventory.creating_since = Some(whole_seconds(self.moment.now));
+            }
+            Some(live) if step.action.is_update() => {
                 inventory.update = Some(UpdateNote {
                     fields: step.carries(),
                     after_revision: live.revision.clone(),
                 });
             }
-            Some(_) => {}
+            _ => {}
         }
         inventory
     }
@@ -98,7 +122,7 @@ impl Pass<'_> {
         if let Some(seen) = outcome.seen.as_mut().filter(|_| !self.memory.was_refused(step)) {
             seen.inventory = announced.clone();
         }
-        let intent = report::function::intent(&self.object.status, &outcome, &self.moment);
+        let intent = report::intent(&self.object.status, &outcome, &self.moment);
         self.object.record(intent).await?;
         run.drifted.clear();
         Ok(())
@@ -108,16 +132,16 @@ impl Pass<'_> {
         self.memory.note_accepted(step);
         let (_, change) = step.describe();
         self.object.announce(&(&change).into()).await;
-        let problem = match (&step.action, taken) {
-            (Action::Deploy(code) | Action::Create { code, .. }, Some(taken)) if taken != code.digest => {
+        let problem = match (step.action.digest(), taken) {
+            (Some(sent), Some(taken)) if taken != sent => {
                 Reason::DigestMismatch.because(format!(
-                    "AWS took code with the digest {taken}, and {} was expected: the artifact changed while it was deployed; a versioned bucket prevents that",
-                    code.digest
+                    "AWS took code with the digest {taken}, and {sent} was expected: the artifact changed while it was deployed; a versioned bucket prevents that"
                 ))
             }
             _ => Reason::Progressing.because(change.message),
         };
-        if step.action.is_exclusive() {
+        // AWS goes on working after these. Any other write can be read back at once.
+        if step.action.is_update() || matches!(step.action, Action::Create { .. }) {
             // This update may cure what held the other one back.
             run.tried
                 .retain(|(subject, _)| !matches!(subject, Subject::Configuration | Subject::Code));
@@ -150,7 +174,7 @@ impl Run {
     fn outcome(&self) -> Outcome {
         Outcome {
             seen: Some(Seen {
-                function: self.plan.confirmed.clone(),
+                confirmed: self.plan.confirmed.clone(),
                 pending: self.plan.pending_changes(),
                 drifted: self.drifted.clone(),
                 inventory: self.plan.inventory.clone(),

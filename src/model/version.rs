@@ -1,0 +1,98 @@
+//! A function's published versions.
+
+use super::code::LiveCode;
+use super::config::{Config, Field};
+use super::digest::Digest;
+use super::problem::Problem;
+
+/// In the description of every version that the operator publishes. It is stored in AWS.
+const MARK: &str = "[lambda-operator ";
+const MAX_DESCRIPTION: usize = 200;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Version {
+    pub number: u64,
+    pub config: Config,
+    pub code: LiveCode,
+}
+
+/// What is known of the versions of a function that publishes.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Versions {
+    /// The newest whose content is what `$LATEST` shows.
+    pub current: Option<Current>,
+    /// Those of the operator's that are beyond the limit, and that nothing uses.
+    pub spare: Vec<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Current {
+    pub number: String,
+    /// It is still being prepared, or has failed.
+    pub trouble: Option<Problem>,
+}
+
+/// `text`, followed by the operator's mark with `note` in it.
+pub fn marked(text: &str, note: &str) -> String {
+    let text: String = text.chars().take(MAX_DESCRIPTION).collect();
+    format!("{text} {MARK}{note}]").trim_start().to_owned()
+}
+
+/// The note in a description that bears the mark.
+pub fn note_in(description: &str) -> Option<&str> {
+    description.rsplit_once(MARK)?.1.strip_suffix(']')
+}
+
+/// A version's description takes the place of the function's, so it starts with that.
+pub fn description(config: &Config, digest: Option<Digest>) -> String {
+    marked(&config.description, &digest.map_or("-".into(), |digest| digest.short(12)))
+}
+
+impl Version {
+    pub fn is_ours(&self) -> bool {
+        note_in(&self.config.description).is_some()
+    }
+
+    /// `digest` is that of `code`, which AWS may not show for an object that it only references.
+    pub fn holds(&self, config: &Config, code: &LiveCode, digest: Option<Digest>) -> bool {
+        let described_alike = if self.is_ours() {
+            self.config.description == description(config, digest)
+        } else {
+            code.digest.is_some()
+        };
+        described_alike
+            && self.code.digest == code.digest
+            && self.code.packaging.architecture == code.packaging.architecture
+            && self.config.differing(config).iter().all(|field| *field == Field::Description)
+    }
+}
+
+/// Of `numbers`, all but the `limit` newest and `current`; oldest first.
+pub fn beyond(limit: Option<i32>, mut numbers: Vec<u64>, current: Option<u64>) -> Vec<u64> {
+    let limit = limit.and_then(|limit| usize::try_from(limit).ok()).unwrap_or(usize::MAX);
+    numbers.sort_unstable();
+    numbers.truncate(numbers.len().saturating_sub(limit));
+    numbers.retain(|number| Some(*number) != current);
+    numbers
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_mark_is_the_same_in_every_release_and_always_fits() {
+        let mut config = Config::defaults("fn");
+        assert_eq!(description(&config, Some(Digest::of(""))), "[lambda-operator e3b0c44298fc]");
+        config.description = "é".repeat(256);
+        let long = description(&config, Some(Digest::of("")));
+        assert!(long.chars().count() <= 256);
+        assert_eq!(note_in(&long), Some("e3b0c44298fc"));
+    }
+
+    #[test]
+    fn the_newest_and_the_current_are_never_beyond_the_limit() {
+        assert_eq!(beyond(Some(2), vec![10, 9, 2, 1, 3], Some(2)), [1, 3]);
+        assert_eq!(beyond(None, vec![1, 2], None), [0; 0]);
+    }
+}

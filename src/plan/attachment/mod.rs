@@ -1,0 +1,153 @@
+//! One keyed diff for every kind of attachment, and the claims that go with it.
+//!
+//! A kind with rules of its own applies them before the diff, by changing what is declared. The
+//! order of the steps is settled after it.
+
+mod alias;
+mod mapping;
+mod order;
+mod permission;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+pub use self::permission::replace_edited;
+use crate::api::status::Inventory;
+use crate::model::attachment::{Declared, Existing, Found, Key, Kind, Wanted};
+use crate::model::function::Desired;
+use crate::model::ignore::Ignored;
+use crate::model::plan::Plan;
+use crate::model::problem::{Class, Problem, Reason};
+use crate::model::step::{Action, Step, Subject};
+
+/// The path under which each key was claimed.
+pub type Claims = BTreeMap<Key, String>;
+
+/// The three sides of the diff.
+pub struct Sides<'a> {
+    pub declared: Declared,
+    pub claimed: Claims,
+    pub found: Found,
+    pub ignored: &'a Ignored,
+}
+
+pub fn claims(inventory: &Inventory) -> Claims {
+    inventory
+        .claims
+        .iter()
+        .filter_map(|claim| Some((Key::from_claim(claim)?, claim.path.clone())))
+        .collect()
+}
+
+/// Every attachment that the object declares or has claimed. No other is read.
+pub fn keys(desired: &Desired, inventory: &Inventory, version: Option<&str>) -> BTreeSet<Key> {
+    let declared = on_version(&desired.attachments, version).into_keys();
+    let keys: Vec<Key> = declared.chain(claims(inventory).into_keys()).collect();
+    // A URL that was once public may have left its statements, even if their claims were lost.
+    let policies =
+        keys.iter().filter(|key| key.kind == Kind::Url).map(|key| key.sibling(Kind::Permission));
+    policies.chain(keys.iter().cloned()).collect()
+}
+
+/// `version` holds the spec's content. It is absent until one is known to.
+pub fn plan(
+    plan: &mut Plan,
+    desired: &Desired,
+    found: &Found,
+    exists: bool,
+    version: Option<&str>,
+) {
+    let mut sides = Sides {
+        declared: on_version(&desired.attachments, version),
+        claimed: claims(&plan.inventory),
+        found: found.clone(),
+        ignored: &desired.policy.ignored,
+    };
+    alias::bind(&mut sides, version);
+    permission::bind(&mut sides);
+    mapping::bind(&mut sides);
+
+    // A claim that only a later release understands is kept for it.
+    plan.inventory.claims.retain(|claim| Key::from_claim(claim).is_none());
+    let mut steps = Vec::new();
+    let kept = diff(plan, &mut steps, &sides, exists);
+    plan.inventory.claims.extend(kept.iter().map(|(key, path)| key.claim(path)));
+    permission::replace_edited(&mut steps);
+    mapping::aim_tags(&mut steps, &sides);
+    order::arrange(plan, steps, &sides);
+}
+
+/// Adds the steps and obstacles, and returns the claims that hold from now on.
+pub fn diff(plan: &mut Plan, steps: &mut Vec<Step>, sides: &Sides, exists: bool) -> Claims {
+    let declared = sides.declared.iter().map(|(key, wanted)| (key, &wanted.path));
+    let paths: BTreeMap<&Key, &String> = sides.claimed.iter().chain(declared).collect();
+    let mut kept = Claims::new();
+    for (key, path) in paths {
+        let (wanted, found) = (sides.declared.get(key), sides.found.get(key));
+        // What is ignored is set at creation, and let go as soon as it has been seen.
+        let unborn = !exists || (sides.claimed.contains_key(key) && !matches!(found, Ok(Some(_))));
+        if sides.ignored.covers(path) && !(wanted.is_some() && unborn) {
+            continue;
+        }
+        // Gone from the spec and from AWS: the claim is released.
+        if wanted.is_none() && found == Ok(None) {
+            continue;
+        }
+        if !wanted.is_some_and(|wanted| wanted.retained) {
+            kept.insert(key.clone(), path.clone());
+        }
+
+        let subject = Subject::Attachment(key.clone());
+        match found.and_then(|found| next_action(key, wanted, found)) {
+            Ok(None) => {}
+            Ok(Some((action, setback))) => {
+                steps.push(Step { setback, ..Step::new(subject, action, vec![path.clone()]) });
+            }
+            Err(problem) => plan.obstacles.push((subject, problem)),
+        }
+    }
+    kept
+}
+
+/// With the failure that makes it necessary, if there is one.
+fn next_action(
+    key: &Key,
+    wanted: Option<&Wanted>,
+    found: Option<&Existing>,
+) -> Result<Option<(Action, Option<Problem>)>, Problem> {
+    let value = wanted.map(|wanted| wanted.value.clone()).transpose()?;
+    let trouble = found.and_then(|existing| existing.trouble.clone());
+    let in_the_way = |problem: &Problem| {
+        problem.class() == Class::Progress || (problem.unsure && value.is_some())
+    };
+    if let Some(problem) = trouble.clone().filter(in_the_way) {
+        return Err(problem);
+    }
+    let (key, over) = (key.clone(), found.cloned().map(Box::new));
+    Ok(match (value, found) {
+        (None, None) => None,
+        (None, Some(_)) => Some((Action::Remove { key, over }, None)),
+        (Some(value), None) if value.is_default() => None,
+        (Some(value), Some(existing)) if value == existing.value && trouble.is_none() => None,
+        (Some(value), _) => Some((Action::Put { key, value, over }, trouble)),
+    })
+}
+
+/// Scaling limits belong to a version, and so move with each new one.
+fn on_version(declared: &Declared, version: Option<&str>) -> Declared {
+    let mut declared = declared.clone();
+    let key = Key::of(None, Kind::Scaling);
+    if let Some(wanted) = declared.remove(&key) {
+        match version {
+            Some(version) => declared.insert(key.named(version), wanted),
+            None => declared
+                .insert(key, Wanted { retained: true, ..waiting_for_a_version(wanted.path) }),
+        };
+    }
+    declared
+}
+
+fn waiting_for_a_version(path: String) -> Wanted {
+    let problem = Reason::Progressing
+        .because(format!("{path} waits for a version with the spec's code and configuration"));
+    Wanted::held(path, problem.unpolled())
+}
