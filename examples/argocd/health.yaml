@@ -22,3 +22,4 @@ data:
     end
     return { status = health, message = ready.reason .. ": " .. ready.message }
   resource.customizations.health.lambda-operator.dev_AWSAccount: *health
+  resource.customizations.health.lambda-operator.dev_LambdaLayer: *health

@@ -202,3 +202,67 @@ async fn the_example_becomes_ready() {
 
     w.ready("shop-greeter").await;
 }
+
+#[tokio::test]
+async fn a_forgotten_account_can_be_added_while_nothing_was_created() {
+    let w = World::start().await;
+    let (theirs, spec) = shop(&w);
+    put_account(&w, json!({})).await;
+    w.apply("shop-fn", with(spec.clone(), json!({"accountRef": null}))).await;
+    w.reconciling("shop-fn", "AccessDenied").await;
+
+    w.deploy("shop-fn", spec).await;
+
+    assert_eq!(theirs.function_names(), ["shop-fn"]);
+}
+
+#[tokio::test]
+async fn new_code_never_goes_ahead_of_leaving_a_role_that_is_not_granted() {
+    let w = World::start().await;
+    let (theirs, spec) = shop(&w);
+    put_account(&w, json!({})).await;
+    w.deploy("shop-fn", spec.clone()).await;
+    theirs.update_configuration("shop-fn", json!({"Role": theirs.add_role("admin")}));
+    let too_large = "Unzipped size must be smaller than 262144000 bytes";
+    w.aws.on("UpdateFunctionConfiguration").once().refuse(
+        400,
+        "InvalidParameterValueException",
+        too_large,
+    );
+
+    w.deploy("shop-fn", with(spec, json!({"code": {"inline": {"app.py": "two"}}}))).await;
+
+    let writes =
+        w.aws.all_calls().into_iter().filter(|call| call.is_write).map(|call| call.operation);
+    let configure = "UpdateFunctionConfiguration";
+    assert_eq!(
+        writes.collect::<Vec<_>>(),
+        ["CreateFunction", configure, configure, "UpdateFunctionCode"]
+    );
+}
+
+#[tokio::test]
+async fn layers_and_log_groups_need_a_grant_too_and_retain_needs_none() {
+    let w = World::start().await;
+    let (theirs, spec) = shop(&w);
+    put_account(&w, json!({})).await;
+    let layers = w.of(LAYER);
+    layers
+        .apply("shop-deps", json!({"accountRef": spec["accountRef"], "code": spec["code"]}))
+        .await;
+    assert_mentions(
+        &layers.stalled("shop-deps", "NotAllowed").await,
+        &["the layer name shop-deps"],
+    );
+    w.deploy("shop-fn", with(spec, json!({"managedLogGroup": {"retentionInDays": 1}}))).await;
+
+    w.edit("shop-fn", json!({"loggingConfig": {"logGroup": "/audit"}})).await;
+    assert_mentions(&w.stalled("shop-fn", "NotAllowed").await, &["the log group /audit"]);
+
+    put_account(&w, json!({"grants": []})).await;
+    w.delete("shop-fn").await;
+    assert_mentions(&w.stalled("shop-fn", "NotAllowed").await, &["deletionPolicy: Retain"]);
+    w.edit("shop-fn", json!({"deletionPolicy": "Retain"})).await;
+    w.gone("shop-fn").await;
+    assert_eq!((w.aws.writes().len(), theirs.function_names().len()), (0, 1));
+}

@@ -13,7 +13,7 @@ pub fn root() -> &'static Path {
 }
 
 /// The CRDs that the binary prints, each as YAML and parsed.
-fn crds() -> Vec<(String, Value)> {
+pub fn crds() -> Vec<(String, Value)> {
     let output = Command::new(env!("CARGO_BIN_EXE_lambda-operator")).arg("crds").output().unwrap();
     let yaml = String::from_utf8(output.stdout).unwrap();
     let documents = yaml.split("---\n").filter(|document| !document.is_empty());
@@ -27,19 +27,23 @@ pub fn kinds() -> BTreeSet<String> {
         .collect()
 }
 
-/// The paths of the fields under a function's `spec`, or under `spec.<parent>`.
+pub fn schema_of(crd: &Value) -> &Value {
+    &crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]
+}
+
+/// The paths of the fields under a function's `spec`, or under `spec.<parent>` or its items.
 pub fn spec_fields(parent: &str) -> Vec<String> {
     let (_, crd) = crds().remove(0);
-    let mut schema = &crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"];
+    let mut schema = &schema_of(&crd)["properties"]["spec"];
     if !parent.is_empty() {
         schema = &schema["properties"][parent];
     }
-    let names = schema["properties"].as_object().unwrap().keys();
+    let names = schema.get("items").unwrap_or(schema)["properties"].as_object().unwrap().keys();
     names.map(|name| format!("{parent}.{name}").trim_start_matches('.').to_owned()).collect()
 }
 
 /// Compares a generated file, or with `UPDATE=1` writes it.
-fn assert_current(path: &str, text: &str) {
+pub fn assert_current(path: &str, text: &str) {
     let file = root().join(path);
     if std::env::var_os("UPDATE").is_some() {
         std::fs::create_dir_all(file.parent().unwrap()).unwrap();
@@ -69,7 +73,7 @@ fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
 #[tokio::test]
 async fn the_examples_become_ready() {
     let w = World::start().await;
-    for role in ["hello", "orders", "thumbnails", "legacy"] {
+    for role in ["hello", "orders", "thumbnails", "legacy", "api"] {
         w.aws.add_role(role);
     }
     w.secret("hello", serde_json::json!({"greeting": "Hello"})).await;
@@ -79,6 +83,8 @@ async fn the_examples_become_ready() {
     w.aws.add_subnet("subnet-0123456789abcdef0");
     w.aws.add_security_group("sg-0123456789abcdef0");
     w.aws.add_layer("telemetry", 1);
+    w.aws.add_external(crate::fake::External::Queue, "jobs");
+    w.aws.add_external(crate::fake::External::Queue, "failed-events");
     w.aws.push_index("thumbnails", "main", &["arm64"]);
     made_by_hand(
         &w.aws,

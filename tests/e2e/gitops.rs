@@ -173,6 +173,11 @@ async fn argo_cd_reads_each_status_rightly() {
     w.message("fn", "Ready", "Suspended").await;
     health(&w, "Suspended").await;
 
+    let layer = w.of(LAYER);
+    layer.apply("deps", json!({"code": {"inline": {"python/a.py": ""}}})).await;
+    layer.ready("deps").await;
+    assert!(argo_health(&layer.object("deps").await).await.starts_with("Healthy"));
+
     let account = w.of(ACCOUNT);
     account.apply(&w.namespace, json!({"grants": [{"namespaces": [w.namespace]}]})).await;
     account.ready(&w.namespace).await;

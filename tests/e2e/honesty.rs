@@ -273,3 +273,41 @@ async fn a_spec_that_aws_refuses_stalls_and_disturbs_no_other_object() {
     w.ready("good").await;
     assert_eq!(running_file(&w.aws, "bad", "app.py"), "one");
 }
+
+#[tokio::test]
+async fn code_from_elsewhere_that_failed_is_neither_confirmed_nor_hidden() {
+    let w = World::start().await;
+    let before = w.deploy("fn", with(inline("one"), json!({"ignoreChanges": ["code"]}))).await;
+    w.aws.fail_upload("fn", &crate::fake::zip_of(&[("app.py", "broken")]));
+
+    let status = w.check("fn").await;
+    assert_eq!(condition(&status, "CodeSynced")["reason"], "UpdateFailed");
+    assert_eq!((&status["codeSha256"], w.aws.writes().len()), (&before["codeSha256"], 0));
+
+    w.aws.upload_zip("fn", &crate::fake::zip_of(&[("app.py", "mended")]));
+    assert_eq!(w.resync("fn").await["codeSha256"], w.running("fn")["CodeSha256"]);
+}
+
+#[tokio::test]
+async fn unreadable_tags_take_nothing_out_of_the_status() {
+    let w = World::start().await;
+    let before = w.deploy("fn", inline("one")).await;
+    w.aws.make_unreadable("fn", Unreadable::Tags, "AccessDeniedException", "no");
+    let status = w.check("fn").await;
+    assert_eq!(condition(&status, "Ready")["status"], "Unknown");
+    assert_eq!(
+        (&status["source"], &status["functionArn"]),
+        (&before["source"], &before["functionArn"])
+    );
+}
+
+#[tokio::test]
+async fn a_function_that_once_worked_is_never_called_failed_at_creation() {
+    let w = World::start().await;
+    w.deploy("fn", inline("one")).await;
+    w.aws.force_state("fn", "Failed", "DisabledKMSKey", "The key is disabled.");
+    w.aws.on_any().fail_later("DisabledKMSKey", "The key is disabled.");
+    w.wipe_status("fn").await;
+    w.check("fn").await;
+    assert_mentions(&w.reconciling("fn", "UpdateFailed").await, &["DisabledKMSKey"]);
+}

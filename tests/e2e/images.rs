@@ -87,3 +87,16 @@ async fn an_image_of_another_region_is_refused_with_the_cure() {
         &["spec.code.image.uri", "push it to ECR in eu-west-1"],
     );
 }
+
+#[tokio::test]
+async fn the_same_image_in_another_repository_is_deployed_from_there() {
+    let w = World::start().await;
+    let old = w.aws.push_image("old", "v1");
+    w.deploy("fn", from_image(&old.uri)).await;
+
+    let new = w.aws.copy_image("old", &old.digest, "new");
+    w.apply("fn", from_image(&new.pinned_uri)).await;
+    w.ready("fn").await;
+
+    assert_eq!(w.aws.function("fn").unwrap()["Code"]["ImageUri"], new.pinned_uri);
+}

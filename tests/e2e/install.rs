@@ -169,6 +169,17 @@ async fn a_release_for_some_namespaces_reads_no_secret_and_writes_no_object_in_a
     .await;
     assert_mentions(&refusal.stderr, &["does not work in that namespace"]);
     kubectl(&ours.namespace, &touch).await.ok();
+    ours.of(ACCOUNT).apply(&ours.namespace, json!({})).await;
+    let widen = [
+        "patch",
+        "awsaccount",
+        &ours.namespace,
+        "--type=merge",
+        "-p",
+        r#"{"spec":{"grants":[{}]}}"#,
+        &operator,
+    ];
+    assert_mentions(&kubectl(&ours.namespace, &widen).await.error(), &["never writes a spec"]);
     assert_mentions(
         &kubectl(&theirs.namespace, &["get", "secrets", &operator]).await.error(),
         &["forbidden"],

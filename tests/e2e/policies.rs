@@ -111,3 +111,17 @@ async fn the_paused_tag_stops_every_write_until_it_is_removed() {
     w.gone("fn").await;
     assert_eq!(w.writes(), ["DeleteFunction"]);
 }
+
+#[tokio::test]
+async fn an_observer_forgets_a_failed_update_once_another_has_succeeded() {
+    let w = World::start().await;
+    w.aws.add_bucket(BUCKET);
+    upload(&w.aws, "app.zip", "one");
+    made_by_hand(&w.aws, "fn", "one", json!({}));
+    w.aws.fail_upload("fn", &zip_of(&[("app.py", "one")]));
+    w.apply("fn", with(from_s3("app.zip"), json!({"managementPolicy": "Observe"}))).await;
+    w.reconciling("fn", "OutOfSync").await;
+
+    w.aws.upload_zip("fn", &zip_of(&[("app.py", "one")]));
+    w.resync("fn").await;
+}

@@ -31,7 +31,7 @@ struct Row {
     values: [(Value, Value); 2],
 }
 
-/// Not settings of the function; other files test them.
+/// Not plain settings of the function; other files test them.
 const ELSEWHERE: &[&str] = &[
     "functionName",
     "region",
@@ -49,6 +49,15 @@ const ELSEWHERE: &[&str] = &[
     "ignoreChanges",
     "suspend",
     "interval",
+    "publish",
+    "versionHistoryLimit",
+    "aliases",
+    "url",
+    "permissions",
+    "eventSources",
+    "eventInvokeConfig",
+    "managedLogGroup",
+    "functionScalingConfig",
 ];
 
 fn row(
@@ -106,6 +115,11 @@ fn basic_rows(aws: &FakeAws) -> Vec<Row> {
         plain("code.sourceKmsKeyArn", "/Code/SourceKMSKeyArn", NONE, json!([kms_key(1), kms_key(2)])).life(Life::Sticky),
         row("code.s3ObjectStorageMode", "/Code/ResolvedS3Object/S3Key", NONE, [(json!("COPY"), NONE), (json!("REFERENCE"), json!("app.zip"))])
             .beside(json!({"code": {"inline": null, "s3": {"bucket": BUCKET, "key": "app.zip"}}})),
+        plain("recursiveLoop", "/Recursion/RecursiveLoop", json!("Terminate"), json!(["Terminate", "Allow"])),
+        row("runtimeManagementConfig", "/RuntimeManagement/UpdateRuntimeOn", json!("Auto"), [
+            (json!({"updateRuntimeOn": "FunctionUpdate"}), json!("FunctionUpdate")),
+            (json!({"updateRuntimeOn": "Manual", "runtimeVersionArn": "arn:aws:lambda:eu-west-1::runtime:0123456789abcdef"}), json!("Manual")),
+        ]),
         shaped("tags", "/Tags/team", NONE, |n| (json!({"team": format!("ü {n}")}), json!(format!("ü {n}")))),
         shaped("ephemeralStorage", "/Configuration/EphemeralStorage/Size", json!(512), |n| (json!({"size": n * 1024}), json!(n * 1024))),
         shaped("env", "/Configuration/Environment/Variables", json!({}), |n| {
@@ -172,6 +186,10 @@ fn structured_rows(aws: &FakeAws) -> Vec<Row> {
 fn shown(w: &World, name: &str, pointer: &str) -> Value {
     let mut function = w.aws.function(name).unwrap();
     function["CodeSigningConfigArn"] = json!(w.aws.signing_config_of(name));
+    function["Recursion"] = json!(w.aws.recursion_config(name));
+    if pointer.starts_with("/RuntimeManagement") {
+        function["RuntimeManagement"] = json!(w.aws.runtime_management(name));
+    }
     function.pointer(pointer).cloned().unwrap_or_default()
 }
 

@@ -192,6 +192,13 @@ impl FakeAws {
         Image { platforms, ..self.tag_image(repository, text(&index["digest"]), tag) }
     }
 
+    /// Pushes the same image to another repository, where it has the same digest.
+    pub fn copy_image(&self, from: &str, digest: &str, to: &str) -> Image {
+        let manifest = self.with_repository(from, |stored| stored.manifests[digest].clone());
+        self.with_repository(to, |stored| stored.manifests.insert(digest.to_owned(), manifest));
+        self.pinned(to, digest)
+    }
+
     /// Points a tag at an image that is already there.
     pub fn tag_image(&self, repository: &str, digest: &str, tag: &str) -> Image {
         self.with_repository(repository, |stored| {

@@ -55,6 +55,8 @@ impl Operation {
 }
 
 pub struct Request {
+    /// An update from the console that is to be accepted and then fail.
+    pub is_doomed: bool,
     pub scope: Scope,
     pub access_key: String,
     pub method: Method,
@@ -76,6 +78,7 @@ pub struct Request {
 impl Request {
     pub fn new(scope: Scope, body: Value) -> Self {
         Self {
+            is_doomed: false,
             scope,
             access_key: String::new(),
             method: Method::GET,

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use super::SECRET;
-use super::objects::{ACCOUNT, FUNCTION, api};
+use super::objects::{ACCOUNT, FUNCTION, LAYER, api};
 use crate::fake::FakeAws;
 
 #[derive(Default)]
@@ -17,11 +17,12 @@ pub struct Record {
     /// Every version of every object.
     pub objects: Vec<Value>,
     pub violations: Vec<String>,
+    pub on_an_emulator: bool,
 }
 
 pub async fn watch(client: &Client, namespace: &str, aws: &FakeAws) -> Arc<Mutex<Record>> {
     let record = Arc::new(Mutex::new(Record::default()));
-    for kind in [FUNCTION, ACCOUNT, "Event"] {
+    for kind in [FUNCTION, LAYER, ACCOUNT, "Event"] {
         let api = api(client, namespace, kind);
         let (record, aws) = (Arc::clone(&record), aws.clone());
         let list = api.list(&ListParams::default()).await.unwrap();
@@ -50,7 +51,7 @@ impl Record {
             }
             return;
         }
-        for broken in broken(&object, aws) {
+        for broken in broken(&object, |digest| self.on_an_emulator || aws.has_run(digest)) {
             self.violations.push(format!("{broken}: {:#}", object["status"]));
         }
         self.objects.push(object);
@@ -62,7 +63,7 @@ pub fn condition<'a>(status: &'a Value, type_: &str) -> &'a Value {
     conditions.find(|c| c["type"] == type_).unwrap_or(&Value::Null)
 }
 
-fn broken(object: &Value, aws: &FakeAws) -> Vec<&'static str> {
+fn broken(object: &Value, has_run: impl Fn(&str) -> bool) -> Vec<&'static str> {
     let status = &object["status"];
     if *status == json!({"observedGeneration": -1}) {
         return Vec::new();
@@ -71,15 +72,16 @@ fn broken(object: &Value, aws: &FakeAws) -> Vec<&'static str> {
     let [ready, reconciling, stalled] =
         ["Ready", "Reconciling", "Stalled"].map(|t| condition(status, t));
     let is_function = object["kind"] == FUNCTION;
-    let parts: Vec<_> = if is_function {
-        ["CodeSynced", "ConfigSynced", "AttachmentsSynced"].map(|t| condition(status, t)).into()
-    } else {
-        vec![ready]
+    let parts: &[&str] = match object["kind"].as_str().unwrap() {
+        FUNCTION => &["CodeSynced", "ConfigSynced", "AttachmentsSynced"],
+        LAYER => &["CodeSynced", "AttachmentsSynced"],
+        _ => &["Ready"],
     };
+    let parts: Vec<_> = parts.iter().map(|type_| condition(status, type_)).collect();
     let abnormal: Vec<_> = [reconciling, stalled].into_iter().filter(|c| !c.is_null()).collect();
     let is_ready = ready["status"] == "True";
     let at_rest = is_ready || ready["reason"] == "Suspended";
-    let digest = status["codeSha256"].as_str();
+    let digest = status["codeSha256"].as_str().filter(|_| is_function);
     let mut managers = object["metadata"]["managedFields"].as_array().into_iter().flatten();
 
     [
@@ -116,9 +118,15 @@ fn broken(object: &Value, aws: &FakeAws) -> Vec<&'static str> {
             "a ready function has an ARN",
             !is_ready || !is_function || status["functionArn"].is_string(),
         ),
+        ("codeSha256 names only code that has run", digest.is_none_or(has_run)),
         (
-            "codeSha256 names only code that has run",
-            digest.is_none_or(|digest| aws.has_run(digest)),
+            "every alias is up to date when ready",
+            !is_ready
+                || status["aliases"]
+                    .as_array()
+                    .into_iter()
+                    .flatten()
+                    .all(|a| a["upToDate"] == true),
         ),
         ("no secret is in the status", !status.to_string().contains(SECRET)),
         (

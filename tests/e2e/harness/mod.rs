@@ -20,7 +20,7 @@ use serde_json::{Value, json};
 pub use self::chart::RELEASE;
 pub use self::cluster::{Output, client_of, kubectl, run, system_namespace};
 pub use self::invariants::condition;
-pub use self::objects::{ACCOUNT, FUNCTION, Objects};
+pub use self::objects::{ACCOUNT, FUNCTION, LAYER, Objects};
 pub use self::operator::Operator;
 pub use self::private::{Cable, PrivateCluster};
 pub use self::specs::*;
@@ -33,7 +33,7 @@ pub const PAUSED_TAG: &str = "lambda-operator.dev/paused";
 /// Every secret value in a test contains this, and no output may.
 pub const SECRET: &str = "s3cr3t";
 
-pub const DEADLINE: Duration = Duration::from_secs(90);
+pub const DEADLINE: Duration = Duration::from_secs(35);
 
 /// It derefs to the functions of its namespace.
 pub struct World {
@@ -82,6 +82,11 @@ impl World {
         }
     }
 
+    /// For an operator that is pointed elsewhere: the fake then cannot say what has run.
+    pub fn on_an_emulator(&self) {
+        self.record.lock().on_an_emulator = true;
+    }
+
     pub fn owner(&self, name: &str) -> String {
         format!("{CLUSTER_ID}/{}/{name}", self.namespace)
     }
@@ -107,6 +112,13 @@ impl World {
     pub fn writes(&self) -> Vec<&'static str> {
         let writes = self.aws.writes().into_iter();
         writes.filter(|call| call.error.is_none()).map(|call| call.operation).collect()
+    }
+
+    /// The writes that AWS refused, with its error codes.
+    pub fn refusals(&self) -> Vec<String> {
+        let refused =
+            self.aws.all_calls().into_iter().filter(|call| call.is_write && call.error.is_some());
+        refused.map(|call| format!("{call:?} {}", call.body)).collect()
     }
 
     /// Waits until AWS has been called `count` times with `operation`.
@@ -139,6 +151,7 @@ impl Drop for World {
         }
         assert_eq!(self.record.lock().violations, Vec::<String>::new());
         assert_eq!(self.aws.unimplemented(), Vec::<String>::new());
+        assert_eq!(self.aws.overlapping_writes(), Vec::<String>::new());
         let forbidden = policy::not_allowed(&self.aws.all_calls());
         assert!(forbidden.is_empty(), "iam/policy.json lacks {forbidden:?}");
         assert!(!log.contains(SECRET), "a secret is in the log:\n{log}");

@@ -13,6 +13,7 @@ use super::invariants::Record;
 use super::{condition, eventually};
 
 pub const FUNCTION: &str = "LambdaFunction";
+pub const LAYER: &str = "LambdaLayer";
 pub const ACCOUNT: &str = "AWSAccount";
 
 pub fn api(client: &Client, namespace: &str, kind: &str) -> Api<DynamicObject> {

@@ -99,6 +99,12 @@ impl FakeAws {
         self.update_code(name, json!({"ZipFile": base64_of(zip)}));
     }
 
+    /// An upload that Lambda accepts and then fails.
+    pub fn fail_upload(&self, name: &str, zip: &[u8]) {
+        let request = Request::new(self.scope.clone(), json!({"ZipFile": base64_of(zip)}));
+        self.carry_out(name, functions::update_code, Request { is_doomed: true, ..request });
+    }
+
     pub fn set_concurrency(&self, name: &str, reserved: Option<u32>) {
         let body = json!({"ReservedConcurrentExecutions": reserved});
         match reserved {
@@ -140,7 +146,10 @@ impl FakeAws {
     }
 
     fn act(&self, name: &str, handler: Handler, body: Value) {
-        let mut request = Request::new(self.scope.clone(), body);
+        self.carry_out(name, handler, Request::new(self.scope.clone(), body));
+    }
+
+    fn carry_out(&self, name: &str, handler: Handler, mut request: Request) {
         request.labels = vec![name.to_owned()];
         let mut world = self.world();
         world.region(&self.scope).lambda.finish_now(name);

@@ -183,6 +183,9 @@ fn meet_fate(
     current: &Deployment,
     next: &mut Deployment,
 ) -> Option<Reason> {
+    if request.is_doomed {
+        return Some(Reason::new("InternalError", "The update failed."));
+    }
     match world.faults.fate(request)? {
         Fate::Fail { code, reason } => return Some(Reason::new(&code, &reason)),
         Fate::Ignore { field } if field == "Code" => next.code = current.code.clone(),
