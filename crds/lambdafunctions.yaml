@@ -31,6 +31,9 @@ spec:
     - jsonPath: .status.version
       name: Version
       type: string
+    - jsonPath: .status.rollout
+      name: Rollout
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -119,7 +122,7 @@ spec:
                                   type: string
                                   x-kubernetes-validations:
                                   - message: must be an ARN, or for a Kafka source kafka:// and a topic
-                                    rule: self.matches(r'^((arn:|kafka://).+)$')
+                                    rule: self.contains('$(') || self.matches(r'^((arn:|kafka://).+)$')
                               required:
                               - destination
                               type: object
@@ -132,7 +135,7 @@ spec:
                                   type: string
                                   x-kubernetes-validations:
                                   - message: must be an ARN, or for a Kafka source kafka:// and a topic
-                                    rule: self.matches(r'^((arn:|kafka://).+)$')
+                                    rule: self.contains('$(') || self.matches(r'^((arn:|kafka://).+)$')
                               required:
                               - destination
                               type: object
@@ -238,7 +241,7 @@ spec:
                                     type: string
                                     x-kubernetes-validations:
                                     - message: must be an ARN, or for a Kafka source kafka:// and a topic
-                                      rule: self.matches(r'^((arn:|kafka://).+)$')
+                                      rule: self.contains('$(') || self.matches(r'^((arn:|kafka://).+)$')
                                 required:
                                 - destination
                                 type: object
@@ -272,7 +275,9 @@ spec:
                             - message: >-
                                 must be the ARN of a queue, stream, cluster or broker, such as
                                 arn:aws:sqs:eu-west-1:111122223333:orders
-                              rule: self.matches(r'^(arn:aws[a-z-]*:(sqs|kinesis|dynamodb|kafka|mq|rds):.+)$')
+                              rule: >-
+                                self.contains('$(') ||
+                                self.matches(r'^(arn:aws[a-z-]*:(sqs|kinesis|dynamodb|kafka|mq|rds):.+)$')
                           filterCriteria:
                             description: Which records reach the function.
                             properties:
@@ -305,7 +310,9 @@ spec:
                             - message: >-
                                 must be the ARN of a KMS key (not of an alias), such as
                                 arn:aws:kms:eu-west-1:111122223333:key/1234abcd-12ab-34cd-56ef-1234567890ab
-                              rule: self.matches(r'^(arn:aws[a-z-]*:kms:[a-z0-9-]+:[0-9]{12}:key/.+)$')
+                              rule: >-
+                                self.contains('$(') ||
+                                self.matches(r'^(arn:aws[a-z-]*:kms:[a-z0-9-]+:[0-9]{12}:key/.+)$')
                           loggingConfig:
                             description: The logs of a Kafka poller.
                             properties:
@@ -577,25 +584,25 @@ spec:
                             type: string
                           principalOrgId:
                             description: The organization that the caller must belong to.
-                            maxLength: 34
+                            maxLength: 80
                             type: string
                             x-kubernetes-validations:
                             - message: must be an organization id, such as o-a1b2c3d4e5
-                              rule: self.matches(r'^(o-[a-z0-9]{10,32})$')
+                              rule: self.contains('$(') || self.matches(r'^(o-[a-z0-9]{10,32})$')
                           sourceAccount:
                             description: The account that the service must be acting for.
-                            maxLength: 12
+                            maxLength: 80
                             type: string
                             x-kubernetes-validations:
                             - message: must be an account id of 12 digits, in quotes
-                              rule: self.matches(r'^([0-9]{12})$')
+                              rule: self.contains('$(') || self.matches(r'^([0-9]{12})$')
                           sourceArn:
                             description: The resource that the service must be acting for.
                             maxLength: 1024
                             type: string
                             x-kubernetes-validations:
                             - message: "must be an ARN, which starts with arn:"
-                              rule: self.matches(r'^(arn:[!-~]+)$')
+                              rule: self.contains('$(') || self.matches(r'^(arn:[!-~]+)$')
                           statementId:
                             description: "Default: one that is made from the other fields."
                             maxLength: 100
@@ -615,6 +622,59 @@ spec:
                       format: int32
                       minimum: 1.0
                       type: integer
+                    rollout:
+                      description: "How an alias that follows moves to a new version. Default: at once."
+                      properties:
+                        alarms:
+                          description: >-
+                            Names of CloudWatch alarms, metric or composite. One in ALARM puts all traffic
+                            back.
+                          items:
+                            maxLength: 255
+                            minLength: 1
+                            type: string
+                          maxItems: 100
+                          type: array
+                        onEnvChange:
+                          description: "Immediate lets a version that differs only in its variables skip steps and alarms. Default: Rollout."
+                          enum:
+                          - Rollout
+                          - Immediate
+                          type: string
+                        smokeTest:
+                          description: An invocation that a new version must pass before it gets any traffic.
+                          properties:
+                            payload:
+                              description: "The event, as JSON text. Default: {}."
+                              maxLength: 65536
+                              type: string
+                            tenantId:
+                              description: The tenant to invoke as, for a function with tenancyConfig.
+                              type: string
+                          type: object
+                        steps:
+                          description: The shares of traffic that a new version gets, before it gets all.
+                          items:
+                            properties:
+                              pause:
+                                description: How long the step lasts. Left out, it waits to be promoted.
+                                maxLength: 24
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a duration above zero, such as 30s, 5m or 1h30m
+                                  rule: self.matches(r'^(([0-9]{1,5}[hms])*[1-9][0-9]{0,4}[hms](0[ms])*)$')
+                              percent:
+                                description: The new version's share of the traffic. All of it follows the last step.
+                                format: int32
+                                maximum: 99.0
+                                minimum: 1.0
+                                type: integer
+                            required:
+                            - percent
+                            type: object
+                          maxItems: 20
+                          type: array
+                      type: object
                     routingConfig:
                       description: A second version that gets a share of the traffic of a pinned alias.
                       properties:
@@ -704,6 +764,8 @@ spec:
                   - name
                   type: object
                   x-kubernetes-validations:
+                  - message: "a pinned alias has no rollout: remove version or rollout"
+                    rule: "!has(self.rollout) || !has(self.version)"
                   - message: "routingConfig splits traffic between two numbered versions: write version, with another number than the weighted one"
                     rule: "!has(self.routingConfig) || (has(self.version) && self.version != '$LATEST' && !(self.version in self.routingConfig.additionalVersionWeights))"
                   - message: "$LATEST cannot have provisioned concurrency: remove version, so that the alias follows published versions"
@@ -740,6 +802,7 @@ spec:
                             must be the ARN of a capacity provider, such as
                             arn:aws:lambda:eu-west-1:111122223333:capacity-provider:general
                           rule: >-
+                            self.contains('$(') ||
                             self.matches(r'^(arn:aws[a-z-]*:lambda:[a-z0-9-]+:[0-9]{12}:capacity-provider:.+)$')
                       executionEnvironmentMemoryGibPerVcpu:
                         description: >-
@@ -793,6 +856,7 @@ spec:
                             must be an image in a private ECR repository, such as
                             111122223333.dkr.ecr.eu-west-1.amazonaws.com/orders:v1; Lambda runs images from nowhere else
                           rule: >-
+                            self.contains('$(') ||
                             self.matches(r'^([0-9]{12}[.]dkr[.-]ecr(-fips)?[.][a-z0-9-]+[.][a-z.]+/[a-z0-9._/-]+(:[A-Za-z0-9_][A-Za-z0-9._-]*)?(@sha256:[0-9a-f]{64})?)$')
                     required:
                     - uri
@@ -818,7 +882,9 @@ spec:
                         type: string
                         x-kubernetes-validations:
                         - message: "must be a bucket's name alone, such as my-artifacts: no s3://, no ARN and no path"
-                          rule: self.matches(r'^([0-9A-Za-z][0-9A-Za-z._-]+[0-9A-Za-z])$')
+                          rule: >-
+                            self.contains('$(') ||
+                            self.matches(r'^([0-9A-Za-z][0-9A-Za-z._-]+[0-9A-Za-z])$')
                       key:
                         description: The object's key.
                         maxLength: 1024
@@ -850,6 +916,7 @@ spec:
                     x-kubernetes-validations:
                     - message: "must be a SHA-256 digest: 64 hex digits as sha256sum prints them (with or without 'sha256:'), or base64 as in CodeSha256"
                       rule: >-
+                        self.contains('$(') ||
                         self.matches(r'^((sha256:)?[0-9a-fA-F]{64}|[A-Za-z0-9+/]{42}[AEIMQUYcgkosw048]=|([MNOQRYZ][DEGTUWjkmz02][A-Za-z0-9]{2}){21}[MNOQRYZ][AQgw]==)$')
                   sourceKmsKeyArn:
                     description: The KMS key that encrypts the zip at rest. It can be changed but not removed.
@@ -859,11 +926,42 @@ spec:
                     - message: >-
                         must be the ARN of a KMS key (not of an alias), such as
                         arn:aws:kms:eu-west-1:111122223333:key/1234abcd-12ab-34cd-56ef-1234567890ab
-                      rule: self.matches(r'^(arn:aws[a-z-]*:kms:[a-z0-9-]+:[0-9]{12}:key/.+)$')
+                      rule: >-
+                        self.contains('$(') ||
+                        self.matches(r'^(arn:aws[a-z-]*:kms:[a-z0-9-]+:[0-9]{12}:key/.+)$')
+                  sourceRef:
+                    description: A Flux source in this namespace.
+                    properties:
+                      kind:
+                        description: The source's kind.
+                        enum:
+                        - GitRepository
+                        - OCIRepository
+                        - Bucket
+                        - ExternalArtifact
+                        type: string
+                      name:
+                        description: The source's name.
+                        maxLength: 253
+                        type: string
+                        x-kubernetes-validations:
+                        - message: "must be the name of an object: lower-case letters, digits, '-' and '.'"
+                          rule: self.matches(r'^([a-z0-9]([a-z0-9.-]*[a-z0-9])?)$')
+                      path:
+                        description: "A folder to zip, or a zip to take. Default: the whole artifact."
+                        maxLength: 1024
+                        type: string
+                        x-kubernetes-validations:
+                        - message: "the path must stay inside the artifact: write it like functions/orders, with no leading '/' and no '..'"
+                          rule: "!self.matches('^/|(^|/)[.][.](/|$)')"
+                    required:
+                    - kind
+                    - name
+                    type: object
                 type: object
                 x-kubernetes-validations:
-                - message: "write exactly one of: s3, image, inline, configMap"
-                  rule: "(has(self.s3) ? 1 : 0) + (has(self.image) ? 1 : 0) + (has(self.inline) ? 1 : 0) + (has(self.configMap) ? 1 : 0) == 1"
+                - message: "write exactly one of: s3, image, inline, configMap, sourceRef"
+                  rule: "(has(self.s3) ? 1 : 0) + (has(self.image) ? 1 : 0) + (has(self.inline) ? 1 : 0) + (has(self.configMap) ? 1 : 0) + (has(self.sourceRef) ? 1 : 0) == 1"
                 - message: "s3ObjectStorageMode applies to code.s3 only: remove it"
                   rule: "!has(self.s3ObjectStorageMode) || has(self.s3)"
                 - message: "sourceKmsKeyArn encrypts a zip, not an image: remove it"
@@ -877,6 +975,7 @@ spec:
                     must be the ARN of a code signing configuration, such as
                     arn:aws:lambda:eu-west-1:111122223333:code-signing-config:csc-0123456789abcdef0
                   rule: >-
+                    self.contains('$(') ||
                     self.matches(r'^(arn:aws[a-z-]*:lambda:[a-z0-9-]+:[0-9]{12}:code-signing-config:csc-[a-z0-9]+)$')
               deadLetterConfig:
                 description: Where asynchronous events go after their last failure.
@@ -889,7 +988,9 @@ spec:
                     - message: >-
                         must be the ARN of an SQS queue or an SNS topic, such as
                         arn:aws:sqs:eu-west-1:111122223333:dead-letters
-                      rule: self.matches(r'^(arn:aws[a-z-]*:(sqs|sns):[a-z0-9-]+:[0-9]{12}:.+)$')
+                      rule: >-
+                        self.contains('$(') ||
+                        self.matches(r'^(arn:aws[a-z-]*:(sqs|sns):[a-z0-9-]+:[0-9]{12}:.+)$')
                 required:
                 - targetArn
                 type: object
@@ -922,7 +1023,9 @@ spec:
                     - message: >-
                         must be the ARN of a KMS key (not of an alias), such as
                         arn:aws:kms:eu-west-1:111122223333:key/1234abcd-12ab-34cd-56ef-1234567890ab
-                      rule: self.matches(r'^(arn:aws[a-z-]*:kms:[a-z0-9-]+:[0-9]{12}:key/.+)$')
+                      rule: >-
+                        self.contains('$(') ||
+                        self.matches(r'^(arn:aws[a-z-]*:kms:[a-z0-9-]+:[0-9]{12}:key/.+)$')
                   retentionPeriodInDays:
                     description: "The days to keep an execution's history. Default: 14."
                     format: int32
@@ -1088,7 +1191,7 @@ spec:
                             type: string
                             x-kubernetes-validations:
                             - message: must be an ARN, or for a Kafka source kafka:// and a topic
-                              rule: self.matches(r'^((arn:|kafka://).+)$')
+                              rule: self.contains('$(') || self.matches(r'^((arn:|kafka://).+)$')
                         required:
                         - destination
                         type: object
@@ -1101,7 +1204,7 @@ spec:
                             type: string
                             x-kubernetes-validations:
                             - message: must be an ARN, or for a Kafka source kafka:// and a topic
-                              rule: self.matches(r'^((arn:|kafka://).+)$')
+                              rule: self.contains('$(') || self.matches(r'^((arn:|kafka://).+)$')
                         required:
                         - destination
                         type: object
@@ -1207,7 +1310,7 @@ spec:
                               type: string
                               x-kubernetes-validations:
                               - message: must be an ARN, or for a Kafka source kafka:// and a topic
-                                rule: self.matches(r'^((arn:|kafka://).+)$')
+                                rule: self.contains('$(') || self.matches(r'^((arn:|kafka://).+)$')
                           required:
                           - destination
                           type: object
@@ -1241,7 +1344,9 @@ spec:
                       - message: >-
                           must be the ARN of a queue, stream, cluster or broker, such as
                           arn:aws:sqs:eu-west-1:111122223333:orders
-                        rule: self.matches(r'^(arn:aws[a-z-]*:(sqs|kinesis|dynamodb|kafka|mq|rds):.+)$')
+                        rule: >-
+                          self.contains('$(') ||
+                          self.matches(r'^(arn:aws[a-z-]*:(sqs|kinesis|dynamodb|kafka|mq|rds):.+)$')
                     filterCriteria:
                       description: Which records reach the function.
                       properties:
@@ -1274,7 +1379,9 @@ spec:
                       - message: >-
                           must be the ARN of a KMS key (not of an alias), such as
                           arn:aws:kms:eu-west-1:111122223333:key/1234abcd-12ab-34cd-56ef-1234567890ab
-                        rule: self.matches(r'^(arn:aws[a-z-]*:kms:[a-z0-9-]+:[0-9]{12}:key/.+)$')
+                        rule: >-
+                          self.contains('$(') ||
+                          self.matches(r'^(arn:aws[a-z-]*:kms:[a-z0-9-]+:[0-9]{12}:key/.+)$')
                     loggingConfig:
                       description: The logs of a Kafka poller.
                       properties:
@@ -1518,6 +1625,7 @@ spec:
                           must be the ARN of an EFS or S3 Files access point, such as
                           arn:aws:elasticfilesystem:eu-west-1:111122223333:access-point/fsap-0123456789abcdef0
                         rule: >-
+                          self.contains('$(') ||
                           self.matches(r'^(arn:aws[a-z-]*:(elasticfilesystem|s3files):[a-z0-9-]+:[0-9]{12}:.*access-point/.+)$')
                     localMountPath:
                       description: Where the function sees the file system.
@@ -1543,7 +1651,7 @@ spec:
                   type: object
                   x-kubernetes-validations:
                   - message: "s3FilesConfig applies to an S3 Files access point only: remove it"
-                    rule: "!has(self.s3FilesConfig) || self.arn.contains(':s3files:')"
+                    rule: "!has(self.s3FilesConfig) || self.arn.contains(':s3files:') || self.arn.contains('$(')"
                 maxItems: 1
                 type: array
               functionName:
@@ -1630,7 +1738,9 @@ spec:
                 - message: >-
                     must be the ARN of a KMS key (not of an alias), such as
                     arn:aws:kms:eu-west-1:111122223333:key/1234abcd-12ab-34cd-56ef-1234567890ab
-                  rule: self.matches(r'^(arn:aws[a-z-]*:kms:[a-z0-9-]+:[0-9]{12}:key/.+)$')
+                  rule: >-
+                    self.contains('$(') ||
+                    self.matches(r'^(arn:aws[a-z-]*:kms:[a-z0-9-]+:[0-9]{12}:key/.+)$')
               layers:
                 description: Layers, in the order in which they are unpacked.
                 items:
@@ -1644,6 +1754,7 @@ spec:
                           must be the ARN of a layer version, with its number, such as
                           arn:aws:lambda:eu-west-1:111122223333:layer:certs:4
                         rule: >-
+                          self.contains('$(') ||
                           self.matches(r'^(arn:aws[a-z-]*:lambda:[a-z0-9-]+:[0-9]{12}:layer:[a-zA-Z0-9_-]+:[0-9]+)$')
                     name:
                       description: A LambdaLayer in this namespace. The function follows its current version.
@@ -1685,7 +1796,7 @@ spec:
                     type: string
                     x-kubernetes-validations:
                     - message: must be a log group's name (not its ARN), such as /shop/orders
-                      rule: self.matches(r'^([A-Za-z0-9._/#-]+)$')
+                      rule: self.contains('$(') || self.matches(r'^([A-Za-z0-9._/#-]+)$')
                   systemLogLevel:
                     description: "The least level of Lambda's logs to keep. Default: INFO."
                     enum:
@@ -1716,7 +1827,9 @@ spec:
                     - message: >-
                         must be the ARN of a KMS key (not of an alias), such as
                         arn:aws:kms:eu-west-1:111122223333:key/1234abcd-12ab-34cd-56ef-1234567890ab
-                      rule: self.matches(r'^(arn:aws[a-z-]*:kms:[a-z0-9-]+:[0-9]{12}:key/.+)$')
+                      rule: >-
+                        self.contains('$(') ||
+                        self.matches(r'^(arn:aws[a-z-]*:kms:[a-z0-9-]+:[0-9]{12}:key/.+)$')
                   retentionInDays:
                     description: "Default: logs are kept for ever."
                     enum:
@@ -1757,6 +1870,19 @@ spec:
                 maximum: 32768.0
                 minimum: 128.0
                 type: integer
+              outputs:
+                description: Values for other objects.
+                properties:
+                  configMapName:
+                    description: A ConfigMap to create and keep, with the function's ARN, version and URLs.
+                    maxLength: 253
+                    type: string
+                    x-kubernetes-validations:
+                    - message: "must be the name of an object: lower-case letters, digits, '-' and '.'"
+                      rule: self.matches(r'^([a-z0-9]([a-z0-9.-]*[a-z0-9])?)$')
+                required:
+                - configMapName
+                type: object
               permissions:
                 description: Who may invoke. Statements that this object never declared are left alone.
                 items:
@@ -1791,25 +1917,25 @@ spec:
                       type: string
                     principalOrgId:
                       description: The organization that the caller must belong to.
-                      maxLength: 34
+                      maxLength: 80
                       type: string
                       x-kubernetes-validations:
                       - message: must be an organization id, such as o-a1b2c3d4e5
-                        rule: self.matches(r'^(o-[a-z0-9]{10,32})$')
+                        rule: self.contains('$(') || self.matches(r'^(o-[a-z0-9]{10,32})$')
                     sourceAccount:
                       description: The account that the service must be acting for.
-                      maxLength: 12
+                      maxLength: 80
                       type: string
                       x-kubernetes-validations:
                       - message: must be an account id of 12 digits, in quotes
-                        rule: self.matches(r'^([0-9]{12})$')
+                        rule: self.contains('$(') || self.matches(r'^([0-9]{12})$')
                     sourceArn:
                       description: The resource that the service must be acting for.
                       maxLength: 1024
                       type: string
                       x-kubernetes-validations:
                       - message: "must be an ARN, which starts with arn:"
-                        rule: self.matches(r'^(arn:[!-~]+)$')
+                        rule: self.contains('$(') || self.matches(r'^(arn:[!-~]+)$')
                     statementId:
                       description: "Default: one that is made from the other fields."
                       maxLength: 100
@@ -1835,6 +1961,78 @@ spec:
                 - Allow
                 - Terminate
                 type: string
+              references:
+                description: >-
+                  Values from other objects in this namespace. $(refs.NAME), $(aws.accountId),
+                  $(aws.region) and $(aws.partition) are expanded in free-form strings; $$( stands
+                  for $( itself.
+                items:
+                  properties:
+                    default:
+                      description: >-
+                        A text or a list to use while the kind, the object or the field is absent.
+                        Without one, it is waited for.
+                      x-kubernetes-preserve-unknown-fields: true
+                    name:
+                      description: What follows `refs.` in `$(refs.NAME)`.
+                      maxLength: 63
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a name of letters, digits, '-' and '_', such as QUEUE
+                        rule: self.matches(r'^([A-Za-z_][A-Za-z0-9_-]*)$')
+                    objectRef:
+                      description: The field that holds the value.
+                      properties:
+                        apiVersion:
+                          description: The object's API version.
+                          maxLength: 320
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be an API version, such as v1 or sqs.services.k8s.aws/v1alpha1
+                            rule: self.matches(r'^(([a-z0-9.-]+/)?[a-z0-9]+)$')
+                        fieldPath:
+                          description: >-
+                            The way to the field, such as status.ackResourceMetadata.arn, status.subnets[0]
+                            or data[queue.arn].
+                          maxLength: 512
+                          type: string
+                          x-kubernetes-validations:
+                          - message: >-
+                              must be a path such as status.atProvider.arn, status.subnets[0] or
+                              data[queue.arn]
+                            rule: self.matches(r'^([^].[]+([.][^].[]+|\[[^]]+\])*)$')
+                        kind:
+                          description: The object's kind, which must be namespaced.
+                          maxLength: 63
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a kind, such as Queue
+                            rule: self.matches(r'^([A-Z][A-Za-z0-9]*)$')
+                        name:
+                          description: The object's name, in this namespace.
+                          maxLength: 253
+                          type: string
+                          x-kubernetes-validations:
+                          - message: "must be the name of an object: lower-case letters, digits, '-' and '.'"
+                            rule: self.matches(r'^([a-z0-9]([a-z0-9.-]*[a-z0-9])?)$')
+                      required:
+                      - apiVersion
+                      - fieldPath
+                      - kind
+                      - name
+                      type: object
+                      x-kubernetes-validations:
+                      - message: "a reference cannot read a Secret, as its value may show in status: use env with secretKeyRef"
+                        rule: self.kind != 'Secret' || self.apiVersion != 'v1'
+                  required:
+                  - name
+                  - objectRef
+                  type: object
+                maxItems: 64
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               region:
                 description: "The function's region. Default: the account's, or the operator's. It cannot change once the function exists."
                 maxLength: 32
@@ -1853,7 +2051,9 @@ spec:
                 type: string
                 x-kubernetes-validations:
                 - message: must be the ARN of an IAM role, such as arn:aws:iam::111122223333:role/my-role
-                  rule: self.matches(r'^(arn:aws[a-z-]*:iam::[0-9]{12}:role/[!-~]+)$')
+                  rule: >-
+                    self.contains('$(') ||
+                    self.matches(r'^(arn:aws[a-z-]*:iam::[0-9]{12}:role/[!-~]+)$')
               runtime:
                 description: The runtime of a zip, such as python3.13 or provided.al2023.
                 maxLength: 64
@@ -1877,7 +2077,9 @@ spec:
                     - message: >-
                         must be the ARN of a customer-managed runtime, such as
                         arn:aws:lambda:eu-west-1:111122223333:runtime/my-runtime
-                      rule: self.matches(r'^(arn:aws[a-z-]*:lambda:[a-z0-9-]+:[0-9]{12}:runtime/.+)$')
+                      rule: >-
+                        self.contains('$(') ||
+                        self.matches(r'^(arn:aws[a-z-]*:lambda:[a-z0-9-]+:[0-9]{12}:runtime/.+)$')
                 required:
                 - runtimeAlias
                 - runtimeArn
@@ -1893,7 +2095,7 @@ spec:
                     type: string
                     x-kubernetes-validations:
                     - message: "must be an ARN, which starts with arn:"
-                      rule: self.matches(r'^(arn:[!-~]+)$')
+                      rule: self.contains('$(') || self.matches(r'^(arn:[!-~]+)$')
                   updateRuntimeOn:
                     description: When the function gets a new runtime version.
                     enum:
@@ -1928,7 +2130,7 @@ spec:
                   type: string
                   x-kubernetes-validations:
                   - message: "must be made of letters, digits, spaces or _ . : / = + - @"
-                    rule: self.matches(r'^([\pL\pZ\pN_.:/=+@-]*)$')
+                    rule: self.contains('$(') || self.matches(r'^([\pL\pZ\pN_.:/=+@-]*)$')
                 description: Tags. Those that this object never declared are left alone.
                 maxProperties: 49
                 type: object
@@ -2043,7 +2245,7 @@ spec:
                       type: string
                       x-kubernetes-validations:
                       - message: must be a security group id, such as sg-0123456789abcdef0
-                        rule: self.matches(r'^(sg-[0-9a-zA-Z]+)$')
+                        rule: self.contains('$(') || self.matches(r'^(sg-[0-9a-zA-Z]+)$')
                     maxItems: 5
                     type: array
                   subnetIds:
@@ -2053,7 +2255,7 @@ spec:
                       type: string
                       x-kubernetes-validations:
                       - message: must be a subnet id, such as subnet-0123456789abcdef0
-                        rule: self.matches(r'^(subnet-[0-9a-z]+)$')
+                        rule: self.contains('$(') || self.matches(r'^(subnet-[0-9a-z]+)$')
                     maxItems: 16
                     type: array
                 type: object
@@ -2066,7 +2268,7 @@ spec:
             - role
             type: object
             x-kubernetes-validations:
-            - message: "write code, with one of s3, image, inline or configMap; for an existing function whose code is deployed elsewhere, write ignoreChanges: [code]"
+            - message: "write code, with one of s3, image, inline, configMap or sourceRef; for an existing function whose code is deployed elsewhere, write ignoreChanges: [code]"
               rule: has(self.code) || (has(self.ignoreChanges) && 'code' in self.ignoreChanges)
             - message: "a zip needs runtime and handler, such as runtime: python3.13 and handler: app.handler"
               rule: "!has(self.code) || has(self.code.image) || (has(self.handler) && (has(self.runtime) || has(self.runtimeConfig)))"
@@ -2196,6 +2398,19 @@ spec:
                     description: When its creation was asked for, until AWS shows it working.
                     format: date-time
                     type: string
+                  handled:
+                    description: The last requests to promote, abort and retry that were acted on.
+                    properties:
+                      abort:
+                        description: lambda-operator.dev/abort
+                        type: string
+                      promote:
+                        description: lambda-operator.dev/promote
+                        type: string
+                      retry:
+                        description: lambda-operator.dev/retry
+                        type: string
+                    type: object
                   hashed:
                     description: The S3 object that was last downloaded and hashed.
                     properties:
@@ -2221,6 +2436,43 @@ spec:
                         maxLength: 64
                         type: string
                     type: object
+                  outputs:
+                    description: The ConfigMap that holds the outputs.
+                    type: string
+                  rollouts:
+                    description: The rollouts that are under way, or were rejected.
+                    items:
+                      description: Stored data, like the rest of the status.
+                      properties:
+                        alias:
+                          description: The alias.
+                          type: string
+                        rejected:
+                          description: Why the version was rejected.
+                          type: string
+                        rejectedAt:
+                          description: >-
+                            The generation and code that it was rejected at, by which it is known if it is
+                            deleted.
+                          type: string
+                        since:
+                          description: When AWS first showed that step's share.
+                          format: date-time
+                          type: string
+                        step:
+                          description: >-
+                            The step that it is at, from 1. 0 is before the first; beyond the last, it gets
+                            all traffic.
+                          format: int32
+                          type: integer
+                        tested:
+                          description: The smoke test has passed.
+                          type: boolean
+                        version:
+                          description: The new version.
+                          type: string
+                      type: object
+                    type: array
                   unconfirmed:
                     description: >-
                       Fields that a failed update carried. AWS may show values for them that do not
@@ -2260,12 +2512,18 @@ spec:
               region:
                 description: The function's region.
                 type: string
+              rollout:
+                description: Where each rollout stands, in a few words.
+                type: string
               shortDigest:
                 description: The first 12 hex digits of that digest.
                 type: string
               source:
                 description: Where that code came from. Absent when it did not come from this spec.
                 properties:
+                  artifactDigest:
+                    description: The digest of the Flux source's whole artifact.
+                    type: string
                   etag:
                     description: The S3 object's ETag.
                     type: string
@@ -2275,8 +2533,11 @@ spec:
                   imageDigest:
                     description: The digest that the image URI resolved to, which may be that of an index.
                     type: string
+                  revision:
+                    description: The revision of the Flux source.
+                    type: string
                   uri:
-                    description: "The place that the spec named: an S3 or image URI, `inline`, or `configMap/` and a name."
+                    description: "The place that the spec named: an S3 or image URI, `inline`, or a kind, name and path."
                     type: string
                   version:
                     description: The S3 object version.

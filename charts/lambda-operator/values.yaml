@@ -52,6 +52,9 @@ rbac:
   create: true
   # Lets the built-in view, edit and admin roles use this operator's kinds.
   aggregate: true
+  # Kinds that spec.references may read, besides ConfigMaps. Whoever may create a function can read
+  # them in its namespace. For example: [{apiGroups: [sqs.services.k8s.aws], resources: [queues]}]
+  references: []
 
 resources:
   requests: {cpu: 50m, memory: 128Mi}
@@ -73,7 +76,7 @@ networkPolicy:
   enabled: false
   # Who may read /metrics, as NetworkPolicy peers. Default: no one.
   metricsFrom: []
-  # Rules besides DNS, HTTPS, the API server's port 6443 and the Pod Identity agent.
+  # Rules besides DNS, HTTPS, the API server's port 6443, Flux's port 9090 and the Pod Identity agent.
   extraEgress: []
 
 # These two need the Prometheus Operator's CRDs.

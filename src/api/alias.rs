@@ -6,11 +6,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::attachment::Triggers;
+use super::rollout::Rollout;
 use super::rules::{rule, text};
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(
+    transform = rule("!has(self.rollout) || !has(self.version)", "a pinned alias has no rollout: remove version or rollout"),
     transform = rule(
         "!has(self.routingConfig) || (has(self.version) && self.version != '$LATEST' && !(self.version in self.routingConfig.additionalVersionWeights))",
         "routingConfig splits traffic between two numbered versions: write version, with another number than the weighted one",
@@ -36,6 +38,8 @@ pub struct Alias {
     /// Execution environments to keep initialised.
     #[schemars(range(min = 1))]
     pub provisioned_concurrent_executions: Option<i32>,
+    /// How an alias that follows moves to a new version. Default: at once.
+    pub rollout: Option<Rollout>,
     #[serde(flatten)]
     pub triggers: Triggers,
 }

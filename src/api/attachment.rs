@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::mapping::EventSource;
 use super::policy::DeletionPolicy;
-use super::rules::{any_arn, choices, each, keyed_by, kms_key_arn, rule, text};
+use super::rules::{any_arn, choices, each, free_text, keyed_by, kms_key_arn, rule, text};
 
 /// The same four things hang from the unqualified function and from each alias.
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
@@ -81,10 +81,10 @@ pub struct Permission {
     #[schemars(transform = any_arn())]
     pub source_arn: Option<String>,
     /// The account that the service must be acting for.
-    #[schemars(transform = text(12, "[0-9]{12}", "an account id of 12 digits, in quotes"))]
+    #[schemars(transform = free_text(80, "[0-9]{12}", "an account id of 12 digits, in quotes"))]
     pub source_account: Option<String>,
     /// The organization that the caller must belong to.
-    #[schemars(transform = text(34, "o-[a-z0-9]{10,32}", "an organization id, such as o-a1b2c3d4e5"))]
+    #[schemars(transform = free_text(80, "o-[a-z0-9]{10,32}", "an organization id, such as o-a1b2c3d4e5"))]
     pub principal_org_id: Option<String>,
     /// The token that Alexa Smart Home must supply.
     #[schemars(length(min = 1, max = 256))]
@@ -126,7 +126,7 @@ pub struct Destinations {
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 pub struct Destination {
     /// An ARN; for a Kafka source also kafka:// and a topic.
-    #[schemars(transform = text(350, "(arn:|kafka://).+", "an ARN, or for a Kafka source kafka:// and a topic"))]
+    #[schemars(transform = free_text(350, "(arn:|kafka://).+", "an ARN, or for a Kafka source kafka:// and a topic"))]
     pub destination: String,
 }
 

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::rules::{kms_key_arn, object_name, one_of, rule, text};
+use super::rules::{choices, free_text, kms_key_arn, object_name, one_of, rule};
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(
-    transform = one_of(&["s3", "image", "inline", "configMap"]),
+    transform = one_of(&["s3", "image", "inline", "configMap", "sourceRef"]),
     transform = rule(
         "!has(self.s3ObjectStorageMode) || has(self.s3)",
         "s3ObjectStorageMode applies to code.s3 only: remove it",
@@ -37,9 +37,11 @@ pub struct Code {
     /// A ConfigMap in this namespace whose keys are the files. One whose only key holds a zip is
     /// deployed as it is.
     pub config_map: Option<LocalRef>,
+    /// A Flux source in this namespace.
+    pub source_ref: Option<SourceRef>,
     /// The SHA-256 that the artifact must have; one that differs is not deployed. Written as hex,
     /// `sha256:` and hex, base64, or base64 of the hex text.
-    #[schemars(transform = text(
+    #[schemars(transform = free_text(
         96,
         "(sha256:)?[0-9a-fA-F]{64}|[A-Za-z0-9+/]{42}[AEIMQUYcgkosw048]=|([MNOQRYZ][DEGTUWjkmz02][A-Za-z0-9]{2}){21}[MNOQRYZ][AQgw]==",
         "a SHA-256 digest: 64 hex digits as sha256sum prints them (with or without 'sha256:'), or base64 as in CodeSha256",
@@ -56,7 +58,7 @@ pub struct Code {
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 pub struct S3Object {
     /// The bucket's name.
-    #[schemars(transform = text(
+    #[schemars(transform = free_text(
         63,
         "[0-9A-Za-z][0-9A-Za-z._-]+[0-9A-Za-z]",
         "a bucket's name alone, such as my-artifacts: no s3://, no ARN and no path",
@@ -73,12 +75,31 @@ pub struct S3Object {
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 pub struct Image {
     /// The image, by tag or by digest. A tag is looked up again at each check.
-    #[schemars(transform = text(
+    #[schemars(transform = free_text(
         1024,
         "[0-9]{12}[.]dkr[.-]ecr(-fips)?[.][a-z0-9-]+[.][a-z.]+/[a-z0-9._/-]+(:[A-Za-z0-9_][A-Za-z0-9._-]*)?(@sha256:[0-9a-f]{64})?",
         "an image in a private ECR repository, such as 111122223333.dkr.ecr.eu-west-1.amazonaws.com/orders:v1; Lambda runs images from nowhere else",
     ))]
     pub uri: String,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+pub struct SourceRef {
+    /// The source's kind.
+    #[schemars(transform = choices(&["GitRepository", "OCIRepository", "Bucket", "ExternalArtifact"]))]
+    pub kind: String,
+    /// The source's name.
+    #[schemars(transform = object_name())]
+    pub name: String,
+    /// A folder to zip, or a zip to take. Default: the whole artifact.
+    #[schemars(
+        length(max = 1024),
+        transform = rule(
+            "!self.matches('^/|(^|/)[.][.](/|$)')",
+            "the path must stay inside the artifact: write it like functions/orders, with no leading '/' and no '..'",
+        ),
+    )]
+    pub path: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]

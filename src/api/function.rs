@@ -11,8 +11,10 @@ use super::attachment::{ManagedLogGroup, RuntimeManagement, Scaling, Triggers};
 use super::code::{Architecture, Code, LocalRef};
 use super::env::{EnvFrom, EnvVar};
 use super::policy::{AdoptionPolicy, DeletionPolicy, ManagementPolicy};
+use super::reference::{Outputs, Reference};
 use super::rules::{
-    Rule, arn, choices, duration, each, keyed_by, kms_key_arn, region, role_arn, rule, text,
+    Rule, arn, choices, duration, each, free_text, keyed_by, kms_key_arn, region, role_arn, rule,
+    text,
 };
 use super::settings::{
     AcceleratorConfig, CapacityProviderConfig, DeadLetterConfig, DurableConfig, EphemeralStorage,
@@ -44,6 +46,7 @@ use super::status::FunctionStatus;
     ),
     printcolumn(name = "Code", type_ = "string", json_path = ".status.shortDigest"),
     printcolumn(name = "Version", type_ = "string", json_path = ".status.version"),
+    printcolumn(name = "Rollout", type_ = "string", json_path = ".status.rollout"),
     printcolumn(name = "Age", type_ = "date", json_path = ".metadata.creationTimestamp"),
     printcolumn(name = "Region", type_ = "string", json_path = ".status.region", priority = "1"),
     printcolumn(name = "URL", type_ = "string", json_path = ".status.url", priority = "1"),
@@ -58,7 +61,7 @@ use super::status::FunctionStatus;
 #[schemars(
     transform = rule(
         "has(self.code) || (has(self.ignoreChanges) && 'code' in self.ignoreChanges)",
-        "write code, with one of s3, image, inline or configMap; for an existing function whose code is deployed elsewhere, write ignoreChanges: [code]",
+        "write code, with one of s3, image, inline, configMap or sourceRef; for an existing function whose code is deployed elsewhere, write ignoreChanges: [code]",
     ),
     transform = rule(
         "!has(self.code) || has(self.code.image) || (has(self.handler) && (has(self.runtime) || has(self.runtimeConfig)))",
@@ -103,6 +106,14 @@ pub struct FunctionSpec {
     pub region: Option<String>,
     /// The AWSAccount whose credentials and grants apply. Default: the operator's own credentials.
     pub account_ref: Option<LocalRef>,
+
+    /// Values from other objects in this namespace. $(refs.NAME), $(aws.accountId), $(aws.region)
+    /// and $(aws.partition) are expanded in free-form strings; $$( stands for $( itself.
+    #[serde(default)]
+    #[schemars(length(max = 64), transform = keyed_by("name"))]
+    pub references: Vec<Reference>,
+    /// Values for other objects.
+    pub outputs: Option<Outputs>,
 
     /// The code, from exactly one source.
     pub code: Option<Code>,
@@ -186,7 +197,7 @@ pub struct FunctionSpec {
             "self.all(key, !key.matches('^((?i)aws:|lambda-operator[.]dev/)'))",
             "keys that start with aws: or lambda-operator.dev/ are reserved: choose another",
         ),
-        transform = each(text(256, r"[\pL\pZ\pN_.:/=+@-]*", "made of letters, digits, spaces or _ . : / = + - @")),
+        transform = each(free_text(256, r"[\pL\pZ\pN_.:/=+@-]*", "made of letters, digits, spaces or _ . : / = + - @")),
     )]
     pub tags: BTreeMap<String, String>,
     /// Concurrency set aside for the function, and its cap. 0 stops all invocations.

@@ -12,6 +12,8 @@ pub mod function;
 pub mod layer;
 pub mod mapping;
 pub mod policy;
+pub mod reference;
+pub mod rollout;
 mod rules;
 pub mod settings;
 pub mod status;

@@ -50,9 +50,15 @@ pub fn text(max_length: u32, pattern: &str, expected: &str) -> Rule {
     }
 }
 
+/// Like [`text`], for a string in which `$(…)` is expanded. AWS judges what comes of that.
+pub fn free_text(max_length: u32, pattern: &str, expected: &str) -> Rule {
+    let strict = text(max_length, pattern, expected);
+    Rule { expression: format!("self.contains('$(') || {}", strict.expression), ..strict }
+}
+
 /// An ARN whose part after the partition matches `rest`.
 pub fn arn(rest: &str, what: &str, example: &str) -> Rule {
-    text(
+    free_text(
         2048,
         &format!("arn:aws[a-z-]*:{rest}"),
         &format!("the ARN of {what}, such as arn:aws:{example}"),
@@ -60,7 +66,7 @@ pub fn arn(rest: &str, what: &str, example: &str) -> Rule {
 }
 
 pub fn any_arn() -> Rule {
-    text(1024, "arn:[!-~]+", "an ARN, which starts with arn:")
+    free_text(1024, "arn:[!-~]+", "an ARN, which starts with arn:")
 }
 
 pub fn role_arn() -> Rule {

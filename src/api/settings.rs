@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::rules::{arn, each, kms_key_arn, object_name, one_of, rule, text};
+use super::rules::{arn, each, free_text, kms_key_arn, object_name, one_of, rule, text};
 
 /// Declares an enum whose variants are spelled as AWS spells them.
 macro_rules! aws_enum {
@@ -51,14 +51,14 @@ pub struct VpcConfig {
     #[serde(default)]
     #[schemars(
         length(max = 16),
-        transform = each(text(64, "subnet-[0-9a-z]+", "a subnet id, such as subnet-0123456789abcdef0")),
+        transform = each(free_text(64, "subnet-[0-9a-z]+", "a subnet id, such as subnet-0123456789abcdef0")),
     )]
     pub subnet_ids: Vec<String>,
     /// The security groups. Their order does not matter.
     #[serde(default)]
     #[schemars(
         length(max = 5),
-        transform = each(text(64, "sg-[0-9a-zA-Z]+", "a security group id, such as sg-0123456789abcdef0")),
+        transform = each(free_text(64, "sg-[0-9a-zA-Z]+", "a security group id, such as sg-0123456789abcdef0")),
     )]
     pub security_group_ids: Vec<String>,
     /// Allow outbound IPv6 on dual-stack subnets. Default: false.
@@ -102,7 +102,7 @@ pub struct LayerRef {
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(transform = rule(
-    "!has(self.s3FilesConfig) || self.arn.contains(':s3files:')",
+    "!has(self.s3FilesConfig) || self.arn.contains(':s3files:') || self.arn.contains('$(')",
     "s3FilesConfig applies to an S3 Files access point only: remove it",
 ))]
 pub struct FileSystemConfig {
@@ -162,7 +162,7 @@ pub struct LoggingConfig {
     /// The least level of Lambda's logs to keep. Default: INFO.
     pub system_log_level: Option<SystemLogLevel>,
     /// Default: /aws/lambda/ and the function's name.
-    #[schemars(transform = text(
+    #[schemars(transform = free_text(
         512,
         "[A-Za-z0-9._/#-]+",
         "a log group's name (not its ARN), such as /shop/orders",

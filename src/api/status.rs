@@ -8,6 +8,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::rollout::{Requests, RolloutNote};
 use super::rules::keyed_by;
 
 /// What every kind reports about its own health.
@@ -54,6 +55,8 @@ pub struct FunctionStatus {
     pub version: Option<String>,
     /// The function's URL.
     pub url: Option<String>,
+    /// Where each rollout stands, in a few words.
+    pub rollout: Option<String>,
     /// The declared aliases that exist.
     pub aliases: Vec<AliasStatus>,
     #[serde(flatten)]
@@ -94,7 +97,7 @@ pub struct CodeStatus {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Source {
-    /// The place that the spec named: an S3 or image URI, `inline`, or `configMap/` and a name.
+    /// The place that the spec named: an S3 or image URI, `inline`, or a kind, name and path.
     pub uri: String,
     /// The S3 object version.
     pub version: Option<String>,
@@ -102,6 +105,10 @@ pub struct Source {
     pub etag: Option<String>,
     /// The digest that the image URI resolved to, which may be that of an index.
     pub image_digest: Option<String>,
+    /// The revision of the Flux source.
+    pub revision: Option<String>,
+    /// The digest of the Flux source's whole artifact.
+    pub artifact_digest: Option<String>,
     /// The artifact is no longer there. The function still runs it.
     pub expired: Option<bool>,
 }
@@ -121,6 +128,12 @@ pub struct Inventory {
     pub claims: Vec<Claim>,
     /// The S3 object that was last downloaded and hashed.
     pub hashed: Option<Hashed>,
+    /// The rollouts that are under way, or were rejected.
+    pub rollouts: Vec<RolloutNote>,
+    /// The last requests to promote, abort and retry that were acted on.
+    pub handled: Option<Requests>,
+    /// The ConfigMap that holds the outputs.
+    pub outputs: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize, JsonSchema)]

@@ -30,14 +30,28 @@ pub struct Refusal {
     pub conflict: bool,
 }
 
+/// What a 2xx says, beyond that AWS has the request.
+pub enum Reply {
+    Nothing,
+    /// The digest of the code that AWS took.
+    Took(Digest),
+    /// A smoke test ran. This is why it failed, if it did.
+    Tested(Option<String>),
+}
+
+impl From<Option<Digest>> for Reply {
+    fn from(digest: Option<Digest>) -> Self {
+        digest.map_or(Self::Nothing, Self::Took)
+    }
+}
+
 impl Session {
-    /// Returns the digest of the code that AWS took, if the step sent any.
     pub async fn apply(
         &self,
         name: &str,
         live: Option<&Live>,
         step: &Step,
-    ) -> Result<Option<Digest>, Refusal> {
+    ) -> Result<Reply, Refusal> {
         let _writing = self.fence.enter().await;
         self.send(name, live, &step.action).await.map_err(|fault| {
             let secrets = match &step.action {
@@ -53,19 +67,19 @@ impl Session {
         })
     }
 
-    async fn send(
-        &self,
-        name: &str,
-        live: Option<&Live>,
-        action: &Action,
-    ) -> Result<Option<Digest>, Fault> {
+    async fn send(&self, name: &str, live: Option<&Live>, action: &Action) -> Result<Reply, Fault> {
         let arn = live.map_or(name, |live| &live.arn);
         let revision = live.map(|live| live.revision.clone());
         match action {
             Action::Create { config, code, tags, code_signing } => {
-                return self.create(name, config, code, tags, code_signing.clone()).await;
+                return self
+                    .create(name, config, code, tags, code_signing.clone())
+                    .await
+                    .map(Reply::from);
             }
-            Action::Deploy(code) => return self.deploy(name, code, revision).await,
+            Action::Deploy(code) => {
+                return self.deploy(name, code, revision).await.map(Reply::from);
+            }
             Action::Configure { config, fields } => {
                 let request = self.lambda.update_function_configuration().function_name(name);
                 let request = config::on_update(request, config, fields)?;
@@ -88,6 +102,10 @@ impl Session {
             Action::Remove { key, over } => {
                 absent_is_done(self.remove(Place { name, key }, arn, over.as_deref()).await)?;
             }
+            Action::SmokeTest { version, test } => {
+                let secrets = live.map(|live| live.config.env.clone()).unwrap_or_default();
+                return self.smoke_test(name, version, test, &secrets).await.map(Reply::Tested);
+            }
             Action::Prune(number) => {
                 absent_is_done(
                     self.lambda
@@ -102,14 +120,14 @@ impl Session {
                 absent_is_done(self.lambda.delete_function().function_name(name).send().await)?;
             }
             Action::PublishLayer(publication) => {
-                return self.publish_layer(name, publication).await;
+                return self.publish_layer(name, publication).await.map(Reply::from);
             }
             Action::PruneLayer(number) => {
                 let request = self.lambda.delete_layer_version().layer_name(name);
                 absent_is_done(request.set_version_number((*number).try_into().ok()).send().await)?;
             }
         }
-        Ok(None)
+        Ok(Reply::Nothing)
     }
 
     async fn create(

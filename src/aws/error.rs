@@ -12,7 +12,7 @@ use aws_smithy_types::error::metadata::ProvideErrorMetadata;
 use regex::Regex;
 
 use crate::model::env::Env;
-use crate::model::problem::{Problem, Reason};
+use crate::model::problem::{Problem, Reason, causes};
 
 /// A failed call. `message` may quote the request, secrets included.
 pub struct Fault {
@@ -160,7 +160,10 @@ impl Fault {
             ("ResourceNotFoundException" | "CodeSigningConfigNotFoundException", _) => {
                 (Reason::DependencyMissing, APPEARS)
             }
-            ("ValidationException" | "PublicPolicyException", _) => (Reason::InvalidSpec, CORRECT),
+            (
+                "ValidationException" | "PublicPolicyException" | "InvalidRequestContentException",
+                _,
+            ) => (Reason::InvalidSpec, CORRECT),
             ("RequestEntityTooLargeException", _) => (Reason::InvalidValue, "make it smaller"),
             ("InvalidCodeSignatureException" | "CodeVerificationFailedException", _) => {
                 (Reason::InvalidValue, "sign the artifact as the signing configuration demands")
@@ -194,14 +197,7 @@ impl Fault {
     }
 
     pub fn unanswered(error: &dyn Error) -> Self {
-        let mut causes = vec![error.to_string()];
-        let mut next = error.source();
-        while let Some(cause) = next {
-            causes.push(cause.to_string());
-            next = cause.source();
-        }
-        causes.dedup();
-        Self { status: None, code: String::new(), message: causes.join(": ") }
+        Self { status: None, code: String::new(), message: causes(error) }
     }
 }
 

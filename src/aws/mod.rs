@@ -9,11 +9,12 @@ mod fence;
 mod function;
 mod interceptor;
 mod layer;
+mod rollout;
 mod s3;
 mod session;
 mod version;
 
-pub use self::apply::Refusal;
+pub use self::apply::{Refusal, Reply};
 pub use self::fence::Fence;
 pub use self::s3::ObjectHead;
 pub use self::session::{Aws, Role, Session};

@@ -51,6 +51,7 @@ pub struct Session {
     pub(super) s3: aws_sdk_s3::Client,
     pub(super) ecr: aws_sdk_ecr::Client,
     pub(super) logs: aws_sdk_cloudwatchlogs::Client,
+    pub(super) cloudwatch: aws_sdk_cloudwatch::Client,
     sts: aws_sdk_sts::Client,
     role: Option<Role>,
     account_id: Arc<OnceCell<String>>,
@@ -161,6 +162,7 @@ impl Session {
             s3: client!(aws_sdk_s3),
             ecr: client!(aws_sdk_ecr),
             logs: client!(aws_sdk_cloudwatchlogs),
+            cloudwatch: client!(aws_sdk_cloudwatch),
             sts: client!(aws_sdk_sts),
             role,
             account_id: Arc::default(),
@@ -171,8 +173,11 @@ impl Session {
         &self.region
     }
 
-    /// Asks AWS once.
+    /// A role's ARN tells it. For the operator's own credentials, AWS is asked once.
     pub async fn account_id(&self) -> Result<&str, Problem> {
+        if let Some(id) = self.role.as_ref().and_then(|role| role.arn.split(':').nth(4)) {
+            return Ok(id);
+        }
         self.account_id.get_or_try_init(|| self.identify()).await.map(String::as_str)
     }
 

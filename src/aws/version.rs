@@ -39,7 +39,7 @@ impl Session {
         };
         let ours = all.iter().filter(|version| version.is_ours()).map(|version| version.number);
         let old = beyond(desired.history_limit, ours.collect(), newest);
-        Ok(Versions { current, spare: self.unused(name, old).await.map_err(unread)? })
+        Ok(Versions { all, current, spare: self.unused(name, old).await.map_err(unread)? })
     }
 
     async fn list_versions(&self, name: &str) -> Result<Vec<Version>, Fault> {

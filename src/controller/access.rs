@@ -55,14 +55,14 @@ impl Access {
             return Ok(());
         };
         grant::check(&spec.grants, request).map_err(|denial| {
-            let what = match (denial, request.name, request.roles.as_slice()) {
-                (Denial::Namespace, ..) => "anything".into(),
-                (Denial::Name, Name::Function(name), _) => format!("the function name {name}"),
-                (Denial::Name, Name::Layer(name), _) => format!("the layer name {name}"),
-                (Denial::LogGroup, ..) => format!("to manage the log group {}", request.log_group.unwrap_or_default()),
-                (Denial::Role, _, [role]) => format!("the role {role} under this name"),
+            let what = match (denial, request.name) {
+                (Denial::Namespace, _) => "anything".into(),
+                (Denial::Name, Name::Function(name)) => format!("the function name {name}"),
+                (Denial::Name, Name::Layer(name)) => format!("the layer name {name}"),
+                (Denial::Role, _) => format!("the role {} under this name", request.role.unwrap_or_default()),
                 // The role of a function that may be someone else's is not given away.
-                (Denial::Role, ..) => "the role that the function has in AWS now".into(),
+                (Denial::LiveRole, _) => "the role that the function has in AWS now".into(),
+                (Denial::LogGroup, _) => format!("to manage the log group {}", request.log_group.unwrap_or_default()),
             };
             Reason::NotAllowed.because(format!(
                 "no grant of AWSAccount {account} allows namespace {} {what}: keep to a grant, or ask for one; deletionPolicy: Retain lets the object go without one",

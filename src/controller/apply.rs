@@ -5,8 +5,7 @@ use std::time::Duration;
 use super::pass::{Pass, Reconcile};
 use crate::api::FINALIZER;
 use crate::api::status::{Inventory, Location, UpdateNote};
-use crate::aws::{Refusal, Session};
-use crate::model::digest::Digest;
+use crate::aws::{Refusal, Reply, Session};
 use crate::model::function::Live;
 use crate::model::outcome::{Outcome, Seen};
 use crate::model::plan::Plan;
@@ -36,7 +35,7 @@ impl<Status: Reconcile<Seen = Seen>> Pass<'_, Status> {
             self.object.set_finalizer(FINALIZER, true).await?;
         }
         self.memory.repairing |= plan.ours && !drifted.is_empty();
-        let mut run = Run { drifted, plan, tried: Vec::new(), wake_in: None };
+        let mut run = Run { drifted, wake_in: plan.wake_in, plan, tried: Vec::new() };
 
         for index in 0.. {
             let Some(step) = run.plan.steps.get(index).cloned() else {
@@ -56,7 +55,7 @@ impl<Status: Reconcile<Seen = Seen>> Pass<'_, Status> {
             let answer = aws.apply(&location.name, live, &step).await;
             let may_have_begun = !answer.as_ref().is_err_and(|refusal| refusal.certain);
             match answer {
-                Ok(digest) => self.accepted(&mut run, &step, digest).await,
+                Ok(reply) => self.accepted(&mut run, &step, reply).await,
                 Err(refusal) => self.refused(&mut run, &step, refusal),
             }
             if may_have_begun && step.action.ends_the_pass() {
@@ -128,12 +127,17 @@ impl<Status: Reconcile<Seen = Seen>> Pass<'_, Status> {
         Ok(())
     }
 
-    async fn accepted(&mut self, run: &mut Run, step: &Step, taken: Option<Digest>) {
-        self.memory.note_accepted(step);
+    async fn accepted(&mut self, run: &mut Run, step: &Step, reply: Reply) {
+        // A test that is asked for again is no write without effect.
+        if let (Subject::SmokeTest(alias), Reply::Tested(failure)) = (&step.subject, &reply) {
+            run.plan.note_smoke_test(alias, failure.clone());
+        } else {
+            self.memory.note_accepted(step);
+        }
         let (_, change) = step.describe();
         self.object.announce(&(&change).into()).await;
-        let problem = match (step.action.digest(), taken) {
-            (Some(sent), Some(taken)) if taken != sent => {
+        let problem = match (step.action.digest(), reply) {
+            (Some(sent), Reply::Took(taken)) if taken != sent => {
                 Reason::DigestMismatch.because(format!(
                     "AWS took code with the digest {taken}, and {sent} was expected: the artifact changed while it was deployed; a versioned bucket prevents that"
                 ))

@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use tokio::sync::OwnedMutexGuard;
 
 use super::Settings;
+use super::foreign::Kinds;
 use super::inputs::Dependents;
 use super::queue::Queue;
 use crate::api::status::Location;
@@ -23,6 +24,7 @@ pub struct Context {
     pub metrics: Arc<Metrics>,
     pub queue: Queue,
     pub dependents: Dependents,
+    pub kinds: Kinds,
     pub hashes: HashCache,
     pub turns: Turns,
 }

@@ -14,12 +14,12 @@ use super::kubernetes::call;
 use super::queue::{Key, Kind};
 use crate::api::layer::LambdaLayer;
 use crate::model::problem::Lookup;
-use crate::resolve::{Cluster, Data, Input, InputKind};
+use crate::resolve::{Cluster, Data, Input, InputKind, ObjectId};
 
 /// An object that others depend on.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Address {
-    pub kind: &'static str,
+    pub kind: String,
     pub namespace: String,
     pub name: String,
 }
@@ -27,7 +27,7 @@ pub struct Address {
 impl Key {
     pub fn address(&self) -> Address {
         Address {
-            kind: self.kind.into(),
+            kind: <&str>::from(self.kind).into(),
             namespace: self.namespace.clone(),
             name: self.name.clone(),
         }
@@ -82,6 +82,10 @@ pub struct Reader<'a> {
 }
 
 impl Cluster for Reader<'_> {
+    async fn object(&self, id: ObjectId<'_>) -> Lookup<serde_json::Value> {
+        self.foreign(id).await
+    }
+
     async fn layer(&self, name: &str) -> Lookup<LambdaLayer> {
         let namespace = &self.key.namespace;
         self.context
@@ -97,7 +101,7 @@ impl Cluster for Reader<'_> {
         self.context.dependents.add(
             self.key,
             Address {
-                kind: input.kind.into(),
+                kind: <&str>::from(input.kind).into(),
                 namespace: namespace.clone(),
                 name: input.name.clone(),
             },

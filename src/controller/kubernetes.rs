@@ -5,7 +5,7 @@ use std::time::Duration;
 use kube::api::ApiResource;
 use kube::{Api, Client, Resource};
 
-use crate::model::problem::{Problem, Reason};
+use crate::model::problem::{Problem, Reason, causes};
 
 /// The client has no read time-out of its own.
 const DEADLINE: Duration = Duration::from_secs(10);
@@ -42,7 +42,7 @@ pub async fn call<T>(
         Ok(Err(kube::Error::SerdeError(_))) => {
             (Reason::KubernetesError, "its answer was not understood".into())
         }
-        Ok(Err(error)) => (Reason::KubernetesError, error.to_string()),
+        Ok(Err(error)) => (Reason::KubernetesError, causes(&error)),
         Err(_) => {
             (Reason::KubernetesError, format!("the API server gave no answer in {DEADLINE:?}"))
         }

@@ -8,6 +8,7 @@ mod access;
 mod account;
 mod apply;
 mod context;
+mod foreign;
 mod function;
 mod http;
 mod inputs;
@@ -65,9 +66,10 @@ pub async fn run(settings: Settings) -> anyhow::Result<()> {
     let Some(context) = stop.run_until_cancelled(startup::connect(settings, metrics)).await else {
         return Ok(());
     };
-    let context = Arc::new(context?);
+    let (context, to_watch) = context?;
+    let context = Arc::new(context);
     // A standby watches too, so that it can start at once.
-    let Some(_watches) = stop.run_until_cancelled(watch::start(&context)).await else {
+    let Some(_watches) = stop.run_until_cancelled(watch::start(&context, to_watch)).await else {
         return Ok(());
     };
     probes.set_ready();

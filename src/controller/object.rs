@@ -3,7 +3,7 @@
 
 use k8s_openapi::api::core::v1::ObjectReference;
 use k8s_openapi::api::events::v1 as events;
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::{MicroTime, ObjectMeta};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{MicroTime, ObjectMeta, OwnerReference};
 use k8s_openapi::jiff::Timestamp;
 use kube::api::{ApiResource, DynamicObject, Patch, PatchParams, PostParams};
 use kube::{Api, ResourceExt};
@@ -20,6 +20,7 @@ use crate::api::account::Account;
 use crate::api::crd::drop_empty;
 use crate::api::function::LambdaFunction;
 use crate::api::layer::LambdaLayer;
+use crate::api::rollout::{ABORT, PROMOTE, RETRY, Requests};
 use crate::model::owner;
 use crate::model::problem::{Problem, Reason};
 use crate::report::Moment;
@@ -59,15 +60,25 @@ impl<'a, Status: Default + PartialEq + Serialize + DeserializeOwned> Object<'a, 
     }
 
     pub fn spec<Spec: DeserializeOwned>(&self) -> Result<Spec, Problem> {
-        let spec = self.raw.data.get("spec").unwrap_or(&Value::Null);
-        serde_path_to_error::deserialize(spec).map_err(|error| {
-            // Nothing under env may be quoted.
-            let path = error.path().to_string();
-            let cause = if path.starts_with("env") { "wrong type".into() } else { error.inner().to_string() };
-            Reason::InvalidSpec.because(format!(
-                "this release cannot read spec.{path} ({cause}): correct it, or run the operator that matches the installed CRDs"
-            ))
-        })
+        parse(self.raw.data.get("spec").unwrap_or(&Value::Null))
+    }
+
+    pub fn requests(&self) -> Requests {
+        let [promote, abort, retry] =
+            [PROMOTE, ABORT, RETRY].map(|name| self.raw.annotations().get(name).cloned());
+        Requests { promote, abort, retry }
+    }
+
+    pub fn as_owner(&self) -> OwnerReference {
+        let resource = self.key.kind.resource();
+        OwnerReference {
+            api_version: resource.api_version,
+            kind: resource.kind,
+            name: self.key.name.clone(),
+            uid: self.raw.uid().unwrap_or_default(),
+            controller: Some(true),
+            block_owner_deletion: None,
+        }
     }
 
     pub fn generation(&self) -> i64 {
@@ -185,6 +196,17 @@ impl<'a, Status: Default + PartialEq + Serialize + DeserializeOwned> Object<'a, 
             tracing::debug!(%object, "{}", problem.message);
         }
     }
+}
+
+pub fn parse<Spec: DeserializeOwned>(spec: &Value) -> Result<Spec, Problem> {
+    serde_path_to_error::deserialize(spec).map_err(|error| {
+            // Nothing under env may be quoted.
+            let path = error.path().to_string();
+            let cause = if path.starts_with("env") { "wrong type".into() } else { error.inner().to_string() };
+            Reason::InvalidSpec.because(format!(
+                "this release cannot read spec.{path} ({cause}): correct it, or run the operator that matches the installed CRDs"
+            ))
+        })
 }
 
 fn post_params() -> PostParams {

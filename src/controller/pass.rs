@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use super::context::Context;
 use super::memory::{Memory, Next};
 use super::object::Object;
-use super::queue::{Key, Kind};
+use super::queue::{Key, Kind, Priority};
 use crate::api::account::AccountStatus;
 use crate::api::function::Lifecycle;
 use crate::api::layer::LayerStatus;
@@ -32,6 +32,11 @@ pub trait Reconcile: report::Status + Default + PartialEq + Serialize + Deserial
     /// False if the object is another operator's concern.
     fn is_tended(_pass: &Pass<Self>) -> bool {
         true
+    }
+
+    /// The longest that the next pass may be put off, whatever came of this one.
+    fn patience(&self) -> Option<Duration> {
+        None
     }
 
     async fn converge(pass: &mut Pass<Self>) -> Result<Outcome<Self::Seen>, Problem>;
@@ -113,7 +118,10 @@ async fn of_kind<Status: Reconcile>(
         Some(Class::Stall) => "stalled",
         Some(Class::Suspended) => "suspended",
     };
-    Ok((label, Some(pass.memory.pace(&outcome, pass.resync))))
+    let next = pass.memory.pace(&outcome, pass.resync);
+    let is_active = label != "suspended" && pass.object.deleted_at().is_none();
+    let patience = pass.object.status.patience().filter(|_| is_active);
+    Ok((label, Some(patience.map_or(next, |patience| (Priority::Urgent, patience.min(next.1))))))
 }
 
 impl<Status: Reconcile> Pass<'_, Status> {

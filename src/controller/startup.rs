@@ -7,9 +7,11 @@ use anyhow::{Context as _, anyhow, bail};
 use k8s_openapi::api::core::v1::Namespace;
 use kube::api::ListParams;
 use kube::{Api, Client};
+use tokio::sync::mpsc::UnboundedReceiver;
 
 use super::Settings;
 use super::context::{Context, Turns};
+use super::foreign::Kinds;
 use super::inputs::Dependents;
 use super::kubernetes::{api, call};
 use super::queue::Queue;
@@ -18,7 +20,11 @@ use crate::aws::Aws;
 use crate::metrics::Metrics;
 use crate::resolve::HashCache;
 
-pub async fn connect(settings: Settings, metrics: Arc<Metrics>) -> anyhow::Result<Context> {
+/// Also returns the watches that passes come to ask for.
+pub async fn connect(
+    settings: Settings,
+    metrics: Arc<Metrics>,
+) -> anyhow::Result<(Context, UnboundedReceiver<Target>)> {
     let client = cluster().await?;
     check_watches(&client, &settings).await?;
     let cluster_id = match &settings.cluster_id {
@@ -28,7 +34,9 @@ pub async fn connect(settings: Settings, metrics: Arc<Metrics>) -> anyhow::Resul
     let aws = Aws::connect(settings.aws_timeout, Arc::clone(&metrics))
         .await
         .map_err(anyhow::Error::msg)?;
-    Ok(Context {
+    let (kinds, to_watch) = Kinds::new();
+    let context = Context {
+        kinds,
         settings,
         cluster_id,
         client,
@@ -38,7 +46,8 @@ pub async fn connect(settings: Settings, metrics: Arc<Metrics>) -> anyhow::Resul
         dependents: Dependents::default(),
         hashes: HashCache::default(),
         turns: Turns::default(),
-    })
+    };
+    Ok((context, to_watch))
 }
 
 async fn cluster() -> anyhow::Result<Client> {

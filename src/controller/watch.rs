@@ -14,16 +14,21 @@ use kube::api::{ApiResource, DynamicObject, ObjectMeta};
 use kube::core::PartialObjectMeta;
 use kube::runtime::WatchStreamExt;
 use kube::runtime::watcher::{self, Event};
-use tokio::sync::oneshot;
+use tokio::sync::{mpsc::UnboundedReceiver, oneshot};
 use tokio::task::JoinSet;
 
 use super::Settings;
 use super::context::Context;
+use super::foreign::definitions_of;
 use super::inputs::Address;
 use super::kubernetes::api;
 use super::queue::{Key, Kind, Priority};
 use crate::api::REQUESTED_AT;
+use crate::api::rollout::{ABORT, PROMOTE, RETRY};
 use crate::resolve::InputKind;
+
+/// Discovery shows a new CRD a moment after the CRD says that it is established.
+const DISCOVERY_LAG: Duration = Duration::from_secs(2);
 
 pub type Metadata = PartialObjectMeta<DynamicObject>;
 type Change = Event<Metadata>;
@@ -31,7 +36,8 @@ type Change = Event<Metadata>;
 /// One watch.
 pub struct Target {
     pub resource: ApiResource,
-    name: &'static str,
+    /// The kind, as in an [`Address`].
+    pub name: String,
     /// Empty for all.
     pub namespace: String,
     pub selector: Option<String>,
@@ -39,17 +45,24 @@ pub struct Target {
     pub kind: Option<Kind>,
 }
 
+impl Target {
+    pub fn foreign(resource: ApiResource, namespace: &str) -> Self {
+        let name = format!("{}/{}", resource.api_version, resource.kind);
+        Self { resource, name, namespace: namespace.into(), selector: None, kind: None }
+    }
+}
+
 pub fn targets(settings: &Settings) -> Vec<Target> {
     let ours = |kind: Kind, namespace: &str, selector| Target {
         resource: kind.resource(),
-        name: kind.into(),
+        name: <&str>::from(kind).into(),
         namespace: namespace.into(),
         selector,
         kind: Some(kind),
     };
     let input = |kind: InputKind, resource, namespace: &str| Target {
         resource,
-        name: kind.into(),
+        name: <&str>::from(kind).into(),
         namespace: namespace.into(),
         selector: None,
         kind: None,
@@ -67,7 +80,7 @@ pub fn targets(settings: &Settings) -> Vec<Target> {
 }
 
 /// Starts the watches, and returns once each has listed what exists, or failed to. Dropping the set ends them.
-pub async fn start(context: &Arc<Context>) -> JoinSet<()> {
+pub async fn start(context: &Arc<Context>, mut later: UnboundedReceiver<Target>) -> JoinSet<()> {
     let mut tasks = JoinSet::new();
     let mut lists = Vec::new();
     for target in targets(&context.settings) {
@@ -75,6 +88,13 @@ pub async fn start(context: &Arc<Context>) -> JoinSet<()> {
         tasks.spawn(follow(Arc::clone(context), target, listed));
         lists.push(list);
     }
+    let context = Arc::clone(context);
+    tasks.spawn(async move {
+        let mut tasks = JoinSet::new();
+        while let Some(target) = later.recv().await {
+            tasks.spawn(follow(Arc::clone(&context), target, oneshot::channel().0));
+        }
+    });
     futures::future::join_all(lists).await;
     tasks
 }
@@ -99,7 +119,7 @@ async fn follow(context: Arc<Context>, target: Target, listed: oneshot::Sender<(
             }
         };
         let complete = matches!(change, Event::InitDone);
-        wake_dependents(&context, target.name, &change);
+        wake_dependents(&context, &target.name, &change);
         if let Some(wake_object) = &mut wake_object {
             wake_object(change);
         }
@@ -147,17 +167,27 @@ fn objects(context: Arc<Context>, kind: Kind) -> impl FnMut(Change) {
 }
 
 fn fingerprint(meta: &ObjectMeta) -> u64 {
-    let requested_at = meta.annotations.as_ref().and_then(|a| a.get(REQUESTED_AT));
+    let requested_at = [REQUESTED_AT, PROMOTE, ABORT, RETRY]
+        .map(|name| meta.annotations.as_ref().and_then(|all| all.get(name)));
     let mut hasher = DefaultHasher::new();
     (&meta.uid, meta.generation, meta.deletion_timestamp.is_some(), requested_at).hash(&mut hasher);
     hasher.finish()
 }
 
-fn wake_dependents(context: &Context, kind: &'static str, change: &Change) {
+fn wake_dependents(context: &Context, kind: &str, change: &Change) {
+    if let Event::Apply(definition) = change
+        && kind == definitions_of("").kind
+    {
+        let name = definition.metadata.name.as_deref().unwrap_or_default();
+        let group = name.split_once('.').map_or("", |(_, group)| group);
+        for key in context.dependents.of(&definitions_of(group)) {
+            context.queue.wake(&key, Priority::Routine, DISCOVERY_LAG);
+        }
+    }
     let (readers, priority) = match change {
         Event::Apply(object) | Event::Delete(object) => {
             let address = Address {
-                kind,
+                kind: kind.into(),
                 namespace: object.metadata.namespace.clone().unwrap_or_default(),
                 name: object.metadata.name.clone().unwrap_or_default(),
             };

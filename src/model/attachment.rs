@@ -190,7 +190,7 @@ impl Found {
 
 impl Kind {
     /// The field of the spec that declares it.
-    fn field(self) -> &'static str {
+    pub fn field(self) -> &'static str {
         match self {
             Self::LogGroup => "managedLogGroup",
             Self::Alias => "aliases",

@@ -9,8 +9,10 @@ use super::digest::Digest;
 use super::ignore::Ignored;
 use super::owner::Marks;
 use super::problem::{Lookup, Problem};
+use super::rollout::Alarms;
 use super::version::Versions;
 use crate::api::policy::{AdoptionPolicy, ManagementPolicy};
+use crate::api::rollout::Rollout;
 use crate::api::status::Location;
 
 /// The spec with every input read.
@@ -28,6 +30,8 @@ pub struct Desired {
     pub attachments: Declared,
     pub publish: bool,
     pub history_limit: Option<i32>,
+    /// By alias.
+    pub rollouts: BTreeMap<String, Rollout>,
 }
 
 impl Desired {
@@ -52,6 +56,8 @@ pub struct Observed {
     pub function: Option<Live>,
     pub attachments: Found,
     pub versions: Result<Versions, Problem>,
+    /// Read only while a rollout needs them.
+    pub alarms: Alarms,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -7,15 +7,16 @@ use crate::api::account::Grant;
 pub struct Request<'a> {
     pub namespace: &'a str,
     pub name: Name<'a>,
-    /// The execution roles that its code could come to run as.
-    pub roles: Vec<&'a str>,
+    pub role: Option<&'a str>,
+    /// The role that the function has in AWS now.
+    pub live_role: Option<&'a str>,
     /// A log group that it would manage, other than the one that goes with its name.
     pub log_group: Option<&'a str>,
 }
 
 impl<'a> Request<'a> {
     pub fn new(namespace: &'a str, name: Name<'a>) -> Self {
-        Self { namespace, name, roles: Vec::new(), log_group: None }
+        Self { namespace, name, role: None, live_role: None, log_group: None }
     }
 }
 
@@ -31,6 +32,7 @@ pub enum Denial {
     Namespace,
     Name,
     Role,
+    LiveRole,
     LogGroup,
 }
 
@@ -45,9 +47,9 @@ pub fn check(grants: &[Grant], request: &Request) -> Result<(), Denial> {
         Name::Function(name) => any_matches(&grant.function_names, name),
         Name::Layer(name) => any_matches(&grant.layer_names, name),
     })?;
-    narrow(Denial::Role, &|grant| {
-        request.roles.iter().all(|role| any_matches(&grant.execution_roles, role))
-    })?;
+    for (denial, role) in [(Denial::Role, request.role), (Denial::LiveRole, request.live_role)] {
+        narrow(denial, &|grant| role.is_none_or(|role| any_matches(&grant.execution_roles, role)))?;
+    }
     narrow(Denial::LogGroup, &|grant| {
         request.log_group.is_none_or(|group| any_matches(&grant.log_group_names, group))
     })
@@ -85,10 +87,10 @@ mod tests {
             ..Grant::default()
         };
         let ask = |namespace, name, role| {
-            let (name, roles) = (Name::Function(name), vec![role]);
+            let (name, role) = (Name::Function(name), Some(role));
             check(
                 &[grant("a"), grant("b"), Grant::default()],
-                &Request { roles, ..Request::new(namespace, name) },
+                &Request { role, ..Request::new(namespace, name) },
             )
         };
         assert_eq!(ask("shared", "b-fn", "role/b-fn"), Ok(()));

@@ -16,6 +16,7 @@ pub mod owner;
 pub mod permission;
 pub mod plan;
 pub mod problem;
+pub mod rollout;
 pub mod step;
 pub mod url;
 pub mod version;

@@ -54,6 +54,7 @@ pub struct Confirmed {
     pub version: Option<String>,
     pub url: Option<String>,
     pub aliases: Vec<AliasStatus>,
+    pub rollout: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,10 +1,12 @@
 //! A plan: every write that would make AWS equal to the spec, and what holds each one up.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
+use super::attachment::Attachment;
 use super::outcome::Confirmed;
 use super::problem::{Class, Problem, Reason};
-use super::step::{Step, Subject};
+use super::step::{Action, Step, Subject};
 use crate::api::status::Inventory;
 
 #[derive(Clone, Debug, Default)]
@@ -23,6 +25,10 @@ pub struct Plan {
     pub inventory: Inventory,
     /// What AWS has confirmed of the function. Absent if it does not exist, or is not ours to show.
     pub confirmed: Option<Confirmed>,
+    /// Where each rollout stands, in a few words.
+    pub rollouts: Vec<String>,
+    /// When a rollout's pause ends.
+    pub wake_in: Option<Duration>,
 }
 
 impl Plan {
@@ -66,8 +72,20 @@ impl Plan {
         self.obstacles.push((Subject::Code, waiting.unpolled()));
     }
 
+    /// `failure` is why the version did not pass.
+    pub fn note_smoke_test(&mut self, alias: &str, failure: Option<String>) {
+        if let Some(note) = self.inventory.rollouts.iter_mut().find(|note| note.alias == alias) {
+            (note.tested, note.rejected) = (failure.is_none(), failure);
+        }
+    }
+
     pub fn is_free(&self, step: &Step) -> bool {
-        self.hold.is_none() && !self.busy && self.blockers(step).next().is_none()
+        // An update does not lock aliases, and a rollback must not wait for one.
+        let moves_an_alias =
+            matches!(step.action, Action::Put { value: Attachment::Alias(_), over: Some(_), .. });
+        self.hold.is_none()
+            && (!self.busy || moves_an_alias)
+            && self.blockers(step).next().is_none()
     }
 
     /// Why each subject is out of sync, given what came of the steps that were `tried`.

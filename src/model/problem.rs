@@ -13,6 +13,8 @@ pub enum Reason {
     LimitExceeded,
     AdoptionPending,
     OutOfSync,
+    AwaitingPromotion,
+    AlarmRinging,
     Throttled,
     #[strum(serialize = "AWSError")]
     AwsError,
@@ -24,6 +26,7 @@ pub enum Reason {
     NotAllowed,
     LocationChanged,
     CreateFailed,
+    RolledBack,
     Suspended,
 }
 
@@ -56,6 +59,8 @@ impl Reason {
             | Self::InvalidValue
             | Self::LimitExceeded
             | Self::AdoptionPending
+            | Self::AwaitingPromotion
+            | Self::AlarmRinging
             | Self::OutOfSync => Class::Wait,
             Self::Throttled
             | Self::AwsError
@@ -66,6 +71,7 @@ impl Reason {
             | Self::NotOwned
             | Self::NotAllowed
             | Self::LocationChanged
+            | Self::RolledBack
             | Self::CreateFailed => Class::Stall,
             Self::Suspended => Class::Suspended,
         }
@@ -103,6 +109,19 @@ impl Problem {
 
 /// The answer of a look-up. Absent is `Ok(None)`; `Err` is "could not tell".
 pub type Lookup<T> = Result<Option<T>, Problem>;
+
+/// An error with its whole chain of causes.
+pub fn causes(error: &(dyn std::error::Error + '_)) -> String {
+    let mut text = error.to_string();
+    let mut next = error.source();
+    while let Some(cause) = next {
+        if !text.contains(&cause.to_string()) {
+            text = format!("{text}: {cause}");
+        }
+        next = cause.source();
+    }
+    text
+}
 
 /// Names a few things in a message, and counts the rest.
 pub fn listing(items: &[String]) -> String {

@@ -9,6 +9,7 @@ use super::digest::Digest;
 use super::layer::Publication;
 use super::outcome::Change;
 use super::problem::{Problem, listing};
+use crate::api::rollout::SmokeTest;
 
 /// The part of a function or layer that a step or a problem is about.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,6 +21,10 @@ pub enum Subject {
     /// The version that holds the spec's code and configuration.
     Version,
     OldVersion(u64),
+    /// Of an alias.
+    SmokeTest(String),
+    Rollout(String),
+    Outputs,
     Attachment(Key),
 }
 
@@ -44,6 +49,10 @@ pub enum Action {
         code_sha256: Option<String>,
     },
     Prune(u64),
+    SmokeTest {
+        version: String,
+        test: SmokeTest,
+    },
     /// `over` is what the write goes to, if that exists.
     Put {
         key: Key,
@@ -126,6 +135,9 @@ impl Step {
             Action::Adopt { .. } => ("Adopted", "adopt", "adopted", "the function".into()),
             Action::Configure { .. } => ("UpdatingConfiguration", "update", "updating", paths),
             Action::Deploy(c) => ("UpdatingCode", "deploy", "deploying", code(c)),
+            Action::SmokeTest { version, .. } => {
+                ("SmokeTested", "test", "invoked", format!("version {version}"))
+            }
             Action::Publish { .. } => ("Published", "publish", "published", "a version".into()),
             Action::PublishLayer(layer) => (
                 "Published",

@@ -1,5 +1,7 @@
 //! A function's published versions.
 
+use std::collections::BTreeSet;
+
 use super::code::LiveCode;
 use super::config::{Config, Field};
 use super::digest::Digest;
@@ -19,6 +21,7 @@ pub struct Version {
 /// What is known of the versions of a function that publishes.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Versions {
+    pub all: Vec<Version>,
     /// The newest whose content is what `$LATEST` shows.
     pub current: Option<Current>,
     /// Those of the operator's that are beyond the limit, and that nothing uses.
@@ -60,10 +63,19 @@ impl Version {
         } else {
             code.digest.is_some()
         };
-        described_alike
-            && self.code.digest == code.digest
-            && self.code.packaging.architecture == code.packaging.architecture
-            && self.config.differing(config).iter().all(|field| *field == Field::Description)
+        described_alike && self.differences(config, code).is_some_and(|fields| fields.is_empty())
+    }
+
+    /// The settings that differ, other than the description; `None` if the code does.
+    pub fn differences(&self, config: &Config, code: &LiveCode) -> Option<BTreeSet<Field>> {
+        let mut fields = self.config.differing(config);
+        fields.remove(&Field::Description);
+        // Where AWS shows no digest, the marks of two versions tell their code apart.
+        let marks = note_in(&self.config.description).zip(note_in(&config.description));
+        let same_code = self.code.digest == code.digest
+            && (code.digest.is_some() || marks.is_none_or(|(ours, theirs)| ours == theirs))
+            && self.code.packaging.architecture == code.packaging.architecture;
+        same_code.then_some(fields)
     }
 }
 

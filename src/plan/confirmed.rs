@@ -33,7 +33,8 @@ pub fn aliases(
             version: routing.version.clone(),
             additional_version_weights: routing.weighted.clone().map(|weighted| [weighted].into()),
             url: url(found, Some(name), before.and_then(|alias| alias.url.as_ref())),
-            up_to_date: !plan.is_open(&Subject::Attachment(key.clone())),
+            up_to_date: !plan.is_open(&Subject::Attachment(key.clone()))
+                && !plan.is_open(&Subject::Rollout(name.into())),
         })
     });
     statuses.collect()

@@ -11,6 +11,7 @@ mod doubt;
 pub mod layer;
 mod order;
 mod ownership;
+mod rollout;
 #[cfg(test)]
 mod tests;
 mod version;
@@ -19,6 +20,7 @@ use std::collections::BTreeMap;
 
 pub use self::attachment::keys as attachment_keys;
 use self::doubt::Doubts;
+use self::rollout::Aims;
 pub use self::version::PUBLISH;
 use crate::api::status::FunctionStatus;
 use crate::model::attachment::{Attachment, Kind};
@@ -28,12 +30,18 @@ use crate::model::outcome::Confirmed;
 use crate::model::owner::OWNER_TAG;
 use crate::model::plan::Plan;
 use crate::model::problem::{Problem, Reason};
+use crate::model::rollout::Occasion;
 use crate::model::step::{Action, Step, Subject};
 
 /// Stands for the whole function in `pendingChanges`, while it does not exist.
 pub const WHOLE_FUNCTION: &str = "function";
 
-pub fn plan(desired: &Desired, observed: &Observed, status: &FunctionStatus) -> Plan {
+pub fn plan(
+    desired: &Desired,
+    observed: &Observed,
+    status: &FunctionStatus,
+    occasion: &Occasion,
+) -> Plan {
     let mut plan = Plan { inventory: status.inventory.clone(), ..Plan::default() };
     for problem in desired.unresolved.values() {
         plan.obstacles.push((Subject::Configuration, problem.clone()));
@@ -42,10 +50,10 @@ pub fn plan(desired: &Desired, observed: &Observed, status: &FunctionStatus) -> 
         plan.obstacles.push((Subject::Code, problem.clone()));
     }
     if let Some(live) = &observed.function {
-        existing(&mut plan, desired, live, observed, status);
+        existing(&mut plan, desired, live, observed, status, occasion);
     } else {
         creation(&mut plan, desired);
-        attachment::plan(&mut plan, desired, &observed.attachments, false, None);
+        attachment::plan(&mut plan, desired, &observed.attachments, false, None, &Aims::new());
     }
 
     ownership::decide(&mut plan, desired, observed.function.as_ref(), &status.inventory);
@@ -101,12 +109,14 @@ fn existing(
     live: &Live,
     observed: &Observed,
     status: &FunctionStatus,
+    occasion: &Occasion,
 ) {
     let doubts = updates(plan, desired, live, status);
     let in_sync = !plan.is_open(&Subject::Code) && !plan.is_open(&Subject::Configuration);
     let published = version::publish(plan, desired, live, &observed.versions);
     let found = &observed.attachments;
-    attachment::plan(plan, desired, found, true, published.as_deref());
+    let aims = rollout::plan(plan, desired, observed, published.as_deref(), occasion);
+    attachment::plan(plan, desired, found, true, published.as_deref(), &aims);
     version::prune(plan, desired, &observed.versions);
 
     plan.confirmed = Some(Confirmed {
@@ -117,6 +127,7 @@ fn existing(
         version: published.or((in_sync && !desired.publish).then(|| "$LATEST".into())),
         url: confirmed::url(found, None, status.url.as_ref()),
         aliases: confirmed::aliases(plan, desired, found, status),
+        rollout: Some(plan.rollouts.join(", ")).filter(|progress| !progress.is_empty()),
     });
 }
 

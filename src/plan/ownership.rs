@@ -24,6 +24,7 @@ pub fn decide(plan: &mut Plan, desired: &Desired, live: Option<&Live>, notes_bef
     let displaced = owner.is_some_and(|owner| *owner != desired.policy.owner);
     plan.inventory.claims = if displaced { Vec::new() } else { notes_before.claims.clone() };
     plan.inventory.unconfirmed.clear();
+    plan.inventory.rollouts.clear();
     plan.inventory.creating_since = None;
 }
 

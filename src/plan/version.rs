@@ -62,7 +62,9 @@ pub fn prune(plan: &mut Plan, desired: &Desired, versions: &Result<Versions, Pro
             Action::Prune(number),
             vec!["versionHistoryLimit".into()],
         );
-        let aliases = aliases.clone().map(|(key, _)| Subject::Attachment(key.clone()));
+        let rollouts = desired.rollouts.keys().cloned().map(Subject::Rollout);
+        let aliases =
+            aliases.clone().map(|(key, _)| Subject::Attachment(key.clone())).chain(rollouts);
         plan.steps.push(step.after(aliases.chain([
             Subject::Configuration,
             Subject::Code,

@@ -32,6 +32,7 @@ impl Status for FunctionStatus {
         self.state = function.map(|f| f.state.clone());
         self.version = function.and_then(|f| f.version.clone().or(self.version.take()));
         self.url = function.and_then(|f| f.url.clone());
+        self.rollout = function.and_then(|f| f.rollout.clone());
         self.aliases = function.map(|f| f.aliases.clone()).unwrap_or_default();
         self.pending_changes.clone_from(&seen.pending);
         self.inventory = seen.inventory.clone();

@@ -1,4 +1,4 @@
-//! What the resolver needs of a cluster: the Secrets, ConfigMaps and layers of the object's namespace.
+//! What the resolver needs of a cluster: other objects of the object's namespace.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -9,7 +9,17 @@ use crate::model::problem::{Lookup, Problem, Reason};
 pub trait Cluster: Sync {
     fn read(&self, input: &Input) -> impl Future<Output = Lookup<Data>> + Send;
 
+    /// Any object of this namespace but a Secret. It is absent if its kind is.
+    fn object(&self, id: ObjectId<'_>) -> impl Future<Output = Lookup<serde_json::Value>> + Send;
+
     fn layer(&self, name: &str) -> impl Future<Output = Lookup<LambdaLayer>> + Send;
+}
+
+#[derive(Clone, Copy)]
+pub struct ObjectId<'a> {
+    pub api_version: &'a str,
+    pub kind: &'a str,
+    pub name: &'a str,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

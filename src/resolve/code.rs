@@ -1,9 +1,7 @@
 //! From `spec.code` to a digest, and a way to hand those bytes to Lambda.
 
-use std::collections::BTreeMap;
-
 use super::cluster::{Cluster, Input, InputKind};
-use super::{Sources, image, s3, zip};
+use super::{Sources, flux, image, s3, zip};
 use crate::api::code::{Architecture, Code};
 use crate::api::status::{CodeStatus, FunctionStatus, Hashed, Source};
 use crate::model::code::{Artifact, Package, Packaging, ZipBytes, s3_uri};
@@ -55,7 +53,11 @@ pub async fn resolve<C: Cluster>(
         (_, Some(image)) => (image.uri.clone(), None, image.uri.contains('@')),
         _ => {
             *hashed = None;
-            return checked(built(sources.cluster, code).await?, expected);
+            let artifact = match &code.source_ref {
+                Some(from) => flux::artifact(sources, from, deployed).await?,
+                None => built(sources.cluster, code).await?,
+            };
+            return checked(artifact, expected);
         }
     };
     // Both short cuts need the same place: a new key beside a forgotten sha256 must be looked at.
@@ -109,7 +111,8 @@ fn checked(artifact: Artifact, expected: Option<Digest>) -> Result<Artifact, Pro
 async fn built<C: Cluster>(cluster: &C, code: &Code) -> Result<Artifact, Problem> {
     let (uri, bytes) = match (&code.inline, &code.config_map) {
         (Some(files), _) => {
-            let files = files.iter().map(|(path, text)| (path.clone(), text.clone().into_bytes()));
+            let files =
+                files.iter().map(|(path, text)| (path.clone(), text.clone().into_bytes().into()));
             let bytes = zip::build(&files.collect()).map_err(|fault| {
                 Reason::InvalidSpec.because(format!("spec.code.inline {fault}"))
             })?;
@@ -119,7 +122,8 @@ async fn built<C: Cluster>(cluster: &C, code: &Code) -> Result<Artifact, Problem
             let input = Input::new(InputKind::ConfigMap, &from.name);
             let data =
                 cluster.read(&input).await?.ok_or_else(|| input.missing("code.configMap"))?;
-            let files: BTreeMap<_, _> = data.data.into_iter().chain(data.binary_data).collect();
+            let files = data.data.into_iter().chain(data.binary_data);
+            let files = files.map(|(name, bytes)| (name, bytes.into())).collect();
             let bytes = zip::package(files).map_err(|fault| {
                 let message = format!("{input}, which spec.code.configMap names, {fault}");
                 Reason::InvalidValue.because(message).unpolled()
@@ -128,7 +132,7 @@ async fn built<C: Cluster>(cluster: &C, code: &Code) -> Result<Artifact, Problem
         }
         _ => {
             return Err(Reason::InvalidSpec.because(
-                "spec.code names no source that this release knows: write s3, image, inline or configMap",
+                "spec.code names no source that this release knows: write s3, image, inline, configMap or sourceRef",
             ));
         }
     };

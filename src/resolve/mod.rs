@@ -3,21 +3,27 @@
 //! A missing input is never an early return: it is recorded against the part that needs it, so that
 //! the planner can hold up just what depends on it.
 
+mod archive;
 mod attachment;
 mod cluster;
 mod code;
 mod config;
 mod env;
+mod expand;
+mod flux;
 mod image;
 mod layer;
+mod reference;
 mod s3;
 mod zip;
 
 use std::collections::BTreeMap;
 
 pub use self::attachment::declared as attachments;
-pub use self::cluster::{Cluster, Data, Input, InputKind};
+pub use self::cluster::{Cluster, Data, Input, InputKind, ObjectId};
+pub use self::expand::{Gaps, expand};
 pub use self::layer::layer;
+pub use self::reference::values;
 pub use self::s3::HashCache;
 use crate::api::function::FunctionSpec;
 use crate::api::status::{FunctionStatus, Hashed, Location};
@@ -34,11 +40,17 @@ pub struct Sources<'a, C> {
     pub hashes: &'a HashCache,
 }
 
+/// A spec with its `$(…)` expanded.
+pub struct Expanded {
+    pub spec: FunctionSpec,
+    pub gaps: Gaps,
+}
+
 /// `live` only decides which inputs need not be read: those that are ignored once the function
 /// exists, and an artifact that AWS is known to run. Also returns the hash worth remembering.
 pub async fn function<C: Cluster>(
     sources: &Sources<'_, C>,
-    spec: &FunctionSpec,
+    Expanded { spec, gaps }: &Expanded,
     (location, owner): (Location, String),
     live: Option<&Live>,
     status: &FunctionStatus,
@@ -59,9 +71,16 @@ pub async fn function<C: Cluster>(
             Err(problem) => drop(unresolved.insert(Field::Layers, problem)),
         }
     }
+    for &field in Field::ALL.iter().filter(|field| !skipped.covers(field.path())) {
+        unresolved.extend(
+            gaps.under(&format!("/{}", field.path())).map(|problem| (field, problem.clone())),
+        );
+    }
     let logs_as =
         live.filter(|_| skipped.covers("loggingConfig")).map_or(&config, |live| &live.config);
-    let attachments = attachment::declared(spec, &logs_as.logging.group);
+    let attachments = attachment::declared(spec, &logs_as.logging.group, gaps);
+    // The function is born with its signing requirement, so no code goes without it.
+    let code_gap = gaps.under("/code").or(gaps.under("/codeSigningConfigArn"));
 
     let packaging = Packaging {
         architecture: match live {
@@ -72,14 +91,15 @@ pub async fn function<C: Cluster>(
         kms_key_arn: spec.code.as_ref().and_then(|c| c.source_kms_key_arn.clone()),
     };
     let mut hashed = status.inventory.hashed.clone();
-    let artifact = match &spec.code {
-        Some(code) if !skipped.covers("code") => {
+    let artifact = match (spec.code.as_ref().filter(|_| !skipped.covers("code")), code_gap) {
+        (Some(_), Some(problem)) => Err(problem.clone()),
+        (Some(code), None) => {
             let deployed = live.and_then(|live| code::Deployed::by(live, status, &packaging));
             let artifact =
                 code::resolve(sources, code, packaging.architecture, deployed, &mut hashed);
             artifact.await.map(Some)
         }
-        _ => Ok(None),
+        (None, _) => Ok(None),
     };
 
     let desired = Desired {
@@ -99,6 +119,11 @@ pub async fn function<C: Cluster>(
         attachments,
         publish: spec.publishes(),
         history_limit: spec.version_history_limit,
+        rollouts: spec
+            .aliases
+            .iter()
+            .filter_map(|alias| Some((alias.name.clone(), alias.rollout.clone()?)))
+            .collect(),
     };
     (desired, hashed)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use tokio::sync::{OnceCell, Semaphore};
+use tokio::sync::{OnceCell, Semaphore, SemaphorePermit};
 use tokio::time::timeout;
 
 use super::Sources;
@@ -35,6 +35,16 @@ impl Default for HashCache {
 }
 
 impl HashCache {
+    /// A pass that waited for long would keep its worker from other objects, so it comes back later.
+    pub(super) async fn turn(&self, what: &str) -> Result<SemaphorePermit<'_>, Problem> {
+        let turn = timeout(PATIENCE, self.downloads.acquire()).await.ok().and_then(Result::ok);
+        turn.ok_or_else(|| {
+            Reason::Progressing
+                .because(format!("{what} waits for its turn to be downloaded"))
+                .unsure()
+        })
+    }
+
     async fn digest(
         &self,
         aws: &Session,
@@ -49,12 +59,7 @@ impl HashCache {
             Arc::clone(digests.entry(identity.to_owned()).or_default())
         };
         let download = || async {
-            // A pass that waited here for long would keep its worker from other objects.
-            let _turn = timeout(PATIENCE, self.downloads.acquire()).await.map_err(|_| {
-                Reason::Progressing
-                    .because(format!("{} waits for its turn to be hashed", s3_uri(&head.object)))
-                    .unsure()
-            })?;
+            let _turn = self.turn(&s3_uri(&head.object)).await?;
             aws.hash(head).await
         };
         cell.get_or_try_init(download).await.copied()

@@ -9,14 +9,33 @@ use std::io::{Cursor, Write};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, System, ZipWriter};
 
-pub type Files = BTreeMap<String, Vec<u8>>;
+pub type Files = BTreeMap<String, File>;
+
+#[derive(Clone, Debug)]
+pub struct File {
+    pub bytes: Vec<u8>,
+    pub executable: bool,
+}
+
+/// Neither a manifest nor a ConfigMap has file modes, and a `bootstrap` must be executable.
+impl From<Vec<u8>> for File {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self { executable: bytes.starts_with(b"#!") || bytes.starts_with(b"\x7fELF"), bytes }
+    }
+}
+
+pub fn is_zip(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"PK\x03\x04")
+}
 
 /// Completes a sentence whose subject is the source of the files.
 #[derive(Debug, thiserror::Error)]
 pub enum Fault {
     #[error("holds no files: add at least one")]
     Empty,
-    #[error("has the path {0:?}, which leaves the zip: write a relative path with no '.' or '..'")]
+    #[error(
+        "has the path {0:?}, which leaves its folder: write a relative path with no '.' or '..'"
+    )]
     Escapes(String),
     #[error("has {0:?} both as a file and as a folder: rename one")]
     Clash(String),
@@ -26,9 +45,9 @@ pub enum Fault {
 
 /// Like [`build`], but a single file that is a zip is used as it is.
 pub fn package(mut files: Files) -> Result<Vec<u8>, Fault> {
-    let lone_zip = files.len() == 1 && files.values().all(|bytes| bytes.starts_with(b"PK\x03\x04"));
+    let lone_zip = files.len() == 1 && files.values().all(|file| is_zip(&file.bytes));
     match files.first_entry() {
-        Some(only) if lone_zip => Ok(only.remove()),
+        Some(only) if lone_zip => Ok(only.remove().bytes),
         _ => build(&files),
     }
 }
@@ -38,22 +57,17 @@ pub fn build(files: &Files) -> Result<Vec<u8>, Fault> {
         return Err(Fault::Empty);
     }
     let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
-    for (path, bytes) in files {
+    for (path, File { bytes, executable }) in files {
         check(path, files)?;
         let options = SimpleFileOptions::default()
             .compression_method(CompressionMethod::Stored)
             .last_modified_time(DateTime::default())
             .system(System::Unix)
-            .unix_permissions(if is_program(bytes) { 0o755 } else { 0o644 });
+            .unix_permissions(if *executable { 0o755 } else { 0o644 });
         writer.start_file(path, options)?;
         writer.write_all(bytes).map_err(zip::result::ZipError::Io)?;
     }
     Ok(writer.finish()?.into_inner())
-}
-
-/// Neither a manifest nor a ConfigMap has file modes, and a `bootstrap` must be executable.
-fn is_program(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"#!") || bytes.starts_with(b"\x7fELF")
 }
 
 fn check(path: &str, files: &Files) -> Result<(), Fault> {
@@ -79,7 +93,7 @@ mod tests {
     use crate::model::digest::Digest;
 
     fn files(files: &[(&str, &str)]) -> Files {
-        files.iter().map(|(path, text)| ((*path).into(), text.as_bytes().into())).collect()
+        files.iter().map(|(path, text)| ((*path).into(), text.as_bytes().to_vec().into())).collect()
     }
 
     /// If this fails after an update of the zip crate, keep the old bytes: do not edit the digest.
@@ -115,9 +129,9 @@ mod tests {
     #[test]
     fn only_a_lone_zip_is_passed_through() {
         let inner = build(&files(&[("app.py", "x")])).unwrap();
-        let mut source = Files::from([("any-name".to_owned(), inner.clone())]);
+        let mut source = Files::from([("any-name".to_owned(), inner.clone().into())]);
         assert_eq!(package(source.clone()).unwrap(), inner);
-        source.insert("other".into(), Vec::new());
+        source.insert("other".into(), Vec::new().into());
         assert_eq!(package(source.clone()).unwrap(), build(&source).unwrap());
     }
 
@@ -126,11 +140,11 @@ mod tests {
 
         #[test]
         fn what_is_zipped_unzips_the_same(
-            files in prop::collection::btree_map("([a-z]{1,3}/){0,2}[a-zé ]{1,5}[.]py", any::<Vec<u8>>(), 1..6),
+            files in prop::collection::btree_map("([a-z]{1,3}/){0,2}[a-zé ]{1,5}[.]py", any::<Vec<u8>>().prop_map(File::from), 1..6),
         ) {
             let mut archive = zip::ZipArchive::new(Cursor::new(build(&files).unwrap())).unwrap();
             prop_assert_eq!(archive.len(), files.len());
-            for (path, bytes) in &files {
+            for (path, File { bytes, .. }) in &files {
                 let mut read = Vec::new();
                 archive.by_name(path).unwrap().read_to_end(&mut read).unwrap();
                 prop_assert_eq!(&read, bytes);

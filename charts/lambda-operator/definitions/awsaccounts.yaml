@@ -125,7 +125,9 @@ spec:
                 type: string
                 x-kubernetes-validations:
                 - message: must be the ARN of an IAM role, such as arn:aws:iam::111122223333:role/my-role
-                  rule: self.matches(r'^(arn:aws[a-z-]*:iam::[0-9]{12}:role/[!-~]+)$')
+                  rule: >-
+                    self.contains('$(') ||
+                    self.matches(r'^(arn:aws[a-z-]*:iam::[0-9]{12}:role/[!-~]+)$')
             type: object
             x-kubernetes-validations:
             - message: "externalId is for assuming a role: add roleArn, or remove it"

@@ -91,6 +91,7 @@ spec:
                             must be an image in a private ECR repository, such as
                             111122223333.dkr.ecr.eu-west-1.amazonaws.com/orders:v1; Lambda runs images from nowhere else
                           rule: >-
+                            self.contains('$(') ||
                             self.matches(r'^([0-9]{12}[.]dkr[.-]ecr(-fips)?[.][a-z0-9-]+[.][a-z.]+/[a-z0-9._/-]+(:[A-Za-z0-9_][A-Za-z0-9._-]*)?(@sha256:[0-9a-f]{64})?)$')
                     required:
                     - uri
@@ -116,7 +117,9 @@ spec:
                         type: string
                         x-kubernetes-validations:
                         - message: "must be a bucket's name alone, such as my-artifacts: no s3://, no ARN and no path"
-                          rule: self.matches(r'^([0-9A-Za-z][0-9A-Za-z._-]+[0-9A-Za-z])$')
+                          rule: >-
+                            self.contains('$(') ||
+                            self.matches(r'^([0-9A-Za-z][0-9A-Za-z._-]+[0-9A-Za-z])$')
                       key:
                         description: The object's key.
                         maxLength: 1024
@@ -148,6 +151,7 @@ spec:
                     x-kubernetes-validations:
                     - message: "must be a SHA-256 digest: 64 hex digits as sha256sum prints them (with or without 'sha256:'), or base64 as in CodeSha256"
                       rule: >-
+                        self.contains('$(') ||
                         self.matches(r'^((sha256:)?[0-9a-fA-F]{64}|[A-Za-z0-9+/]{42}[AEIMQUYcgkosw048]=|([MNOQRYZ][DEGTUWjkmz02][A-Za-z0-9]{2}){21}[MNOQRYZ][AQgw]==)$')
                   sourceKmsKeyArn:
                     description: The KMS key that encrypts the zip at rest. It can be changed but not removed.
@@ -157,11 +161,42 @@ spec:
                     - message: >-
                         must be the ARN of a KMS key (not of an alias), such as
                         arn:aws:kms:eu-west-1:111122223333:key/1234abcd-12ab-34cd-56ef-1234567890ab
-                      rule: self.matches(r'^(arn:aws[a-z-]*:kms:[a-z0-9-]+:[0-9]{12}:key/.+)$')
+                      rule: >-
+                        self.contains('$(') ||
+                        self.matches(r'^(arn:aws[a-z-]*:kms:[a-z0-9-]+:[0-9]{12}:key/.+)$')
+                  sourceRef:
+                    description: A Flux source in this namespace.
+                    properties:
+                      kind:
+                        description: The source's kind.
+                        enum:
+                        - GitRepository
+                        - OCIRepository
+                        - Bucket
+                        - ExternalArtifact
+                        type: string
+                      name:
+                        description: The source's name.
+                        maxLength: 253
+                        type: string
+                        x-kubernetes-validations:
+                        - message: "must be the name of an object: lower-case letters, digits, '-' and '.'"
+                          rule: self.matches(r'^([a-z0-9]([a-z0-9.-]*[a-z0-9])?)$')
+                      path:
+                        description: "A folder to zip, or a zip to take. Default: the whole artifact."
+                        maxLength: 1024
+                        type: string
+                        x-kubernetes-validations:
+                        - message: "the path must stay inside the artifact: write it like functions/orders, with no leading '/' and no '..'"
+                          rule: "!self.matches('^/|(^|/)[.][.](/|$)')"
+                    required:
+                    - kind
+                    - name
+                    type: object
                 type: object
                 x-kubernetes-validations:
-                - message: "write exactly one of: s3, image, inline, configMap"
-                  rule: "(has(self.s3) ? 1 : 0) + (has(self.image) ? 1 : 0) + (has(self.inline) ? 1 : 0) + (has(self.configMap) ? 1 : 0) == 1"
+                - message: "write exactly one of: s3, image, inline, configMap, sourceRef"
+                  rule: "(has(self.s3) ? 1 : 0) + (has(self.image) ? 1 : 0) + (has(self.inline) ? 1 : 0) + (has(self.configMap) ? 1 : 0) + (has(self.sourceRef) ? 1 : 0) == 1"
                 - message: "s3ObjectStorageMode applies to code.s3 only: remove it"
                   rule: "!has(self.s3ObjectStorageMode) || has(self.s3)"
                 - message: "sourceKmsKeyArn encrypts a zip, not an image: remove it"
@@ -333,6 +368,19 @@ spec:
                     description: When its creation was asked for, until AWS shows it working.
                     format: date-time
                     type: string
+                  handled:
+                    description: The last requests to promote, abort and retry that were acted on.
+                    properties:
+                      abort:
+                        description: lambda-operator.dev/abort
+                        type: string
+                      promote:
+                        description: lambda-operator.dev/promote
+                        type: string
+                      retry:
+                        description: lambda-operator.dev/retry
+                        type: string
+                    type: object
                   hashed:
                     description: The S3 object that was last downloaded and hashed.
                     properties:
@@ -358,6 +406,43 @@ spec:
                         maxLength: 64
                         type: string
                     type: object
+                  outputs:
+                    description: The ConfigMap that holds the outputs.
+                    type: string
+                  rollouts:
+                    description: The rollouts that are under way, or were rejected.
+                    items:
+                      description: Stored data, like the rest of the status.
+                      properties:
+                        alias:
+                          description: The alias.
+                          type: string
+                        rejected:
+                          description: Why the version was rejected.
+                          type: string
+                        rejectedAt:
+                          description: >-
+                            The generation and code that it was rejected at, by which it is known if it is
+                            deleted.
+                          type: string
+                        since:
+                          description: When AWS first showed that step's share.
+                          format: date-time
+                          type: string
+                        step:
+                          description: >-
+                            The step that it is at, from 1. 0 is before the first; beyond the last, it gets
+                            all traffic.
+                          format: int32
+                          type: integer
+                        tested:
+                          description: The smoke test has passed.
+                          type: boolean
+                        version:
+                          description: The new version.
+                          type: string
+                      type: object
+                    type: array
                   unconfirmed:
                     description: >-
                       Fields that a failed update carried. AWS may show values for them that do not
@@ -406,6 +491,9 @@ spec:
               source:
                 description: Where that code came from. Absent when it did not come from this spec.
                 properties:
+                  artifactDigest:
+                    description: The digest of the Flux source's whole artifact.
+                    type: string
                   etag:
                     description: The S3 object's ETag.
                     type: string
@@ -415,8 +503,11 @@ spec:
                   imageDigest:
                     description: The digest that the image URI resolved to, which may be that of an index.
                     type: string
+                  revision:
+                    description: The revision of the Flux source.
+                    type: string
                   uri:
-                    description: "The place that the spec named: an S3 or image URI, `inline`, or `configMap/` and a name."
+                    description: "The place that the spec named: an S3 or image URI, `inline`, or a kind, name and path."
                     type: string
                   version:
                     description: The S3 object version.

@@ -21,6 +21,12 @@ spec:
         - {port: 53, protocol: TCP}
         - {port: 443, protocol: TCP}
         - {port: 6443, protocol: TCP}
+    # Flux's artifacts.
+    - ports: [{port: 9090, protocol: TCP}]
+      to:
+        - namespaceSelector: {}
+          podSelector:
+            matchLabels: {app: source-controller}
     # The EKS Pod Identity agent.
     - ports: [{port: 80, protocol: TCP}]
       to:

@@ -1,6 +1,6 @@
 {{- if .Values.prometheusRule.enabled }}
 {{- $ours := printf `job="%s",namespace="%s"` (include "lambda-operator.name" .) .Release.Namespace }}
-{{- $stalls := "InvalidSpec|NotOwned|NotAllowed|LocationChanged|CreateFailed" }}
+{{- $stalls := "InvalidSpec|NotOwned|NotAllowed|LocationChanged|CreateFailed|RolledBack" }}
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
@@ -25,7 +25,7 @@ spec:
           annotations:
             summary: Objects are stalled, and need a person. kubectl get lambda -A -o wide says why.
         - alert: LambdaOperatorObjectsNotReady
-          expr: sum by (kind, reason) (lambda_operator_objects{ {{- $ours }},ready!="True",reason!~"Suspended|Progressing|{{ $stalls }}"}) > 0
+          expr: sum by (kind, reason) (lambda_operator_objects{ {{- $ours }},ready!="True",reason!~"Suspended|Progressing|AwaitingPromotion|{{ $stalls }}"}) > 0
           for: 30m
           labels: {severity: warning}
           annotations:

@@ -2,6 +2,18 @@
 - apiGroups: [""]
   resources: [secrets, configmaps]
   verbs: [get, list, watch]
+# For spec.outputs.
+- apiGroups: [""]
+  resources: [configmaps]
+  verbs: [create, update, delete]
+- apiGroups: [source.toolkit.fluxcd.io]
+  resources: [gitrepositories, ocirepositories, buckets, externalartifacts]
+  verbs: [get, list, watch]
+{{- range .Values.rbac.references }}
+- apiGroups: {{ toJson .apiGroups }}
+  resources: {{ toJson .resources }}
+  verbs: [get, list, watch]
+{{- end }}
 - apiGroups: [events.k8s.io]
   resources: [events]
   verbs: [create]
@@ -17,6 +29,10 @@
 - apiGroups: [lambda-operator.dev]
   resources: [lambdafunctions/status, lambdalayers/status, awsaccounts/status]
   verbs: [update]
+# To learn when a kind that a spec names is installed.
+- apiGroups: [apiextensions.k8s.io]
+  resources: [customresourcedefinitions]
+  verbs: [list, watch]
 {{- if not .Values.clusterId }}
 # Its uid is the cluster's id.
 - apiGroups: [""]

@@ -14,7 +14,7 @@ use crate::model::ignore::Ignored;
 use crate::model::problem::{Class, Problem};
 use crate::plan::deletion::{self, Farewell};
 use crate::report::events::Event;
-use crate::resolve;
+use crate::resolve::{self, Gaps};
 
 /// How long `Retain` goes on trying to drop the owner tag through passing faults.
 const RETAIN_PATIENCE: SignedDuration = SignedDuration::from_secs(15);
@@ -93,7 +93,7 @@ impl Pass<'_> {
             return Declared::new();
         };
         let (mut declared, ignored) =
-            (resolve::attachments(&spec, ""), Ignored(spec.ignore_changes));
+            (resolve::attachments(&spec, "", &Gaps::default()), Ignored(spec.ignore_changes));
         declared.retain(|_, wanted| !ignored.covers(&wanted.path));
         declared
     }

@@ -3,6 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::Pass;
+use crate::api::function::FunctionSpec;
 use crate::model::function::{Desired, Live};
 use crate::model::plan::Plan;
 use crate::plan::PUBLISH;
@@ -11,13 +12,16 @@ impl Pass<'_> {
     /// The pending paths that differ although nothing that they come from has changed.
     pub(super) fn drifted(
         &mut self,
+        spec: &FunctionSpec,
         desired: &Desired,
         live: Option<&Live>,
         plan: &Plan,
     ) -> Vec<String> {
-        // A Secret or a layer can change while the generation stays. This hash never leaves memory.
+        // A Secret, a layer or a reference can change while the generation stays. This hash never leaves memory.
+        let expanded = serde_json::json!(spec);
+        let has_references = !spec.references.is_empty();
         let mut hasher = DefaultHasher::new();
-        (&desired.config.env, &desired.config.layers).hash(&mut hasher);
+        (&desired.config.env, &desired.config.layers, expanded.to_string()).hash(&mut hasher);
         let inputs = Some(hasher.finish());
         let same_inputs = self.memory.ready_inputs == inputs;
         if plan.findings(&[]).is_empty() {
@@ -30,6 +34,10 @@ impl Pass<'_> {
         }
         let shown = live.and_then(|live| Some(live.code.spell(live.code.digest?)));
         let mut paths = plan.pending_changes();
+        // A reference can change any field while the generation stays.
+        if has_references && !same_inputs {
+            return Vec::new();
+        }
         paths.retain(|path| match path.split('[').next() {
             Some("code") => shown.is_some() && shown != status.code.code_sha256,
             Some("env" | "layers") => same_inputs,

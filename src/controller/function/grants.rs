@@ -3,31 +3,60 @@
 use super::Pass;
 use crate::api::function::{FunctionSpec, Lifecycle};
 use crate::controller::access::Access;
+use crate::controller::inputs::Reader;
+use crate::controller::object;
 use crate::model::config::Config;
 use crate::model::function::{Desired, Live};
 use crate::model::grant::{Name, Request};
 use crate::model::problem::Problem;
+use crate::resolve::{self, Expanded};
 
 impl Pass<'_> {
     pub(super) fn request<'a>(&'a self, spec: &'a Lifecycle) -> Request<'a> {
         Request::new(&self.object.key.namespace, Name::Function(self.name(spec)))
     }
 
-    /// Holds the spec against the grants. This comes before any call to AWS.
-    pub(super) async fn admit(
-        &self,
-        lifecycle: &Lifecycle,
-        spec: &FunctionSpec,
-    ) -> Result<Access, Problem> {
-        let group = spec.logging_config.as_ref().and_then(|logging| logging.log_group.as_deref());
-        let request = Request {
-            roles: vec![&spec.role],
-            log_group: group.filter(|group| {
-                spec.managed_log_group.is_some() && !is_own(group, self.name(lifecycle))
-            }),
+    /// Expands the spec, and holds its values as resolved against the grants. This comes before any
+    /// call with the account's credentials.
+    pub(super) async fn admit(&self, lifecycle: &Lifecycle) -> Result<(Access, Expanded), Problem> {
+        let access = self.access(lifecycle, &self.request(lifecycle)).await?;
+        let aws = access.session(&self.context.aws, lifecycle.region.as_deref()).await;
+        let reader = Reader { context: self.context, key: self.object.key };
+        let references = self.object.spec::<FunctionSpec>()?.references;
+        let values =
+            resolve::values(&reader, &references, aws.account_id().await?, aws.region()).await;
+        let mut json = self.object.spec()?;
+        let gaps = resolve::expand(&mut json, &values);
+        let expanded = Expanded { spec: object::parse(&json)?, gaps };
+
+        let logging = expanded
+            .spec
+            .logging_config
+            .as_ref()
+            .filter(|_| expanded.spec.managed_log_group.is_some());
+        access.check(&self.asked(
+            lifecycle,
+            &expanded,
+            logging.and_then(|logging| logging.log_group.as_deref()),
+        ))?;
+        Ok((access, expanded))
+    }
+
+    /// A value that is still waited for is not used, and is checked when it has come.
+    fn asked<'a>(
+        &'a self,
+        lifecycle: &'a Lifecycle,
+        expanded: &'a Expanded,
+        group: Option<&'a str>,
+    ) -> Request<'a> {
+        let is_known = |pointer| expanded.gaps.under(pointer).is_none();
+        // The group that goes with a function's name needs no grant of its own.
+        let own = Config::defaults(self.name(lifecycle)).logging.group;
+        Request {
+            role: is_known("/role").then_some(&expanded.spec.role),
+            log_group: group.filter(|group| *group != own && is_known("/loggingConfig")),
             ..self.request(lifecycle)
-        };
-        self.access(lifecycle, &request).await
+        }
     }
 
     /// Code could come to run as the role that the function has now. Returns false if that role is
@@ -35,21 +64,15 @@ impl Pass<'_> {
     pub(super) fn admit_live(
         &self,
         access: &Access,
-        lifecycle: &Lifecycle,
+        (lifecycle, expanded): (&Lifecycle, &Expanded),
         desired: &Desired,
         live: &Live,
     ) -> Result<bool, Problem> {
         let policy = &desired.policy;
-        let group =
-            desired.managed_log_group().filter(|group| !is_own(group, &desired.location.name));
-        let mut request = Request {
-            roles: vec![&desired.config.role],
-            log_group: group,
-            ..self.request(lifecycle)
-        };
+        let mut request = self.asked(lifecycle, expanded, desired.managed_log_group());
         access.check(&request)?;
 
-        request.roles.push(&live.config.role);
+        request.live_role = Some(&live.config.role);
         let ours =
             live.marks.as_ref().is_ok_and(|marks| marks.owner.as_ref() == Some(&policy.owner));
         match access.check(&request) {
@@ -57,9 +80,4 @@ impl Pass<'_> {
             verdict => verdict.map(|()| true),
         }
     }
-}
-
-/// The group that goes with a function's name needs no grant of its own.
-fn is_own(group: &str, function_name: &str) -> bool {
-    group == Config::defaults(function_name).logging.group
 }

@@ -3,30 +3,44 @@
 mod delete;
 mod drift;
 mod grants;
+mod outputs;
+
+use std::time::Duration;
 
 use super::inputs::Reader;
 use super::pass::{self, Reconcile, suspended};
 use crate::api::FINALIZER;
-use crate::api::function::{FunctionSpec, Lifecycle};
+use crate::api::function::Lifecycle;
+use crate::api::rollout::RolloutNote;
 use crate::api::status::FunctionStatus;
 use crate::aws::Session;
 use crate::model::function::{Desired, Live, Observed};
 use crate::model::outcome::Outcome;
 use crate::model::problem::Problem;
+use crate::model::rollout::Occasion;
 use crate::model::version::Versions;
 use crate::plan;
 use crate::resolve::{self, Sources};
 
 type Pass<'a> = pass::Pass<'a, FunctionStatus>;
 
+/// Leaves room for the pass itself, within the 15 s that alarms may go unread.
+const ALARMS_EVERY: Duration = Duration::from_secs(10);
+
 impl Reconcile for FunctionStatus {
+    fn patience(&self) -> Option<Duration> {
+        let is_split = self.rollout.is_some()
+            && self.aliases.iter().any(|a| a.additional_version_weights.is_some());
+        (is_split || self.inventory.rollouts.iter().any(RolloutNote::is_under_way))
+            .then_some(ALARMS_EVERY)
+    }
+
     async fn converge(pass: &mut Pass<'_>) -> Result<Outcome, Problem> {
         let lifecycle: Lifecycle = pass.object.spec()?;
         if lifecycle.suspend {
             return Err(suspended());
         }
-        let spec: FunctionSpec = pass.object.spec()?;
-        let access = pass.admit(&lifecycle, &spec).await?;
+        let (access, spec) = pass.admit(&lifecycle).await?;
         let status = &pass.object.status;
         let (aws, location, moved) = pass
             .locate(&access, &lifecycle, &status.inventory, status.function_arn.is_some())
@@ -43,18 +57,25 @@ impl Reconcile for FunctionStatus {
         let (desired, hashed) =
             resolve::function(&sources, &spec, identity, live.as_ref(), &status).await;
         status.inventory.hashed = hashed;
-        let role_is_granted = live
-            .as_ref()
-            .map_or(Ok(true), |live| pass.admit_live(&access, &lifecycle, &desired, live))?;
+        let role_is_granted = live.as_ref().map_or(Ok(true), |live| {
+            pass.admit_live(&access, (&lifecycle, &spec), &desired, live)
+        })?;
 
         let observed = observe(&aws, &desired, live, &status).await;
-        let mut plan = plan::plan(&desired, &observed, &status);
+        let occasion = Occasion {
+            now: pass.moment.now,
+            generation: pass.moment.generation,
+            requests: pass.object.requests(),
+        };
+        let mut plan = plan::plan(&desired, &observed, &status, &occasion);
         if !role_is_granted {
             plan.keep_code_back();
         }
         let live = observed.function.as_ref();
-        let drifted = pass.drifted(&desired, live, &plan);
-        pass.apply(&aws, &desired.location, live, plan, drifted).await
+        let drifted = pass.drifted(&spec.spec, &desired, live, &plan);
+        let mut outcome = pass.apply(&aws, &desired.location, live, plan, drifted).await?;
+        pass.write_outputs(&spec.spec, &mut outcome).await;
+        Ok(outcome)
     }
 
     async fn delete(pass: &mut Pass<'_>) -> Result<(), Problem> {
@@ -83,5 +104,14 @@ async fn observe(
     let keys = plan::attachment_keys(desired, &status.inventory, current);
     let known = function.as_ref().map(|live| live.attachments.clone());
     let attachments = aws.attachments(&desired.location.name, &keys, known).await;
-    Observed { function, attachments, versions }
+    let rolling = desired.rollouts.iter().filter(|(alias, _)| {
+        let note = status.inventory.rollouts.iter().find(|note| note.alias == **alias);
+        let is_behind = attachments
+            .routing(alias)
+            .is_some_and(|routing| Some(routing.version.as_str()) != current);
+        (is_behind && current.is_some()) || note.is_some_and(RolloutNote::is_under_way)
+    });
+    let alarms =
+        aws.alarms(rolling.flat_map(|(_, rollout)| rollout.alarms.clone()).collect()).await;
+    Observed { function, attachments, versions, alarms }
 }

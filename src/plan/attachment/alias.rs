@@ -3,8 +3,9 @@
 use super::{Sides, waiting_for_a_version};
 use crate::model::attachment::{Attachment, Kind, Routing};
 use crate::model::problem::{Class, Problem, Reason};
+use crate::plan::rollout::Aims;
 
-pub fn bind(sides: &mut Sides, current: Option<&str>) {
+pub fn bind(sides: &mut Sides, current: Option<&str>, aims: &Aims) {
     for (key, wanted) in &mut sides.declared {
         let (Ok(Attachment::Alias(routing)), Some(name)) = (&mut wanted.value, &key.qualifier)
         else {
@@ -17,12 +18,20 @@ pub fn bind(sides: &mut Sides, current: Option<&str>) {
             *routing = Routing { description: routing.description.clone(), ..live.clone() };
             continue;
         }
-        if routing.version.is_empty() {
-            let Some(current) = current else {
+        match (aims.get(name), current) {
+            (Some(Ok(aim)), _) => {
+                *routing = Routing { description: routing.description.clone(), ..aim.clone() }
+            }
+            (Some(Err(problem)), _) => {
+                wanted.value = Err(problem.clone());
+                continue;
+            }
+            (None, _) if !routing.version.is_empty() => {}
+            (None, Some(current)) => routing.version = current.into(),
+            (None, None) => {
                 *wanted = waiting_for_a_version(wanted.path.clone());
                 continue;
-            };
-            routing.version = current.into();
+            }
         }
         let warming = sides
             .found

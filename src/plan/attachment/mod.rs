@@ -11,6 +11,7 @@ mod permission;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use self::permission::replace_edited;
+use super::rollout::Aims;
 use crate::api::status::Inventory;
 use crate::model::attachment::{Declared, Existing, Found, Key, Kind, Wanted};
 use crate::model::function::Desired;
@@ -55,6 +56,7 @@ pub fn plan(
     found: &Found,
     exists: bool,
     version: Option<&str>,
+    aims: &Aims,
 ) {
     let mut sides = Sides {
         declared: on_version(&desired.attachments, version),
@@ -62,8 +64,9 @@ pub fn plan(
         found: found.clone(),
         ignored: &desired.policy.ignored,
     };
-    alias::bind(&mut sides, version);
     permission::bind(&mut sides);
+    keep_what_may_still_be_declared(&mut sides);
+    alias::bind(&mut sides, version, aims);
     mapping::bind(&mut sides);
 
     // A claim that only a later release understands is kept for it.
@@ -130,6 +133,27 @@ fn next_action(
         (Some(value), Some(existing)) if value == existing.value && trouble.is_none() => None,
         (Some(value), _) => Some((Action::Put { key, value, over }, trouble)),
     })
+}
+
+/// An entry that waits for a reference may well be a thing that is claimed, under a key that cannot
+/// be worked out just now. So nothing of its kind is removed meanwhile.
+fn keep_what_may_still_be_declared(sides: &mut Sides) {
+    let unknown = |kind: Kind| {
+        let of_kind =
+            sides.declared.iter().filter(|(key, _)| key.kind == kind && !key.name.is_empty());
+        let keyed_by_value =
+            [Kind::Permission, Kind::Mapping, Kind::MappingTag, Kind::LogGroup].contains(&kind);
+        of_kind.filter(|_| keyed_by_value).find_map(|(_, wanted)| wanted.value.clone().err())
+    };
+    let undeclared = sides.claimed.iter().filter(|(key, _)| !sides.declared.contains_key(key));
+    // Public access is never what such an entry stands for.
+    let doubtful = undeclared.filter(|(_, path)| !path.contains("url.permissions["));
+    let kept: Vec<_> = doubtful
+        .filter_map(|(key, path)| {
+            Some((key.clone(), Wanted::held(path.clone(), unknown(key.kind)?)))
+        })
+        .collect();
+    sides.declared.extend(kept);
 }
 
 /// Scaling limits belong to a version, and so move with each new one.

@@ -96,6 +96,14 @@ fn before_a_put(
             || key.kind == Kind::ProvisionedConcurrency
             || !sides.found.present.contains_key(alias)
     };
+    // AWS takes no change to provisioned concurrency while traffic is split.
+    let is_split = |name: &&String| {
+        sides.found.routing(name).is_some_and(|routing| routing.weighted.is_some())
+    };
+    let needs_rollout = |name: &&String| {
+        opens_a_way_in || (key.kind == Kind::ProvisionedConcurrency && is_split(name))
+    };
+    waits.extend(key.qualifier.as_ref().filter(needs_rollout).cloned().map(Subject::Rollout));
     waits.extend(alias.filter(needs_alias).map(Subject::Attachment));
 
     let reserved = Key::of(None, Kind::ReservedConcurrency);

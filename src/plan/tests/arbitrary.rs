@@ -84,10 +84,12 @@ prop_compose! {
     /// A spec with every kind of attachment that has rules of order.
     fn spec()(
         (mut spec, tags, spare) in (triggers(), collection::btree_map(word(), word(), 0..3), option::of(0..3)),
-        aliases in collection::btree_map(word(), (triggers(), option::of(1..4)), 0..3),
+        aliases in collection::btree_map(word(), (triggers(), option::of(1..4), option::of(collection::vec(1..100, 0..3))), 0..3),
     ) -> FunctionSpec {
-        let provisioned: i32 = aliases.values().filter_map(|(_, count)| *count).sum();
-        let aliases = aliases.into_iter().map(|(name, (mut alias, count))| {
+        let provisioned: i32 = aliases.values().filter_map(|(_, count, _)| *count).sum();
+        let aliases = aliases.into_iter().map(|(name, (mut alias, count, steps))| {
+            let step = |percent| json!({"percent": percent, "pause": "5s"});
+            alias["rollout"] = steps.map(|steps| json!({"smokeTest": {}, "steps": steps.into_iter().map(step).collect::<Vec<_>>()})).into();
             alias["name"] = name.into();
             alias["provisionedConcurrentExecutions"] = count.into();
             alias
@@ -125,9 +127,10 @@ prop_compose! {
             })),
             is_image: false,
             packaging,
-            attachments: crate::resolve::attachments(&spec, ""),
+            attachments: crate::resolve::attachments(&spec, "", &crate::resolve::Gaps::default()),
             publish: spec.publishes(),
             history_limit: None,
+            rollouts: spec.aliases.iter().filter_map(|a| Some((a.name.clone(), a.rollout.clone()?))).collect(),
         }
     }
 }

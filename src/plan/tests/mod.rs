@@ -2,10 +2,14 @@
 
 mod arbitrary;
 
+use std::collections::BTreeMap;
+
+use k8s_openapi::jiff::Timestamp;
 use proptest::prelude::*;
 
 use super::plan;
 use crate::api::policy::{AdoptionPolicy, ManagementPolicy};
+use crate::api::rollout::Requests;
 use crate::api::status::{FunctionStatus, UpdateNote};
 use crate::model::attachment::{Attachment, Found, Key, Kind};
 use crate::model::code::{Deployment, LiveCode};
@@ -14,6 +18,7 @@ use crate::model::function::{Activity, Desired, Failure, Live, Observed};
 use crate::model::owner::{Marks, OWNER_TAG};
 use crate::model::plan::Plan;
 use crate::model::problem::Reason;
+use crate::model::rollout::Occasion;
 use crate::model::step::{Action, Step, Subject};
 use crate::model::version::{Current, Version, Versions};
 
@@ -25,6 +30,8 @@ struct World {
     attachments: Found,
     versions: Vec<Version>,
     status: FunctionStatus,
+    passes: i64,
+    is_waiting: bool,
     failed_updates_show: bool,
 }
 
@@ -34,6 +41,8 @@ impl World {
             running: live.clone().map(|live| (live.config, live.code)),
             attachments: live.as_ref().map(|live| live.attachments.clone()).unwrap_or_default(),
             versions: Vec::new(),
+            passes: 0,
+            is_waiting: false,
             live,
             status: FunctionStatus::default(),
             failed_updates_show,
@@ -54,15 +63,25 @@ impl World {
         let observed = Observed {
             function: self.live.clone(),
             attachments: self.attachments.clone(),
-            versions: Ok(Versions { current, spare: Vec::new() }),
+            versions: Ok(Versions { all: self.versions.clone(), current, spare: Vec::new() }),
+            alarms: Ok(BTreeMap::new()),
         };
-        plan(desired, &observed, &self.status)
+        // Time flies, and someone promotes whatever waits for that.
+        let requests = Requests {
+            promote: Some(self.passes.to_string()).filter(|_| self.is_waiting),
+            ..Requests::default()
+        };
+        let now = Timestamp::from_second(self.passes * 10).unwrap();
+        plan(desired, &observed, &self.status, &Occasion { now, generation: 1, requests })
     }
 
     /// Plans, and takes the first free step. An update ends at once, as `fails` says.
     fn pass(&mut self, desired: &Desired, fails: bool) -> Plan {
         let plan = self.plan(desired);
         self.status.inventory = plan.inventory.clone();
+        self.passes += 1;
+        self.is_waiting =
+            plan.obstacles.iter().any(|(_, problem)| problem.reason == Reason::AwaitingPromotion);
         if let Some(step) = plan.steps.iter().find(|step| plan.is_free(step)) {
             self.take(step, fails);
             self.check_what_aws_insists_on();
@@ -106,6 +125,10 @@ impl World {
                 self.attachments.note(key.clone(), Ok(Some(value.clone().into())));
             }
             Action::Remove { key, .. } => drop(self.attachments.present.remove(key).unwrap()),
+            Action::SmokeTest { version, .. } => {
+                let notes = self.status.inventory.rollouts.iter_mut();
+                notes.filter(|note| note.version == *version).for_each(|note| note.tested = true);
+            }
             _ => self.update(step, fails),
         }
     }
@@ -160,7 +183,12 @@ impl World {
     fn converge(&mut self, desired: &Desired, failures: &[bool]) -> Plan {
         for number in 0..failures.len() + 80 {
             let plan = self.pass(desired, failures.get(number) == Some(&true));
-            if !plan.steps.iter().any(|step| plan.is_free(step)) {
+            let is_rolling = plan
+                .inventory
+                .rollouts
+                .iter()
+                .any(|note| plan.is_open(&Subject::Rollout(note.alias.clone())));
+            if !is_rolling && !plan.steps.iter().any(|step| plan.is_free(step)) {
                 return plan;
             }
         }
@@ -205,6 +233,7 @@ proptest! {
         for (key, wanted) in &second.attachments {
             match (&world.attachments.present[key].value, wanted.value.as_ref().unwrap()) {
                 (Attachment::Alias(routing), _) => {
+                    prop_assert_eq!(&routing.weighted, &None);
                     let version = &world.versions[routing.version.parse::<usize>().unwrap() - 1];
                     prop_assert!(version.holds(&config, &code, code.digest));
                 }
@@ -214,7 +243,7 @@ proptest! {
         // All that hangs from an alias, and every statement and mapping, came from one of the specs.
         let mut ours = world.attachments.present.keys().filter(|key| key.qualifier.is_some() || key.kind >= Kind::Url);
         prop_assert!(ours.all(|key| second.attachments.contains_key(key)), "something was left behind");
-        prop_assert_eq!(world.pass(&second, false).inventory, plan.inventory);
+        prop_assert_eq!(world.pass(&second, false).inventory.claims, plan.inventory.claims);
     }
 
     #[test]

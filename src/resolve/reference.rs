@@ -1,0 +1,96 @@
+//! The values that `$(…)` stands for.
+
+use serde_json::Value;
+
+use super::cluster::{Cluster, ObjectId};
+use super::expand::Values;
+use crate::api::reference::{FieldRef, Reference};
+use crate::model::problem::{Problem, Reason};
+
+/// Regions outside the commercial partition, by how their names start.
+const PARTITIONS: [(&str, &str); 7] = [
+    ("cn-", "aws-cn"),
+    ("us-gov-", "aws-us-gov"),
+    ("eusc-", "aws-eusc"),
+    ("us-iso-", "aws-iso"),
+    ("us-isob-", "aws-iso-b"),
+    ("eu-isoe-", "aws-iso-e"),
+    ("us-isof-", "aws-iso-f"),
+];
+
+pub async fn values<C: Cluster>(
+    cluster: &C,
+    references: &[Reference],
+    account_id: &str,
+    region: &str,
+) -> Values {
+    let partition = PARTITIONS
+        .iter()
+        .find(|(start, _)| region.starts_with(start))
+        .map_or("aws", |(_, name)| name);
+    let of_aws =
+        [("aws.accountId", account_id), ("aws.region", region), ("aws.partition", partition)];
+    let mut values: Values = of_aws.map(|(name, value)| (name.into(), Ok(value.into()))).into();
+    for reference in references {
+        values.insert(format!("refs.{}", reference.name), read(cluster, reference).await);
+    }
+    values
+}
+
+/// Only what is known to be absent takes the default: a read that is forbidden or fails does not.
+async fn read<C: Cluster>(cluster: &C, reference: &Reference) -> Result<Value, Problem> {
+    let FieldRef { api_version, kind, name, field_path } = &reference.object_ref;
+    let object = cluster.object(ObjectId { api_version, kind, name }).await?;
+    let value = object.as_ref().and_then(|object| field(object, field_path));
+    value.or(reference.default.as_ref()).cloned().ok_or_else(|| {
+        let what = if object.is_some() {
+            format!("{field_path} of {kind} {name}")
+        } else {
+            format!("{kind} {name} ({api_version})")
+        };
+        let message = format!(
+            "waiting for {what}, which spec.references[{}] names: check the spelling if this lasts",
+            reference.name
+        );
+        Reason::DependencyMissing.because(message).unpolled()
+    })
+}
+
+/// Controllers write an empty text or list for what they have not made yet, so those are absent too.
+fn field<'a>(object: &'a Value, mut path: &str) -> Option<&'a Value> {
+    let mut value = object;
+    while !path.is_empty() {
+        let (step, rest) = match path.strip_prefix('[') {
+            Some(bracketed) => bracketed.split_once(']')?,
+            None => path.split_at(path.find(['.', '[']).unwrap_or(path.len())),
+        };
+        value = match value {
+            Value::Array(items) => items.get(step.parse::<usize>().ok()?)?,
+            _ => value.get(step.trim_matches(['\'', '"']))?,
+        };
+        path = rest.strip_prefix('.').unwrap_or(rest);
+    }
+    Some(value).filter(|value| {
+        !value.is_null() && *value != "" && value.as_array().is_none_or(|list| !list.is_empty())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_path_goes_through_maps_lists_and_keys_with_dots() {
+        let object = json!({"status": {"ids": [{"a.b": "x"}], "arn": "", "none": []}});
+        for path in ["status.ids[0][a.b]", "status.ids[0]['a.b']"] {
+            assert_eq!(field(&object, path), Some(&json!("x")), "{path}");
+        }
+        for path in
+            ["status.arn", "status.none", "status.ids[1]", "status.ids.a", "spec.x", "status.ids[0"]
+        {
+            assert_eq!(field(&object, path), None, "{path}");
+        }
+    }
+}
