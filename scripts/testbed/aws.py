@@ -1,4 +1,4 @@
-"""A function as AWS shows it, through a client that shares nothing with the operator's."""
+"""Functions and alarms as AWS shows them, through a client that shares nothing with the operator's."""
 
 from __future__ import annotations
 
@@ -28,8 +28,16 @@ class Function:
             return str(live["CodeSha256"])
         return None
 
-    def invoke(self, event: object) -> object:
-        reply = self._client.invoke(FunctionName=self._name, Payload=json.dumps(event))
+    def traffic(self, alias: str) -> tuple[str, dict[str, float]]:
+        """The alias's version, and the share of any other."""
+        found = self._client.get_alias(FunctionName=self._name, Name=alias)
+        routing = found.get("RoutingConfig") or {}
+        return found["FunctionVersion"], routing.get("AdditionalVersionWeights") or {}
+
+    def invoke(self, event: object, qualifier: str = "$LATEST") -> object:
+        reply = self._client.invoke(
+            FunctionName=self._name, Qualifier=qualifier, Payload=json.dumps(event)
+        )
         payload = reply["Payload"].read().decode()
         if "FunctionError" in reply:
             raise Failure(f"{self._name} failed: {payload}")
@@ -51,3 +59,22 @@ class Function:
             return dict(self._client.get_function_configuration(FunctionName=self._name))
         except self._client.exceptions.ResourceNotFoundException:
             return None
+
+
+class Alarm:
+    def __init__(self, endpoint: str, name: str) -> None:
+        self._name = name
+        self._client = boto3.client("cloudwatch", endpoint_url=endpoint, region_name=REGION)
+        self._client.put_metric_alarm(
+            AlarmName=name,
+            Namespace="AWS/Lambda",
+            MetricName="Errors",
+            Statistic="Sum",
+            Period=60,
+            EvaluationPeriods=1,
+            Threshold=0,
+            ComparisonOperator="GreaterThanThreshold",
+        )
+
+    def ring(self) -> None:
+        self._client.set_alarm_state(AlarmName=self._name, StateValue="ALARM", StateReason="demo")

@@ -22,6 +22,7 @@ HOME = Path(os.environ.get("TESTBED_DIR") or ROOT / ".testbed").resolve()
 KUBERNETES = ("etcd==3.4.16", "kubernetes-client==1.34.3", "kubernetes-server==1.34.3")
 TEST_TOOLS = (
     "kubernetes-helm==4.2.0",
+    "flux==2.8.8",
     "kustomize==5.8.1",
     "lua==5.1.5",  # The dialect of Argo CD's health checks.
     "shellcheck==0.11.0",
@@ -67,7 +68,7 @@ def kubernetes() -> Path:
 
 
 def test_tools() -> Path:
-    """helm, kustomize, lua and shellcheck, which the demo does without."""
+    """helm, flux, kustomize, lua and shellcheck, which the demo does without."""
     return _conda("tools", TEST_TOOLS, "and that these versions exist for this platform")
 
 

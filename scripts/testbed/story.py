@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import json
-import shlex
-from typing import Any
 
 from . import Failure
 from .aws import Function
 from .narrator import Shell, check, heading, say
+from .objects import FunctionObject, ready
+from .rollouts import Rollouts
 from .sandbox import Sandbox
 
 APPLY = "kubectl apply -f examples/hello.yaml"
@@ -30,6 +30,7 @@ class Story:
         self._sandbox = sandbox
         self._shell = Shell(sandbox.client_env)
         self._function = Function(sandbox.aws_url, "hello")
+        self._object = FunctionObject(sandbox, self._shell, "hello")
 
     def tell(self) -> None:
         try:
@@ -38,6 +39,7 @@ class Story:
             second = self._change_code(first)
             self._tamper(second)
             self._delete()
+            Rollouts(self._sandbox, self._shell).tell()
         except Failure:
             self._shell.show("kubectl get lambdafunctions -o yaml")
             raise
@@ -46,9 +48,9 @@ class Story:
         heading("1. A function is applied before its Secret exists: it waits, and says for what")
         self._shell.show("cat examples/hello.yaml")
         self._shell.show(APPLY)
-        self._wait_for_status("False", "DependencyMissing")
+        self._object.wait_for("False", "DependencyMissing")
         self._shell.show("kubectl get lambdafunctions -o wide")
-        message = _ready(self._status())["message"]
+        message = ready(self._object.status())["message"]
         check("Secret" in message and "hello" in message, "the message names the Secret")
         check(not self._function.exists(), "nothing was created in AWS")
 
@@ -61,8 +63,7 @@ class Story:
 
     def _change_code(self, old: str) -> str:
         heading("3. New code")
-        patch = shlex.quote(json.dumps({"spec": {"code": {"inline": {"app.py": _NEW_CODE}}}}))
-        self._shell.show(f"kubectl patch lambdafunction hello --type merge -p {patch}")
+        self._object.change_code(_NEW_CODE)
         digest = self._expect_ready()
         check(digest != old, "the digest has changed")
         self._expect_answer("Hello again!")
@@ -90,7 +91,7 @@ class Story:
         self._shell.show("kubectl delete secret hello")
 
     def _expect_ready(self) -> str:
-        digest = str(self._wait_for_status("True").get("codeSha256"))
+        digest = str(self._object.wait_for("True").get("codeSha256"))
         self._shell.show("kubectl get lambdafunctions")
         check(digest == self._function.running_digest(), f"status and AWS agree on {digest}")
         return digest
@@ -100,23 +101,3 @@ class Story:
         answer = self._function.invoke(event)
         say(f"boto3: Invoke {json.dumps(event)} -> {json.dumps(answer)}")
         check(answer == expected, f"the function answers {json.dumps(expected)}")
-
-    def _wait_for_status(self, ready: str, reason: str | None = None) -> dict[str, Any]:
-        def probe() -> dict[str, Any] | None:
-            status = self._status()
-            condition = _ready(status)
-            reached = condition.get("status") == ready and reason in (None, condition["reason"])
-            return status if reached else None
-
-        what = f"Ready={ready}" + (f" with the reason {reason}" if reason else "")
-        return self._sandbox.wait_for(what, probe)
-
-    def _status(self) -> dict[str, Any]:
-        """Empty while the status is still about an earlier spec."""
-        found = json.loads(self._shell.output("kubectl get lambdafunction hello -o json"))
-        status: dict[str, Any] = found.get("status", {})
-        return status if status.get("observedGeneration") == found["metadata"]["generation"] else {}
-
-
-def _ready(status: dict[str, Any]) -> dict[str, Any]:
-    return next((each for each in status.get("conditions", []) if each["type"] == "Ready"), {})

@@ -40,7 +40,10 @@ async fn kubectl_get_shows_readiness_and_the_short_digest() {
     let rows: Vec<Vec<&str>> = table.lines().map(|l| l.split_whitespace().collect()).collect();
     assert_eq!(
         rows[0],
-        ["NAME", "READY", "REASON", "CODE", "VERSION", "AGE", "REGION", "URL", "MESSAGE"]
+        [
+            "NAME", "READY", "REASON", "CODE", "VERSION", "ROLLOUT", "AGE", "REGION", "URL",
+            "MESSAGE"
+        ]
     );
     assert_eq!(rows[1][..5], ["fn", "True", "Synced", &digest, "$LATEST"]);
     assert_eq!(rows[1][6], "eu-west-1");

@@ -73,7 +73,7 @@ fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
 #[tokio::test]
 async fn the_examples_become_ready() {
     let w = World::start().await;
-    for role in ["hello", "orders", "thumbnails", "legacy", "api"] {
+    for role in ["hello", "orders", "thumbnails", "legacy", "api", "checkout"] {
         w.aws.add_role(role);
     }
     w.secret("hello", serde_json::json!({"greeting": "Hello"})).await;

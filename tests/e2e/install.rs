@@ -78,6 +78,7 @@ async fn a_release_is_installed_upgraded_and_uninstalled_with_functions_present(
     assert_eq!(aws.function("hello").unwrap()["Tags"][OWNER_TAG], format!("{uid}/default/hello"));
 
     users_get_what_their_built_in_role_suggests(&cluster).await;
+    flux_may_come_later(&cluster).await;
 
     cluster.restart_api_server().await;
     cluster
@@ -123,6 +124,24 @@ async fn the_pod_is_admitted_as_restricted(cluster: &PrivateCluster, values: Val
         .run("kubectl create --namespace system --dry-run=server -f -", &pod.to_string())
         .await
         .ok();
+}
+
+async fn flux_may_come_later(cluster: &PrivateCluster) {
+    let spec = zip_spec(json!({"sourceRef": {"kind": "Bucket", "name": "code"}}));
+    let function = json!({"apiVersion": "lambda-operator.dev/v1alpha1", "kind": FUNCTION, "metadata": {"name": "early"}, "spec": spec});
+    cluster.run("kubectl create -f -", &function.to_string()).await.ok();
+    let says = async |words: &str| {
+        let get = "kubectl get lambdafunction early -o wide";
+        eventually(words, async || cluster.run(get, "").await.ok().contains(words).then_some(()))
+            .await;
+    };
+    says("install Flux").await;
+
+    cluster.run("kubectl create -f -", &crate::flux::definitions().await).await.ok();
+    cluster.run("kubectl wait --for=condition=Established crd --all", "").await.ok();
+    let bucket = json!({"apiVersion": "source.toolkit.fluxcd.io/v1", "kind": "Bucket", "metadata": {"name": "code"}, "spec": crate::flux::spec_of("Bucket")});
+    cluster.run("kubectl create -f -", &bucket.to_string()).await.ok();
+    says("Flux has not fetched").await;
 }
 
 async fn users_get_what_their_built_in_role_suggests(cluster: &PrivateCluster) {
@@ -201,6 +220,7 @@ fn the_iam_policy_allows_nothing_that_the_operator_has_no_use_for() {
         policy::IMPLIED.iter().flat_map(|(_, actions)| actions.iter().map(|a| (*a).to_owned()));
     let mut explained: BTreeSet<String> = implied.chain(["sts:AssumeRole".into()]).collect();
     explained.extend(policy::actions_of(Service::Lambda, "GetFunction"));
+    explained.extend(policy::actions_of(Service::Lambda, "Invoke"));
     explained.extend(policy::actions_of(Service::S3, "HeadObject"));
 
     for action in &policy::allowed() - &explained {

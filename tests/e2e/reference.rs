@@ -18,7 +18,7 @@ fn kind_of(schema: &Value) -> String {
             .join(", ");
     }
     let bound = |name: &str| schema[name].as_f64();
-    match (schema["type"].as_str().unwrap(), bound("minimum"), bound("maximum")) {
+    match (schema["type"].as_str().unwrap_or("any"), bound("minimum"), bound("maximum")) {
         ("array", ..) => format!("list of {}", kind_of(&schema["items"])),
         ("object", ..) if schema["additionalProperties"].is_object() => {
             format!("map of {}", kind_of(&schema["additionalProperties"]))

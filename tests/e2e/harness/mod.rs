@@ -33,7 +33,7 @@ pub const PAUSED_TAG: &str = "lambda-operator.dev/paused";
 /// Every secret value in a test contains this, and no output may.
 pub const SECRET: &str = "s3cr3t";
 
-pub const DEADLINE: Duration = Duration::from_secs(35);
+pub const DEADLINE: Duration = Duration::from_secs(90);
 
 /// It derefs to the functions of its namespace.
 pub struct World {

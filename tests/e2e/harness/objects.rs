@@ -31,6 +31,9 @@ pub fn api(client: &Client, namespace: &str, kind: &str) -> Api<DynamicObject> {
 fn group_version(kind: &str) -> (&'static str, &'static str) {
     match kind {
         "Secret" | "ConfigMap" | "Event" => ("", "v1"),
+        "GitRepository" | "OCIRepository" | "Bucket" | "ExternalArtifact" => {
+            ("source.toolkit.fluxcd.io", "v1")
+        }
         _ => ("lambda-operator.dev", "v1alpha1"),
     }
 }
@@ -158,12 +161,17 @@ impl Objects {
         condition(&status, type_)["message"].as_str().unwrap().to_owned()
     }
 
+    /// Gives the annotation a new value, and returns that.
+    pub async fn annotate(&self, name: &str, annotation: &str) -> String {
+        let token = fastrand::u64(..).to_string();
+        let patch = json!({"metadata": {"annotations": {annotation: token}}});
+        self.api().patch(name, &PatchParams::default(), &Patch::Merge(patch)).await.unwrap();
+        token
+    }
+
     /// Has a full check made now, and returns a status that follows from it.
     pub async fn check(&self, name: &str) -> Value {
-        let token = fastrand::u64(..).to_string();
-        let patch =
-            json!({"metadata": {"annotations": {"reconcile.fluxcd.io/requestedAt": token}}});
-        self.api().patch(name, &PatchParams::default(), &Patch::Merge(patch)).await.unwrap();
+        let token = self.annotate(name, "reconcile.fluxcd.io/requestedAt").await;
         self.until(name, "the check", |status| status["lastHandledReconcileAt"] == token).await
     }
 
@@ -175,7 +183,11 @@ impl Objects {
 
     /// As a restore from a backup does.
     pub async fn wipe_status(&self, name: &str) {
-        let patch = Patch::Merge(json!({"status": null}));
+        self.set_status(name, Value::Null).await;
+    }
+
+    pub async fn set_status(&self, name: &str, status: Value) {
+        let patch = Patch::Merge(json!({"status": status}));
         self.api().patch_status(name, &PatchParams::default(), &patch).await.unwrap();
     }
 

@@ -48,6 +48,7 @@ pub fn allowed() -> BTreeSet<String> {
 pub fn actions_of(service: Service, operation: &str) -> Vec<String> {
     let actions: &[&str] = match operation {
         "GetCallerIdentity" => &[],
+        "Invoke" => &["lambda:InvokeFunction"],
         // Tags come with the answer only if they may be listed.
         "GetFunction" => &["lambda:GetFunction", "lambda:ListTags"],
         // S3 tells a missing object from a forbidden one only to those who may list.

@@ -1,0 +1,17 @@
+# For code.sourceRef: lets the operator fetch artifacts from Flux's source-controller.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: allow-lambda-operator
+  namespace: flux-system
+spec:
+  podSelector:
+    matchLabels: {app: source-controller}
+  policyTypes: [Ingress]
+  ingress:
+    - ports: [{port: 9090, protocol: TCP}]
+      from:
+        - namespaceSelector:
+            matchLabels: {kubernetes.io/metadata.name: lambda-operator}
+          podSelector:
+            matchLabels: {app.kubernetes.io/name: lambda-operator}

@@ -1,0 +1,312 @@
+//! Canary rollouts.
+
+use serde_json::{Value, json};
+
+use crate::fake::{AlarmState, Slow};
+use crate::harness::*;
+use crate::versions::live;
+
+const PROMOTE: &str = "lambda-operator.dev/promote";
+const ABORT: &str = "lambda-operator.dev/abort";
+const RETRY: &str = "lambda-operator.dev/retry";
+
+fn rolling(text: &str, rollout: &Value) -> Value {
+    with(inline(text), json!({"aliases": [{"name": "live", "rollout": rollout}]}))
+}
+
+/// Two steps that wait for a person, so that a test can look at each.
+fn manual() -> Value {
+    json!({"smokeTest": {"payload": r#"{"ping": true}"#}, "steps": [{"percent": 10}, {"percent": 50}], "alarms": ["errors"]})
+}
+
+/// A world whose alias is on version 1.
+async fn stable(rollout: &Value) -> World {
+    let w = World::start().await;
+    w.aws.set_alarm("errors", AlarmState::Ok);
+    w.deploy("fn", rolling("one", rollout)).await;
+    w
+}
+
+fn traffic(w: &World) -> (Value, Value) {
+    (
+        live(w),
+        w.aws.alias("fn", "live").unwrap()["RoutingConfig"]["AdditionalVersionWeights"].take(),
+    )
+}
+
+fn all_on(version: &str) -> (Value, Value) {
+    (json!(version), Value::Null)
+}
+
+async fn at(w: &World, progress: &str) -> Value {
+    w.until("fn", progress, |status| status["rollout"] == format!("live: {progress}")).await
+}
+
+/// Each write to the alias, as its version and weights.
+fn moves(w: &World) -> Value {
+    let calls = w.aws.calls_to("UpdateAlias").into_iter();
+    calls
+        .map(|call| {
+            json!([
+                call.body["FunctionVersion"],
+                call.body["RoutingConfig"]["AdditionalVersionWeights"]
+            ])
+        })
+        .collect()
+}
+
+#[tokio::test]
+async fn a_version_gets_the_smoke_test_then_each_step_then_all() {
+    let timed = with(
+        manual(),
+        json!({"steps": [{"percent": 10, "pause": "1s"}, {"percent": 50, "pause": "1s"}]}),
+    );
+    let w = stable(&timed).await;
+    assert_eq!((w.aws.invocations("fn").len(), traffic(&w)), (1, all_on("1")));
+
+    w.apply("fn", rolling("two", &timed)).await;
+    let status = w.ready("fn").await;
+
+    assert_eq!(moves(&w), json!([["1", {"2": 0.1}], ["1", {"2": 0.5}], ["2", {}]]));
+    let test = w.aws.invocations("fn").remove(1);
+    assert_eq!((test.qualifier.as_deref(), test.payload), (Some("2"), json!({"ping": true})));
+    assert!(
+        w.aws.calls_to("Invoke")[0].at < w.aws.calls_to("UpdateAlias")[0].at
+            && status["rollout"].is_null()
+    );
+    assert_mentions(&w.events("fn").await.join("\n"), &["10% to version 2", "50% to version 2"]);
+    for status in w
+        .history("fn")
+        .iter()
+        .filter(|s| s["observedGeneration"] == 2 && condition(s, "Ready")["status"] == "True")
+    {
+        assert_eq!(status["aliases"][0]["version"], "2");
+    }
+    w.aws.clear_calls();
+    w.check("fn").await;
+    assert_eq!(w.aws.count("DescribeAlarms"), 0);
+}
+
+#[tokio::test]
+async fn each_promotion_goes_one_step_and_an_old_one_none() {
+    let mut w = stable(&manual()).await;
+    w.annotate("fn", PROMOTE).await;
+    w.apply("fn", rolling("two", &manual())).await;
+    at(&w, "10% (1/2)").await;
+    assert_mentions(&w.reconciling("fn", "AwaitingPromotion").await, &[PROMOTE]);
+    assert_mentions(&kubectl(&w.namespace, &["get", "lfn"]).await.ok(), &["live: 10% (1/2)"]);
+
+    w.annotate("fn", PROMOTE).await;
+    at(&w, "50% (2/2)").await;
+    w.operator.restart().await;
+    assert_eq!(w.check("fn").await["rollout"], "live: 50% (2/2)");
+
+    w.annotate("fn", PROMOTE).await;
+    w.ready("fn").await;
+    assert_eq!((traffic(&w), w.aws.count("Invoke")), (all_on("2"), 1));
+}
+
+#[tokio::test]
+async fn a_steps_clock_survives_a_restart() {
+    let long = json!({"steps": [{"percent": 10, "pause": "1h"}]});
+    let mut w = stable(&long).await;
+    w.apply("fn", rolling("two", &long)).await;
+    let before = at(&w, "10% (1/1)").await;
+
+    w.operator.restart().await;
+
+    assert!(before["inventory"]["rollouts"][0]["since"].is_string());
+    assert_eq!(w.check("fn").await["inventory"], before["inventory"]);
+}
+
+#[tokio::test]
+async fn an_alarm_rolls_back_and_the_content_is_not_tried_again_unless_asked() {
+    let mut w = stable(&manual()).await;
+    w.aws.delete_alarm("errors");
+    w.aws.set_composite_alarm("errors", AlarmState::Ok);
+    w.apply("fn", rolling("two", &manual())).await;
+    at(&w, "10% (1/2)").await;
+
+    w.aws.set_alarm("errors", AlarmState::Alarm);
+    assert_mentions(
+        &w.stalled("fn", "RolledBack").await,
+        &["version 2", "alarm errors rang", RETRY],
+    );
+    assert_eq!(traffic(&w), all_on("1"));
+
+    w.aws.set_alarm("errors", AlarmState::Ok);
+    w.aws.clear_calls();
+    w.operator.restart().await;
+    w.edit("fn", json!({"tags": {"team": "a"}})).await;
+    w.aws.update_configuration("fn", json!({"Timeout": 3}));
+    w.until("fn", "the tag", |status| status["pendingChanges"].is_null()).await;
+    w.aws.console("PublishVersion", json!({"FunctionName": "fn"}));
+    assert_eq!(w.check("fn").await["version"], "3");
+    assert_mentions(&w.stalled("fn", "RolledBack").await, &["version 3"]);
+    assert_eq!((moves(&w), w.aws.count("Invoke")), (json!([]), 0));
+
+    w.annotate("fn", RETRY).await;
+    at(&w, "10% (1/2)").await;
+    w.annotate("fn", ABORT).await;
+    assert_mentions(&w.stalled("fn", "RolledBack").await, &["aborted"]);
+
+    // Going back to what runs ends the stall, and the new generation never shows it.
+    let status = w.deploy("fn", rolling("one", &manual())).await;
+    let history = w
+        .history("fn")
+        .into_iter()
+        .filter(|s| s["observedGeneration"] == status["observedGeneration"]);
+    assert!(history.into_iter().all(|s| condition(&s, "Stalled").is_null()));
+    assert_eq!(traffic(&w), all_on("1"));
+}
+
+#[tokio::test]
+async fn a_rejected_version_that_is_deleted_is_still_rejected() {
+    let w = stable(&manual()).await;
+    w.aws.fail_invocations("fn:2", "no");
+    w.apply("fn", rolling("two", &manual())).await;
+    w.stalled("fn", "RolledBack").await;
+
+    w.aws.console("DeleteFunction", json!({"FunctionName": "fn", "Qualifier": "2"}));
+    w.check("fn").await;
+
+    w.until("fn", "the next number", |s| {
+        s["version"] == "3" && condition(s, "Stalled")["reason"] == "RolledBack"
+    })
+    .await;
+    assert_eq!((moves(&w), w.aws.count("Invoke")), (json!([]), 1));
+}
+
+#[tokio::test]
+async fn a_version_that_fails_its_smoke_test_gets_no_traffic_even_as_the_first() {
+    let w = World::start().await;
+    w.aws.set_alarm("errors", AlarmState::Ok);
+    w.aws.fail_invocations("fn:1", "login with s3cr3t failed");
+    w.aws.on("Invoke").once().throttle();
+    w.apply("fn", rolling("one", &manual())).await;
+
+    assert_mentions(&w.stalled("fn", "RolledBack").await, &["its smoke test failed"]);
+    assert_eq!(w.aws.alias("fn", "live"), None);
+
+    w.deploy("fn", rolling("two", &manual())).await;
+    assert_eq!(traffic(&w), all_on("2"));
+}
+
+#[tokio::test]
+async fn an_alarm_that_is_missing_or_unreadable_holds_the_rollout_where_it_is() {
+    let timed = with(manual(), json!({"steps": [{"percent": 10, "pause": "1s"}]}));
+    let w = stable(&timed).await;
+    w.aws.delete_alarm("errors");
+    w.apply("fn", rolling("two", &timed)).await;
+    assert_mentions(
+        &w.reconciling("fn", "DependencyMissing").await,
+        &["alarm errors does not exist"],
+    );
+    assert_eq!(traffic(&w), all_on("1"));
+
+    w.aws.on("UpdateAlias").once().before(|aws| aws.on("DescribeAlarms").deny());
+    w.aws.set_alarm("errors", AlarmState::InsufficientData);
+    w.reconciling("fn", "AccessDenied").await;
+    w.called("DescribeAlarms", w.aws.count("DescribeAlarms") + 3).await;
+    assert_eq!(traffic(&w), (json!("1"), json!({"2": 0.1})));
+
+    w.aws.clear_faults();
+    w.ready("fn").await;
+}
+
+#[tokio::test]
+async fn an_alarm_that_rings_already_holds_the_start_until_the_fix_is_promoted() {
+    let w = stable(&manual()).await;
+    w.aws.set_alarm("errors", AlarmState::Alarm);
+    w.apply("fn", rolling("fix", &manual())).await;
+    assert_mentions(&w.reconciling("fn", "AlarmRinging").await, &["alarm errors", PROMOTE]);
+
+    w.annotate("fn", PROMOTE).await;
+    w.ready("fn").await;
+
+    assert_eq!((moves(&w), w.aws.count("Invoke")), (json!([["2", {}]]), 1));
+}
+
+#[tokio::test]
+async fn a_newer_version_starts_again_from_the_stable_one() {
+    let w = stable(&manual()).await;
+    w.apply("fn", rolling("two", &manual())).await;
+    at(&w, "10% (1/2)").await;
+    w.annotate("fn", PROMOTE).await;
+    at(&w, "50% (2/2)").await;
+
+    w.apply("fn", rolling("three", &manual())).await;
+    at(&w, "10% (1/2)").await;
+
+    assert_eq!(traffic(&w), (json!("1"), json!({"3": 0.1})));
+}
+
+#[tokio::test]
+async fn a_canary_is_still_guarded_while_the_next_update_is_stuck() {
+    let w = stable(&manual()).await;
+    w.apply("fn", rolling("two", &manual())).await;
+    at(&w, "10% (1/2)").await;
+    w.aws.hold("fn");
+    w.apply("fn", rolling("three", &manual())).await;
+    w.called("UpdateFunctionCode", 2).await;
+
+    w.aws.set_alarm("errors", AlarmState::Alarm);
+
+    eventually("the rollback", async || (traffic(&w) == all_on("1")).then_some(())).await;
+}
+
+#[tokio::test]
+async fn a_rotated_password_can_skip_the_steps_and_code_cannot() {
+    let w = World::start().await;
+    let rollout = with(manual(), json!({"onEnvChange": "Immediate"}));
+    let spec = |text| {
+        with(rolling(text, &rollout), json!({"env": [secret_var("PASSWORD", "db", "password")]}))
+    };
+    w.secret("db", json!({"password": "old-s3cr3t"})).await;
+    w.aws.set_alarm("errors", AlarmState::Alarm);
+    w.deploy("fn", spec("one")).await;
+
+    w.secret("db", json!({"password": "new-s3cr3t"})).await;
+    w.until("fn", "the new password", |status| status["aliases"][0]["version"] == "2").await;
+    assert_eq!(moves(&w), json!([["2", {}]]));
+
+    w.apply("fn", spec("two")).await;
+    w.reconciling("fn", "AlarmRinging").await;
+}
+
+#[tokio::test]
+async fn a_new_role_cannot_share_traffic_and_waits_for_a_promotion() {
+    let w = stable(&manual()).await;
+    w.edit("fn", json!({"role": w.aws.add_role("other")})).await;
+    assert_mentions(&w.reconciling("fn", "AwaitingPromotion").await, &["another role"]);
+
+    w.annotate("fn", PROMOTE).await;
+    w.ready("fn").await;
+
+    assert_eq!((moves(&w), w.refusals()), (json!([["2", {}]]), vec![]));
+}
+
+#[tokio::test]
+async fn a_rollout_works_with_provisioned_concurrency() {
+    let w = World::start().await;
+    let spec = |text, count| {
+        let rollout = json!({"steps": [{"percent": 10, "pause": "1s"}]});
+        with(
+            inline(text),
+            json!({"aliases": [{"name": "live", "provisionedConcurrentExecutions": count, "rollout": rollout}]}),
+        )
+    };
+    w.deploy("fn", spec("one", 2)).await;
+    w.aws.hold_part("fn", Slow::Provisioning);
+    w.apply("fn", spec("two", 4)).await;
+    w.called("UpdateAlias", 1).await;
+    w.check("fn").await;
+    w.aws.release_part("fn", Slow::Provisioning);
+    w.ready("fn").await;
+
+    assert_eq!((moves(&w), w.refusals()), (json!([["1", {"2": 0.1}], ["2", {}]]), vec![]));
+    assert_eq!(
+        w.aws.provisioned_config("fn:live").unwrap()["AvailableProvisionedConcurrentExecutions"],
+        4
+    );
+}
