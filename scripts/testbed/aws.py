@@ -1,4 +1,4 @@
-"""Functions and alarms as AWS shows them, through a client that shares nothing with the operator's."""
+"""Functions and alarms as AWS shows them, through a client that is not the operator's."""
 
 from __future__ import annotations
 

@@ -64,13 +64,16 @@ pub fn not_just_created(inventory: &Inventory, now: Timestamp) -> Result<(), Pro
 /// goes after it, or one last invocation would make that anew. What is declared counts as claimed
 /// while the function shows that it is ours, in case the status was lost.
 pub fn survivors(inventory: &Inventory, declared: &Declared, function_exists: bool) -> Claims {
+    // A claim may date from before the spec said `Retain`.
+    let keeps_logs =
+        declared.iter().any(|(key, wanted)| key.kind == Kind::LogGroup && wanted.retained);
     let declared = declared.iter().filter(|(_, wanted)| function_exists && !wanted.retained);
     let mut claims = attachment::claims(inventory);
     claims.extend(declared.map(|(key, wanted)| (key.clone(), wanted.path.clone())));
     claims.retain(|key, _| match key.kind {
         Kind::Mapping => true,
         Kind::Url => function_exists,
-        Kind::LogGroup => !function_exists,
+        Kind::LogGroup => !function_exists && !keeps_logs,
         _ => false,
     });
     claims

@@ -24,7 +24,8 @@ pub fn decide(plan: &mut Plan, desired: &Desired, live: Option<&Live>, notes_bef
     let displaced = owner.is_some_and(|owner| *owner != desired.policy.owner);
     plan.inventory.claims = if displaced { Vec::new() } else { notes_before.claims.clone() };
     plan.inventory.unconfirmed.clear();
-    plan.inventory.rollouts.clear();
+    let rejections = notes_before.rollouts.iter().filter(|note| !displaced && !note.is_under_way());
+    plan.inventory.rollouts = rejections.cloned().collect();
     plan.inventory.creating_since = None;
 }
 

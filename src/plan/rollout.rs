@@ -39,7 +39,7 @@ pub fn plan(
     let is_new = |asked: &Option<String>, handled| asked.is_some() && asked != handled;
     let asked = &occasion.requests;
     let mut aims = Aims::new();
-    let mut all_read = true;
+    let (mut some_heard, mut some_deaf) = (false, false);
 
     for (alias, policy) in &desired.rollouts {
         let note = notes.extract_if(.., |note| note.alias == *alias).next();
@@ -50,11 +50,10 @@ pub fn plan(
         }
         let waits_for_a_reference =
             desired.attachments.get(&key).is_some_and(|wanted| wanted.value.is_err());
-        if observed.attachments.get(&key).is_err() || waits_for_a_reference {
-            all_read = false;
-            plan.inventory.rollouts.extend(note);
-            continue;
-        }
+        // Such an alias goes no further, but is still guarded.
+        let is_stuck = observed.attachments.get(&key).is_err() || waits_for_a_reference;
+        some_heard |= !is_stuck;
+        some_deaf |= is_stuck;
         let warming = observed.attachments.present.get(&key.sibling(Kind::ProvisionedConcurrency));
         let mut turn = Turn {
             plan,
@@ -72,16 +71,17 @@ pub fn plan(
             // A request is about a rollout that the user could see, never about one that starts now.
             promote: note.is_some() && is_new(&asked.promote, &handled.promote),
         };
-        let retry = is_new(&asked.retry, &handled.retry);
+        let retry = !is_stuck && is_new(&asked.retry, &handled.retry);
         let mut note = note.filter(|note| note.is_under_way() || !retry);
         if let Some(note) = note.as_mut().filter(|note| note.is_under_way()) {
             turn.watch(note, is_new(&asked.abort, &handled.abort));
         }
-        let aim = turn.aim(&mut note, current, function);
+        let aim = turn.aim(&mut note, current.filter(|_| !is_stuck), function);
         aims.extend(aim.map(|aim| (alias.clone(), aim)));
         plan.inventory.rollouts.extend(note);
     }
-    if all_read {
+    // A request is kept for a stuck alias only if no other would act on it again and again.
+    if some_heard || !some_deaf {
         plan.inventory.handled = Some(asked.clone()).filter(|asked| *asked != Requests::default());
     }
     aims
@@ -190,7 +190,7 @@ impl Turn<'_> {
 
         Some(match note.rejected.clone() {
             Some(cause) => {
-                note.rejected_at.get_or_insert_with(|| self.content.clone());
+                note.rejected_at = Some(self.content.clone());
                 self.rolled_back(note, &cause)
             }
             None => self.advance(note),

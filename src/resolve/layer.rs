@@ -80,7 +80,8 @@ pub async fn arns<C: Cluster>(cluster: &C, layers: &[LayerRef]) -> Result<Vec<St
 }
 
 /// A layer serves once its spec's content is published, whatever becomes of its permissions. One
-/// that is suspended, or cannot be read just now, goes on serving the version that it has.
+/// that is suspended goes on serving the version that it has. One that cannot be checked does not:
+/// its version may be from before an edit.
 fn current_version(layer: &LambdaLayer) -> Result<String, String> {
     let status = layer.status.clone().unwrap_or_default();
     let published = status
@@ -91,7 +92,11 @@ fn current_version(layer: &LambdaLayer) -> Result<String, String> {
         _ if layer.metadata.deletion_timestamp.is_some() => {
             Err("is being deleted: name another".into())
         }
-        (Some(condition), Some(arn)) if condition.status != "False" => Ok(arn),
+        (Some(condition), Some(arn))
+            if condition.status == "True" || condition.reason == Reason::Suspended.as_str() =>
+        {
+            Ok(arn)
+        }
         (Some(condition), _) if condition.reason != Reason::Progressing.as_str() => {
             Err(format!("is not ready ({}): see its status", condition.reason))
         }

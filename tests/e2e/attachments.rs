@@ -217,3 +217,18 @@ async fn a_log_group_follows_the_logging_config_and_is_retained_by_default() {
     assert!(w.aws.log_group("/shop").is_some());
     assert_eq!(w.aws.log_group("/other").unwrap()["retentionInDays"], 30);
 }
+
+#[tokio::test]
+async fn a_log_group_that_is_retained_at_the_last_moment_is_kept() {
+    let mut w = World::start().await;
+    w.deploy("fn", with(inline("one"), json!({"managedLogGroup": {"deletionPolicy": "Delete"}})))
+        .await;
+    w.operator.kill();
+
+    w.edit("fn", json!({"managedLogGroup": {"deletionPolicy": "Retain"}})).await;
+    w.delete("fn").await;
+    w.operator.start().await;
+    w.gone("fn").await;
+
+    assert!(w.aws.log_group("/aws/lambda/fn").is_some());
+}

@@ -163,3 +163,19 @@ async fn only_its_own_versions_are_pruned_or_deleted_and_by_default_none() {
         assert_eq!(json!(numbers(&w)), left);
     }
 }
+
+#[tokio::test]
+async fn new_code_waits_for_an_edited_layer_that_cannot_be_checked() {
+    let w = World::start().await;
+    let using = |text| with(inline(text), json!({"layers": [{"name": "deps"}]}));
+    publish(&w, content("one")).await;
+    w.deploy("fn", using("one")).await;
+    w.aws.on("ListLayerVersions").server_error();
+    w.of(LAYER).apply("deps", content("two")).await;
+    w.of(LAYER).until("deps", "the edit", |status| status["observedGeneration"] == 2).await;
+
+    w.apply("fn", using("two")).await;
+    w.reconciling("fn", "DependencyMissing").await;
+
+    assert_eq!(w.aws.count("UpdateFunctionCode"), 0);
+}

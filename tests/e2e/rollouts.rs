@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::fake::{AlarmState, Slow};
+use crate::fake::{AlarmState, External, Slow};
 use crate::harness::*;
 use crate::versions::live;
 
@@ -309,4 +309,101 @@ async fn a_rollout_works_with_provisioned_concurrency() {
         w.aws.provisioned_config("fn:live").unwrap()["AvailableProvisionedConcurrentExecutions"],
         4
     );
+}
+
+/// A world in which version 2 has 10%.
+async fn canary() -> World {
+    let w = stable(&manual()).await;
+    w.apply("fn", rolling("two", &manual())).await;
+    at(&w, "10% (1/2)").await;
+    w
+}
+
+async fn rolls_back_when_the_alarm_rings(w: &World) {
+    assert_eq!(traffic(w).1, json!({"2": 0.1}));
+    w.aws.set_alarm("errors", AlarmState::Alarm);
+    eventually("the rollback", async || (traffic(w) == all_on("1")).then_some(())).await;
+}
+
+fn unresolved(aliases: &Value) -> Value {
+    json!({"aliases": aliases, "references": [{"name": "NOTE", "objectRef": {"apiVersion": "v1", "kind": "ConfigMap", "name": "absent", "fieldPath": "data.k"}}]})
+}
+
+#[tokio::test]
+async fn a_canary_is_guarded_while_its_alias_waits_for_a_reference() {
+    let w = canary().await;
+    let alias = json!({"name": "live", "description": "$(refs.NOTE)", "rollout": manual()});
+    w.edit("fn", unresolved(&json!([alias]))).await;
+    w.reconciling("fn", "DependencyMissing").await;
+
+    rolls_back_when_the_alarm_rings(&w).await;
+}
+
+#[tokio::test]
+async fn a_canary_is_guarded_while_the_next_update_gets_server_errors() {
+    let w = canary().await;
+    w.aws.on("UpdateFunctionCode").server_error();
+    w.aws.clear_calls();
+    w.apply("fn", rolling("three", &manual())).await;
+    w.called("UpdateFunctionCode", 1).await;
+
+    rolls_back_when_the_alarm_rings(&w).await;
+}
+
+#[tokio::test]
+async fn a_canary_is_guarded_while_provisioned_concurrency_cannot_be_read() {
+    let w = canary().await;
+    w.aws.on("GetProvisionedConcurrencyConfig").deny();
+
+    rolls_back_when_the_alarm_rings(&w).await;
+}
+
+#[tokio::test]
+async fn a_promotion_counts_once_while_another_alias_is_stuck() {
+    let w = canary().await;
+    let stuck = json!({"name": "beta", "description": "$(refs.NOTE)", "rollout": manual()});
+    w.edit("fn", unresolved(&json!([{"name": "live", "rollout": manual()}, stuck]))).await;
+    w.check("fn").await;
+
+    w.annotate("fn", PROMOTE).await;
+    at(&w, "50% (2/2)").await;
+
+    assert_eq!(w.check("fn").await["rollout"], "live: 50% (2/2)");
+}
+
+#[tokio::test]
+async fn a_rejection_outlasts_a_spell_of_observing() {
+    let w = canary().await;
+    w.annotate("fn", ABORT).await;
+    w.stalled("fn", "RolledBack").await;
+
+    for policy in ["Observe", "Manage"] {
+        w.edit("fn", json!({"managementPolicy": policy})).await;
+        w.check("fn").await;
+    }
+
+    w.stalled("fn", "RolledBack").await;
+    assert_eq!(traffic(&w), all_on("1"));
+}
+
+#[tokio::test]
+async fn an_alias_keeps_its_old_source_until_the_rollout_lets_in_the_new_one() {
+    let w = stable(&manual()).await;
+    let reading = |text, queue: &str| {
+        let source =
+            json!({"name": queue, "eventSourceArn": w.aws.add_external(External::Queue, queue)});
+        let alias = json!({"name": "live", "rollout": manual(), "eventSources": [source]});
+        with(inline(text), json!({"aliases": [alias]}))
+    };
+    w.deploy("fn", reading("one", "old")).await;
+
+    w.apply("fn", reading("two", "new")).await;
+    for step in ["10% (1/2)", "50% (2/2)"] {
+        at(&w, step).await;
+        assert_eq!(w.aws.count("DeleteEventSourceMapping"), 0);
+        w.annotate("fn", PROMOTE).await;
+    }
+
+    w.ready("fn").await;
+    assert_eq!(w.aws.count("DeleteEventSourceMapping"), 1);
 }

@@ -196,6 +196,18 @@ async fn scaling_limits_move_to_each_new_version_and_are_cleared() {
     assert_eq!(asked("1"), json!({"MinExecutionEnvironments": 5}));
     w.deploy("fn", spec("two", json!({"maxExecutionEnvironments": 9}))).await;
     assert_eq!((asked("1"), asked("2")), (Value::Null, json!({"MaxExecutionEnvironments": 9})));
-    w.deploy("fn", spec("two", Value::Null)).await;
-    assert_eq!(asked("2"), Value::Null);
+
+    // Two old versions with limits do not wait for each other.
+    w.aws.on("UpdateAlias").deny();
+    w.apply("fn", spec("three", json!({"maxExecutionEnvironments": 9}))).await;
+    eventually("limits on version 3", async || {
+        w.aws.scaling_config("fn:3").filter(|_| !asked("3").is_null())
+    })
+    .await;
+    w.apply("fn", spec("three", Value::Null)).await;
+    w.check("fn").await;
+    w.aws.clear_faults();
+    w.annotate("fn", "example.com/nudge").await;
+    w.ready("fn").await;
+    assert_eq!((asked("2"), asked("3")), (Value::Null, Value::Null));
 }

@@ -7,11 +7,15 @@ use crate::plan::rollout::Aims;
 
 pub fn bind(sides: &mut Sides, current: Option<&str>, aims: &Aims) {
     for (key, wanted) in &mut sides.declared {
-        let (Ok(Attachment::Alias(routing)), Some(name)) = (&mut wanted.value, &key.qualifier)
-        else {
+        let Some(name) = key.qualifier.as_ref().filter(|_| key.kind == Kind::Alias) else {
             continue;
         };
         let live = sides.found.routing(name);
+        // A rollback does not wait for a missing reference.
+        if let (Err(_), Some(Ok(_)), Some(live)) = (&wanted.value, aims.get(name), live) {
+            wanted.value = Ok(Attachment::Alias(live.clone()));
+        }
+        let Ok(Attachment::Alias(routing)) = &mut wanted.value else { continue };
         if let Some(live) =
             live.filter(|_| sides.ignored.covers(&format!("{}.version", wanted.path)))
         {
@@ -37,7 +41,8 @@ pub fn bind(sides: &mut Sides, current: Option<&str>, aims: &Aims) {
             .found
             .get(&key.sibling(Kind::ProvisionedConcurrency))
             .map(|found| found.and_then(|f| f.trouble.as_ref()));
-        if let Some(live) = live.filter(|live| live.weighted.is_some() && *live != routing) {
+        let may_be_warming = |live: &&Routing| matches!(live.weighted, Some((_, 1.0)));
+        if let Some(live) = live.filter(may_be_warming).filter(|live| *live != routing) {
             wanted.value = warming
                 .and_then(|trouble| past_warming(routing, live, trouble))
                 .map(Attachment::Alias);

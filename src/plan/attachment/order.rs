@@ -34,10 +34,21 @@ pub fn arrange(plan: &mut Plan, mut steps: Vec<Step>, sides: &Sides) {
             // Ahead of the function itself, or its first invocation would make the group.
             step.after.clear();
             plan.steps.insert(0, step);
+        } else if rolls_back(&step.action) {
+            // An update that gets no answer ends the pass, and may do so every time.
+            plan.steps.insert(0, step);
         } else {
             plan.steps.push(step);
         }
     }
+}
+
+fn rolls_back(action: &Action) -> bool {
+    let Action::Put { value: Attachment::Alias(new), over: Some(over), .. } = action else {
+        return false;
+    };
+    matches!(&over.value, Attachment::Alias(old)
+        if old.version == new.version && old.weighted.is_some() && new.weighted.is_none())
 }
 
 fn all(sides: &Sides, wanted: impl Fn(&Key) -> bool) -> Vec<Subject> {
@@ -148,7 +159,24 @@ fn before_a_removal(
         // The old group and the old version are in use until the function and the aliases have moved.
         (Kind::LogGroup, _) => vec![Subject::Configuration],
         (Kind::Scaling, _) => {
-            all(sides, |other| [Kind::Alias, Kind::Scaling].contains(&other.kind) && other != key)
+            let mut waits = all(sides, |other| {
+                other.kind == Kind::Alias
+                    || (other.kind == Kind::Scaling
+                        && other != key
+                        && sides.declared.contains_key(other))
+            });
+            let aliases = sides.declared.keys().filter(|other| other.kind == Kind::Alias);
+            waits.extend(aliases.filter_map(|alias| alias.qualifier.clone()).map(Subject::Rollout));
+            waits
+        }
+        // An alias keeps its old source for as long as a rollout keeps the new one back.
+        (Kind::Mapping, Some(Attachment::Mapping(old))) => {
+            let is_successor = |step: &Step| {
+                matches!(&step.action, Action::Put { value: Attachment::Mapping(new), over: None, .. }
+                    if new.qualifier == old.qualifier)
+            };
+            let alias = old.qualifier.clone().filter(|_| steps.iter().any(is_successor));
+            alias.map(Subject::Rollout).into_iter().collect()
         }
         // A caller keeps its old statement until it has the new one. No other revocation waits.
         (Kind::Permission, Some(Attachment::Permission(old))) if !public_url().contains(old) => {
