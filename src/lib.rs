@@ -1,18 +1,21 @@
 //! A Kubernetes operator that keeps AWS Lambda functions equal to their manifests.
 //!
 //! The supported interface is the command line and the custom resources; the library exports only
-//! the entry point. Each module imports only from those after it in this list: `cli`, `controller`,
-//! `resolve`, `aws`, `plan`, `report`, `model`, `api`, `metrics`.
+//! the entry point. Each module imports only from those after it in this list: `cli`, `manifest`,
+//! `export`, `controller`, `survey`, `resolve`, `aws`, `plan`, `report`, `model`, `api`, `metrics`.
 
 mod api;
 mod aws;
 mod cli;
 mod controller;
+mod export;
+mod manifest;
 mod metrics;
 mod model;
 mod plan;
 mod report;
 mod resolve;
+mod survey;
 
 pub use cli::main;
 

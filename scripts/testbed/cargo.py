@@ -20,8 +20,10 @@ def run(*args: str, env: Mapping[str, str] = os.environ, stdout: IO[bytes] | Non
 
 def build(name: str) -> Path:
     """Builds an executable, and returns its path wherever the target folder is."""
+    # --examples turns on the tests' features, so that both share one build of the AWS SDK.
+    command = ["build", "--locked", "--bins", "--examples"]
     with tempfile.TemporaryFile() as messages:
-        if run("build", "--locked", "--message-format=json-render-diagnostics", stdout=messages):
+        if run(*command, "--message-format=json-render-diagnostics", stdout=messages):
             raise Failure("the build failed")
         messages.seek(0)
         for message in (json.loads(line) for line in messages if line.startswith(b"{")):

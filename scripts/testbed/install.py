@@ -21,6 +21,7 @@ HOME = Path(os.environ.get("TESTBED_DIR") or ROOT / ".testbed").resolve()
 
 KUBERNETES = ("etcd==3.4.16", "kubernetes-client==1.34.3", "kubernetes-server==1.34.3")
 TEST_TOOLS = (
+    "cargo-deny==0.19.0",
     "kubernetes-helm==4.2.0",
     "flux==2.8.8",
     "kustomize==5.8.1",
@@ -68,7 +69,7 @@ def kubernetes() -> Path:
 
 
 def test_tools() -> Path:
-    """helm, flux, kustomize, lua and shellcheck, which the demo does without."""
+    """cargo-deny, helm, flux, kustomize, lua and shellcheck, which the demo does without."""
     return _conda("tools", TEST_TOOLS, "and that these versions exist for this platform")
 
 

@@ -9,6 +9,7 @@ mod fence;
 mod function;
 mod interceptor;
 mod layer;
+mod listing;
 mod rollout;
 mod s3;
 mod session;
@@ -16,5 +17,6 @@ mod version;
 
 pub use self::apply::{Refusal, Reply};
 pub use self::fence::Fence;
+pub use self::listing::Page;
 pub use self::s3::ObjectHead;
 pub use self::session::{Aws, Role, Session};

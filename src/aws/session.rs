@@ -26,6 +26,7 @@ const RELOAD_AT_MOST_EVERY: Duration = Duration::from_secs(5);
 /// The operator's way into AWS.
 pub struct Aws {
     call_deadline: Duration,
+    region: Option<String>,
     interceptor: Interceptor,
     loaded: Mutex<Loaded>,
 }
@@ -62,11 +63,12 @@ impl Aws {
     /// configured: AWS being down is no reason not to start.
     pub async fn connect(
         call_deadline: Duration,
+        region: Option<&str>,
         metrics: Arc<Metrics>,
     ) -> Result<Self, &'static str> {
-        let loaded = Loaded::new(call_deadline).await;
+        let loaded = Loaded::new(call_deadline, region).await;
         if loaded.config.region().is_none() {
-            return Err("no AWS region is configured: set AWS_REGION, or aws.region in the chart");
+            return Err("no AWS region is configured: set AWS_REGION (in the chart, aws.region)");
         }
         let credentials = match loaded.config.credentials_provider() {
             Some(chain) => chain.provide_credentials().await,
@@ -75,7 +77,7 @@ impl Aws {
         match credentials {
             Err(CredentialsError::CredentialsNotLoaded(_)) => {
                 return Err(
-                    "no AWS credentials were found: give the service account a role through Pod Identity or IRSA, or set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY",
+                    "no AWS credentials were found: set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY; in a Pod, give the service account a role through Pod Identity or IRSA",
                 );
             }
             Err(error) => {
@@ -85,6 +87,7 @@ impl Aws {
         }
         Ok(Self {
             call_deadline,
+            region: region.map(Into::into),
             interceptor: Interceptor { fence: Arc::default(), metrics, expired: Arc::default() },
             loaded: Mutex::new(loaded),
         })
@@ -100,7 +103,7 @@ impl Aws {
         if loaded.at.elapsed() >= RELOAD_AT_MOST_EVERY
             && self.interceptor.expired.swap(false, Ordering::Relaxed)
         {
-            *loaded = Loaded::new(self.call_deadline).await;
+            *loaded = Loaded::new(self.call_deadline, self.region.as_deref()).await;
         }
         let default = loaded.config.region().map(Region::as_ref);
         let key = (role, region.or(default).unwrap_or_default().to_owned());
@@ -114,11 +117,15 @@ impl Aws {
 }
 
 impl Loaded {
-    async fn new(call_deadline: Duration) -> Self {
+    async fn new(call_deadline: Duration, region: Option<&str>) -> Self {
         let timeouts = TimeoutConfig::builder()
             .connect_timeout(CONNECT_DEADLINE)
             .operation_attempt_timeout(call_deadline);
-        let config = aws_config::from_env()
+        let mut loader = aws_config::from_env();
+        if let Some(region) = region {
+            loader = loader.region(Region::new(region.to_owned()));
+        }
+        let config = loader
             // Every retry starts from a fresh read, and is paced by the object's own backoff. A
             // write that the SDK sent again could double what a lost reply had already made.
             .retry_config(RetryConfig::disabled())

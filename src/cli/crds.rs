@@ -1,7 +1,5 @@
 //! `lambda-operator crds`
 
-use std::io::{ErrorKind, Write};
-
 use crate::api::crd;
 
 /// Prints the CustomResourceDefinitions.
@@ -15,8 +13,5 @@ pub fn run() -> anyhow::Result<()> {
         yaml.push_str("---\n");
         yaml.push_str(&serde_saphyr::to_string(&crd)?);
     }
-    match std::io::stdout().write_all(yaml.as_bytes()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(()),
-    }
+    super::print(&yaml)
 }

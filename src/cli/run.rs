@@ -81,7 +81,7 @@ pub struct Args {
     log_level: tracing::Level,
 }
 
-pub fn run(mut args: Args) -> anyhow::Result<()> {
+pub async fn run(mut args: Args) -> anyhow::Result<()> {
     logging::init(args.log_format, args.log_level);
     args.namespaces.sort();
     args.namespaces.dedup();
@@ -102,10 +102,7 @@ pub fn run(mut args: Args) -> anyhow::Result<()> {
                 .unwrap_or_else(|| format!("process-{:016x}", fastrand::u64(..))),
         }),
     };
-    let runtime = tokio::runtime::Runtime::new()?;
-    let result = runtime.block_on(controller::run(settings));
-    runtime.shutdown_background();
-    result
+    controller::run(settings).await
 }
 
 fn duration(text: &str) -> Result<Duration, &'static str> {

@@ -50,6 +50,10 @@ impl<Status: Reconcile> Pass<'_, Status> {
 }
 
 impl Access {
+    pub fn new(account: Option<(String, AccountSpec)>) -> Self {
+        Self(account)
+    }
+
     pub fn check(&self, request: &Request) -> Result<(), Problem> {
         let Some((account, spec)) = &self.0 else {
             return Ok(());

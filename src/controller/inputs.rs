@@ -2,9 +2,8 @@
 //!
 //! Their content is read when it is needed and is never cached.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
-use k8s_openapi::ByteString;
 use k8s_openapi::api::core::v1::{ConfigMap, Secret};
 use kube::Api;
 use parking_lot::Mutex;
@@ -110,26 +109,12 @@ impl Cluster for Reader<'_> {
         Ok(match input.kind {
             InputKind::Secret => {
                 let api = Api::<Secret>::namespaced(client, namespace);
-                call(&doing, api.get_opt(&input.name))
-                    .await?
-                    .map(|secret| Data { data: bytes(secret.data), ..Data::default() })
+                call(&doing, api.get_opt(&input.name)).await?.map(Data::from)
             }
             InputKind::ConfigMap => {
                 let api = Api::<ConfigMap>::namespaced(client, namespace);
-                call(&doing, api.get_opt(&input.name)).await?.map(|map| Data {
-                    data: map
-                        .data
-                        .into_iter()
-                        .flatten()
-                        .map(|(k, v)| (k, v.into_bytes()))
-                        .collect(),
-                    binary_data: bytes(map.binary_data),
-                })
+                call(&doing, api.get_opt(&input.name)).await?.map(Data::from)
             }
         })
     }
-}
-
-fn bytes(data: Option<BTreeMap<String, ByteString>>) -> BTreeMap<String, Vec<u8>> {
-    data.into_iter().flatten().map(|(key, value)| (key, value.0)).collect()
 }

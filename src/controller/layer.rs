@@ -1,7 +1,5 @@
 //! The pass for a `LambdaLayer`.
 
-use std::collections::BTreeSet;
-
 use super::access::Access;
 use super::inputs::Reader;
 use super::pass::{self, Reconcile, suspended};
@@ -9,14 +7,12 @@ use crate::api::FINALIZER;
 use crate::api::function::Lifecycle;
 use crate::api::layer::{LayerSpec, LayerStatus};
 use crate::api::policy::DeletionPolicy;
-use crate::aws::Session;
-use crate::model::attachment::{Found, Key, Kind};
 use crate::model::grant::{Name, Request};
-use crate::model::layer::{DesiredLayer, LayerVersion};
 use crate::model::outcome::Outcome;
 use crate::model::problem::Problem;
 use crate::plan::{self, deletion};
-use crate::resolve::{self, Sources};
+use crate::resolve::Sources;
+use crate::survey;
 
 type Pass<'a> = pass::Pass<'a, LayerStatus>;
 
@@ -29,26 +25,18 @@ impl Reconcile for LayerStatus {
         let (aws, location, moved) = pass
             .locate(&access, &lifecycle, &status.inventory, status.layer_version_arn.is_some())
             .await?;
-        let mut status = if moved { Self::default() } else { status.clone() };
+        let status = if moved { Self::default() } else { status.clone() };
         let _turn = pass.context.turns.take(&location).await;
 
-        let owner = pass.object.owner();
-        let mut versions = aws.layer_versions(&location.name, &owner).await?;
         let reader = Reader { context: pass.context, key: pass.object.key };
         let sources = Sources { cluster: &reader, aws: &aws, hashes: &pass.context.hashes };
-        let (desired, hashed) =
-            resolve::layer(&sources, &spec, (location, owner), &versions, &status).await;
-        status.inventory.hashed = hashed;
-        let found = pass.look_closer(&aws, &desired, &mut versions).await?;
-
-        let plan = plan::layer::plan(&desired, &versions, &found, &status);
+        let identity = (location.clone(), pass.object.owner());
+        let settled = status.health.is_ready_at(pass.moment.generation);
+        let plan = survey::layer(&sources, &spec, identity, status.clone(), settled).await?;
         let gone = status.layer_version_arn.is_some() && plan.confirmed.is_none();
         let mut drifted = plan.pending_changes();
-        drifted.retain(|path| {
-            status.health.is_ready_at(pass.moment.generation)
-                && (gone || path.starts_with("permissions"))
-        });
-        pass.apply(&aws, &desired.location, None, plan, drifted).await
+        drifted.retain(|path| settled && (gone || path.starts_with("permissions")));
+        pass.apply(&aws, &location, None, plan, drifted).await
     }
 
     async fn delete(pass: &mut Pass<'_>) -> Result<(), Problem> {
@@ -89,30 +77,5 @@ impl Pass<'_> {
         }
         self.access(spec, &Request::new(&self.object.key.namespace, Name::Layer(self.name(spec))))
             .await
-    }
-
-    /// Reads what a list leaves out: the digest of a version that is new to the status, and policies.
-    async fn look_closer(
-        &self,
-        aws: &Session,
-        desired: &DesiredLayer,
-        versions: &mut [LayerVersion],
-    ) -> Result<Found, Problem> {
-        let (name, status) = (&desired.location.name, &self.object.status);
-        let candidates: Vec<u64> =
-            desired.candidates(versions).iter().map(|version| version.number).collect();
-        // A ready layer's older versions were dealt with when its permissions last changed.
-        let settled = status.health.is_ready_at(self.moment.generation);
-        let mut policies = BTreeSet::new();
-        for version in versions {
-            let is_candidate = candidates.contains(&version.number);
-            if is_candidate && status.layer_version_arn.as_ref() != Some(&version.arn) {
-                version.digest = aws.layer_digest(name, version.number).await?;
-            }
-            if !settled || (is_candidate && !desired.permissions.is_empty()) {
-                policies.insert(Key::of(Some(&version.number.to_string()), Kind::LayerPermission));
-            }
-        }
-        Ok(aws.attachments(name, &policies, Some(Found::default())).await)
     }
 }

@@ -32,9 +32,14 @@ use anyhow::Context as _;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
+pub use self::access::Access;
 use self::context::Context;
+pub use self::kubernetes::{api, call};
 pub use self::lease::Election;
 use self::lease::Elector;
+pub use self::object::parse;
+pub use self::pass::suspended;
+pub use self::startup::cluster_uid;
 use self::worker::Workers;
 use crate::api::policy::DeletionPolicy;
 use crate::metrics::Metrics;

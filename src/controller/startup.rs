@@ -31,7 +31,7 @@ pub async fn connect(
         Some(id) => id.clone(),
         None => cluster_uid(&client).await?,
     };
-    let aws = Aws::connect(settings.aws_timeout, Arc::clone(&metrics))
+    let aws = Aws::connect(settings.aws_timeout, None, Arc::clone(&metrics))
         .await
         .map_err(anyhow::Error::msg)?;
     let (kinds, to_watch) = Kinds::new();
@@ -101,7 +101,7 @@ async fn check_watches(client: &Client, settings: &Settings) -> anyhow::Result<(
     Ok(())
 }
 
-async fn cluster_uid(client: &Client) -> anyhow::Result<String> {
+pub async fn cluster_uid(client: &Client) -> anyhow::Result<String> {
     let api = Api::<Namespace>::all(client.clone());
     let namespace = call("read the namespace kube-system", api.get("kube-system")).await;
     let namespace =

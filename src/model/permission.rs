@@ -63,10 +63,16 @@ pub fn statements(policy: &str) -> serde_json::Result<Vec<(String, Attachment)>>
         Some(Value::Array(many)) => many.iter().collect(),
         one => Vec::from_iter(one),
     };
-    let named = all.into_iter().filter_map(|statement| {
-        let id = statement.get("Sid")?.as_str()?.to_owned();
+    let named = all.into_iter().enumerate().map(|(index, statement)| {
+        let Some(id) = statement.get("Sid").and_then(Value::as_str).map(str::to_owned) else {
+            // No spec can name this, as an id holds no space.
+            return (
+                format!("number {}, which has no Sid", index + 1),
+                Attachment::ForeignStatement,
+            );
+        };
         let permission = statement.as_object().and_then(permission);
-        Some((id, permission.map_or(Attachment::ForeignStatement, Attachment::Permission)))
+        (id, permission.map_or(Attachment::ForeignStatement, Attachment::Permission))
     });
     Ok(named.collect())
 }

@@ -3,6 +3,9 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use k8s_openapi::ByteString;
+use k8s_openapi::api::core::v1::{ConfigMap, Secret};
+
 use crate::api::layer::LambdaLayer;
 use crate::model::problem::{Lookup, Problem, Reason};
 
@@ -59,4 +62,27 @@ impl fmt::Display for Input {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:?} {}", self.kind, self.name)
     }
+}
+
+impl From<Secret> for Data {
+    /// `stringData` is found only in files. It wins, as it does in the API server.
+    fn from(secret: Secret) -> Self {
+        let mut data = bytes(secret.data);
+        data.extend(texts(secret.string_data));
+        Self { data, ..Self::default() }
+    }
+}
+
+impl From<ConfigMap> for Data {
+    fn from(map: ConfigMap) -> Self {
+        Self { data: texts(map.data), binary_data: bytes(map.binary_data) }
+    }
+}
+
+fn bytes(data: Option<BTreeMap<String, ByteString>>) -> BTreeMap<String, Vec<u8>> {
+    data.into_iter().flatten().map(|(key, value)| (key, value.0)).collect()
+}
+
+fn texts(data: Option<BTreeMap<String, String>>) -> BTreeMap<String, Vec<u8>> {
+    data.into_iter().flatten().map(|(key, value)| (key, value.into_bytes())).collect()
 }

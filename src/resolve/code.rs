@@ -97,7 +97,7 @@ fn has_digest(artifact: &Artifact, digest: Digest) -> bool {
     artifact.digest == digest || index.and_then(|text| text.parse().ok()) == Some(digest)
 }
 
-fn checked(artifact: Artifact, expected: Option<Digest>) -> Result<Artifact, Problem> {
+pub fn checked(artifact: Artifact, expected: Option<Digest>) -> Result<Artifact, Problem> {
     match expected {
         Some(digest) if !has_digest(&artifact, digest) => Err(Reason::DigestMismatch.because(format!(
             "{} has the digest {}, and spec.code.sha256 asks for {digest}, so it is not deployed: supply that artifact, or correct sha256",
@@ -108,7 +108,7 @@ fn checked(artifact: Artifact, expected: Option<Digest>) -> Result<Artifact, Pro
 }
 
 /// A zip made here, from the spec or from a ConfigMap.
-async fn built<C: Cluster>(cluster: &C, code: &Code) -> Result<Artifact, Problem> {
+pub async fn built<C: Cluster>(cluster: &C, code: &Code) -> Result<Artifact, Problem> {
     let (uri, bytes) = match (&code.inline, &code.config_map) {
         (Some(files), _) => {
             let files =

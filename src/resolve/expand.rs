@@ -18,6 +18,10 @@ const LITERAL: [&str; 6] =
 pub struct Gaps(Vec<(String, Problem)>);
 
 impl Gaps {
+    pub fn all(&self) -> impl Iterator<Item = &Problem> {
+        self.0.iter().map(|(_, problem)| problem)
+    }
+
     /// The first gap at or under `pointer`.
     pub fn under(&self, pointer: &str) -> Option<&Problem> {
         let is_under = |gap: &str| {

@@ -13,9 +13,10 @@ mod expand;
 mod flux;
 mod image;
 mod layer;
+mod offline;
 mod reference;
 mod s3;
-mod zip;
+pub mod zip;
 
 use std::collections::BTreeMap;
 
@@ -23,6 +24,7 @@ pub use self::attachment::declared as attachments;
 pub use self::cluster::{Cluster, Data, Input, InputKind, ObjectId};
 pub use self::expand::{Gaps, expand};
 pub use self::layer::layer;
+pub use self::offline::faults;
 pub use self::reference::values;
 pub use self::s3::HashCache;
 use crate::api::function::FunctionSpec;

@@ -8,7 +8,7 @@ const IMAGE: &str = "111122223333.dkr.ecr.eu-west-1.amazonaws.com/app:v1";
 
 /// Changes to a good spec, each with words that the refusal must contain.
 #[rustfmt::skip]
-fn bad_specs() -> Vec<(Value, &'static str)> {
+pub fn bad_specs() -> Vec<(Value, &'static str)> {
     let image = json!({"inline": null, "image": {"uri": IMAGE}});
     let path = |path: &str| json!({"code": {"inline": {path: ""}}});
     let variable = |name: &str| json!({"env": [{"name": name}]});
@@ -80,15 +80,19 @@ async fn a_bad_spec_is_refused_with_what_to_write() {
     );
 }
 
-#[tokio::test]
-async fn unusual_but_good_specs_are_accepted() {
-    let w = World::without_operator().await;
-    for change in [
+pub fn good_specs() -> Vec<Value> {
+    vec![
         json!({"code": {"inline": {".hidden": "", "a..b/größe 1.py": ""}}}),
         json!({"role": "arn:aws-us-gov:iam::111122223333:role/path/to/app+1", "region": "us-gov-west-1"}),
         json!({"region": "eusc-de-east-1", "interval": "1h0m0s", "vpcConfig": {}}),
         json!({"tags": {"kubernetes.io/team": "", "Größe": "a b@c"}, "ignoreChanges": ["tags[kubernetes.io/team]"]}),
-    ] {
+    ]
+}
+
+#[tokio::test]
+async fn unusual_but_good_specs_are_accepted() {
+    let w = World::without_operator().await;
+    for change in good_specs() {
         w.apply("fn", with(inline("one"), change)).await;
     }
 }

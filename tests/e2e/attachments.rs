@@ -7,7 +7,7 @@ use crate::harness::*;
 
 const GROUP: &str = "/aws/lambda/fn";
 
-fn everything(aws: &FakeAws) -> Value {
+pub fn everything(aws: &FakeAws) -> Value {
     let triggers = |queue| {
         json!({
             "url": {"authType": "NONE"},

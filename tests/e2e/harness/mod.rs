@@ -5,6 +5,7 @@
 
 pub mod chart;
 mod cluster;
+mod command;
 mod invariants;
 mod objects;
 mod operator;
@@ -19,6 +20,7 @@ use serde_json::{Value, json};
 
 pub use self::chart::RELEASE;
 pub use self::cluster::{Output, client_of, kubectl, run, system_namespace};
+pub use self::command::*;
 pub use self::invariants::condition;
 pub use self::objects::{ACCOUNT, FUNCTION, LAYER, Objects};
 pub use self::operator::Operator;
@@ -152,7 +154,9 @@ impl Drop for World {
         assert_eq!(self.record.lock().violations, Vec::<String>::new());
         assert_eq!(self.aws.unimplemented(), Vec::<String>::new());
         assert_eq!(self.aws.overlapping_writes(), Vec::<String>::new());
-        let forbidden = policy::not_allowed(&self.aws.all_calls());
+        let mut calls = self.aws.all_calls();
+        calls.retain(|call| call.access_key != command::USER);
+        let forbidden = policy::not_allowed(&calls);
         assert!(forbidden.is_empty(), "iam/policy.json lacks {forbidden:?}");
         assert!(!log.contains(SECRET), "a secret is in the log:\n{log}");
         assert!(!log.contains("panicked"), "{log}");

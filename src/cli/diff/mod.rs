@@ -1,0 +1,86 @@
+//! `lambda-operator diff`
+
+mod preview;
+mod render;
+mod survey;
+
+use std::process::ExitCode;
+
+use anyhow::{Context, bail};
+
+use self::survey::Surveyor;
+use super::validate::Input;
+use crate::controller::{call, cluster_uid};
+
+/// Prints what a sync would do in AWS. It writes nothing.
+///
+/// The exit status is 0 if nothing differs, 1 if something does or is unknown, and 2 on an error.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  lambda-operator diff -f functions/ --namespace shop -o markdown"
+)]
+pub struct Args {
+    #[command(flatten)]
+    input: Input,
+    /// The namespace of objects that name none [default: that of your kubeconfig]
+    #[arg(short, long)]
+    namespace: Option<String>,
+    /// The format
+    #[arg(short, long, default_value = "text", value_name = "FORMAT")]
+    output: render::Format,
+    /// The operator's --cluster-id [default: as the function's owner tag has it, or the uid of kube-system]
+    #[arg(long, env = "LAMBDA_OPERATOR_CLUSTER_ID", value_name = "NAME")]
+    cluster_id: Option<String>,
+    /// Ask no cluster, even if a kubeconfig names one
+    #[arg(long)]
+    no_cluster: bool,
+    /// Read with your own credentials, and do not assume the role of an AWSAccount
+    #[arg(long)]
+    no_assume_role: bool,
+    /// The operator's region, for objects that name none [default: that of your AWS settings]
+    #[arg(long)]
+    region: Option<String>,
+}
+
+pub async fn run(args: &Args) -> anyhow::Result<ExitCode> {
+    let config = if args.no_cluster { None } else { kube::Config::infer().await.ok() };
+    let namespace =
+        args.namespace.clone().or(config.as_ref().map(|config| config.default_namespace.clone()));
+    let client = config
+        .map(kube::Client::try_from)
+        .transpose()
+        .context("the kubeconfig cannot be used: pass --no-cluster")?;
+    let (files, faults) =
+        args.input.load(namespace.unwrap_or_else(|| "default".into()), client.clone()).await?;
+    if !faults.is_empty() {
+        bail!(
+            "the manifests have faults\n{}",
+            faults.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")
+        );
+    }
+    let mut default_cluster_id = None;
+    if let Some(client) = &client {
+        if let Err(problem) = call("reach the cluster", client.apiserver_version()).await {
+            bail!("{}: pass --no-cluster to do without it", problem.message);
+        }
+        default_cluster_id = cluster_uid(client).await.ok();
+    }
+
+    let aws = super::aws(args.region.as_deref()).await?;
+    let mut surveyor = Surveyor::new(args, &files, &aws, default_cluster_id);
+    let mut previews = Vec::new();
+    // Layers first, as functions need to know what becomes of them.
+    for kind in ["LambdaLayer", "LambdaFunction"] {
+        for document in
+            files.documents.iter().filter(|document| document.is_ours() && document.kind() == kind)
+        {
+            previews.push(surveyor.preview(document).await);
+        }
+    }
+    super::print(&render::render(&previews, args.output, client.is_some())?)?;
+    let worst = previews
+        .iter()
+        .map(|preview| if preview.error.is_some() { 2 } else { u8::from(preview.differs()) })
+        .max();
+    Ok(worst.unwrap_or_default().into())
+}

@@ -1,0 +1,112 @@
+//! Previews as text, Markdown or JSON.
+
+use std::fmt::Write;
+use std::io::IsTerminal;
+
+use serde_json::{Value, json};
+
+use super::preview::{Change, Effect, Preview};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+    Markdown,
+}
+
+const WITHOUT_A_CLUSTER: &str = "No cluster was asked, so removals of tags, aliases, URLs, permissions and event sources may be missing.";
+
+pub fn render(
+    previews: &[Preview],
+    format: Format,
+    asked_a_cluster: bool,
+) -> anyhow::Result<String> {
+    let differing: Vec<_> =
+        previews.iter().filter(|preview| preview.differs() || preview.error.is_some()).collect();
+    let steps = || previews.iter().flat_map(|preview| &preview.steps);
+    let removals = steps().filter(|step| step.effect == Effect::Remove).count();
+    let public = steps().filter(|step| step.public).count();
+    let summary = format!(
+        "{} of {} objects differ; steps: {}; removals: {removals}; made public: {public}.",
+        differing.len(),
+        previews.len(),
+        steps().count()
+    );
+    let caveat = if asked_a_cluster { String::new() } else { format!("{WITHOUT_A_CLUSTER}\n") };
+
+    let mut text = String::new();
+    match format {
+        Format::Json => {
+            writeln!(text, "{:#}", json!({"objects": previews, "askedCluster": asked_a_cluster}))?
+        }
+        Format::Text => {
+            let colour = std::io::stdout().is_terminal()
+                && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+            for preview in differing {
+                for line in [title(preview)].into_iter().chain(lines(preview)) {
+                    writeln!(text, "{}", if colour { painted(&line) } else { line })?;
+                }
+                text.push('\n');
+            }
+            write!(text, "{summary}\n{caveat}")?;
+        }
+        Format::Markdown => {
+            write!(text, "**{summary}**\n{caveat}")?;
+            // Users' text stays inside the fence: no line there starts with a backtick.
+            for preview in differing {
+                write!(
+                    text,
+                    "\n```diff\n{}\n{}\n```\n",
+                    title(preview),
+                    lines(preview).join("\n")
+                )?;
+            }
+        }
+    }
+    Ok(text)
+}
+
+fn title(preview: &Preview) -> String {
+    let location =
+        preview.location.as_ref().map(|location| format!(" ({location})")).unwrap_or_default();
+    format!("{} {}/{}{location}", preview.kind, preview.namespace, preview.name)
+        .replace(char::is_control, " ")
+}
+
+/// Each starts with the mark by which it is coloured.
+fn lines(preview: &Preview) -> Vec<String> {
+    let mut lines = Vec::new();
+    for step in &preview.steps {
+        let (mark, warning) = match (step.effect, step.public) {
+            (_, true) => ('!', "  [PUBLIC]"),
+            (Effect::Remove, _) => ('-', "  [REMOVAL]"),
+            (Effect::Add, _) => ('+', ""),
+            (Effect::Change, _) => ('~', ""),
+        };
+        lines.push(format!("{mark} {}{warning}", step.action));
+        lines.extend(step.changes.iter().map(change));
+    }
+    lines.extend(preview.notes.iter().map(|note| format!("# {}: {}", note.r#type, note.message)));
+    lines.extend(preview.error.iter().map(|error| format!("! error: {error}")));
+    lines.into_iter().map(|line| line.replace(char::is_control, " ")).collect()
+}
+
+fn change(Change { field, from, to }: &Change) -> String {
+    match (from, to) {
+        (Value::Null, _) => format!("+     {field}: {to}"),
+        (_, Value::Null) => format!("-     {field}: {from}"),
+        _ => format!("~     {field}: {from} -> {to}"),
+    }
+}
+
+fn painted(line: &str) -> String {
+    let style = match line.chars().next() {
+        Some('+') => "32",
+        Some('-') => "31",
+        Some('~') => "33",
+        Some('!') => "1;31",
+        Some('#') => "36",
+        _ => "1",
+    };
+    format!("\x1b[{style}m{line}\x1b[0m")
+}

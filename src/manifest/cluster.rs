@@ -1,0 +1,128 @@
+//! The resolver's view of a cluster, from files first and then from a real one if there is one.
+
+use std::collections::BTreeMap;
+
+use k8s_openapi::api::core::v1::{ConfigMap, Secret};
+use kube::api::DynamicObject;
+use kube::core::GroupVersion;
+use kube::discovery::{Scope, pinned_kind};
+use parking_lot::Mutex;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::Document;
+use crate::api::layer::LambdaLayer;
+use crate::controller::{api, call};
+use crate::model::problem::{Lookup, Problem, Reason};
+use crate::resolve::{Cluster, Data, Input, InputKind, ObjectId};
+
+pub struct Files {
+    pub documents: Vec<Document>,
+    /// Of objects that name none.
+    pub namespace: String,
+    pub client: Option<kube::Client>,
+    /// What the layers in the files would be after a sync, by namespace and name.
+    pub layers: Mutex<BTreeMap<(String, String), Result<LambdaLayer, Problem>>>,
+}
+
+pub struct InNamespace<'a> {
+    files: &'a Files,
+    namespace: &'a str,
+    client: Option<&'a kube::Client>,
+}
+
+impl Files {
+    pub fn new(documents: Vec<Document>, namespace: String, client: Option<kube::Client>) -> Self {
+        Self { documents, namespace, client, layers: Mutex::default() }
+    }
+
+    pub fn within<'a>(&'a self, namespace: &'a str) -> InNamespace<'a> {
+        InNamespace { files: self, namespace, client: self.client.as_ref() }
+    }
+
+    pub fn offline<'a>(&'a self, namespace: &'a str) -> InNamespace<'a> {
+        InNamespace { client: None, ..self.within(namespace) }
+    }
+}
+
+impl InNamespace<'_> {
+    fn in_files(&self, id: ObjectId) -> Option<Value> {
+        let is_it = |document: &&Document| {
+            (document.text("/apiVersion"), document.kind(), document.name())
+                == (id.api_version, id.kind, id.name)
+                && (id.kind == "AWSAccount"
+                    || document.namespace(&self.files.namespace) == self.namespace)
+        };
+        self.files.documents.iter().rfind(is_it).map(|document| document.object.clone())
+    }
+
+    /// With no cluster, whether it exists is unknown.
+    pub async fn in_cluster(&self, id: ObjectId<'_>) -> Lookup<Value> {
+        let unknown = || {
+            Reason::DependencyMissing.because(format!(
+                "{} {} is known only to a cluster, and there is none to ask",
+                id.kind, id.name
+            ))
+        };
+        let client = self.client.ok_or_else(|| unknown().unsure())?;
+        let Ok(version) = id.api_version.parse::<GroupVersion>() else { return Ok(None) };
+        let read = async {
+            match pinned_kind(client, &version.with_kind(id.kind)).await {
+                Err(kube::Error::Api(status)) if status.code == 404 => Ok(None),
+                Err(kube::Error::Discovery(_)) => Ok(None),
+                Err(error) => Err(error),
+                Ok((resource, kind)) => {
+                    let namespace = if kind.scope == Scope::Cluster { "" } else { self.namespace };
+                    api::<DynamicObject>(client, &resource, namespace).get_opt(id.name).await
+                }
+            }
+        };
+        Ok(call(&format!("read {} {}", id.kind, id.name), read).await?.map(|object| json!(object)))
+    }
+
+    pub async fn find<T: DeserializeOwned>(&self, id: ObjectId<'_>) -> Lookup<T> {
+        let object = match self.in_files(id) {
+            Some(object) => Some(object),
+            None => self.in_cluster(id).await?,
+        };
+        // The parser's own words could quote a Secret.
+        let unreadable = |_| {
+            Reason::InvalidValue.because(format!("{} {} is not valid: check that its values are strings, and base64 where they must be", id.kind, id.name))
+        };
+        object.map(serde_json::from_value).transpose().map_err(unreadable)
+    }
+}
+
+impl Cluster for InNamespace<'_> {
+    async fn read(&self, input: &Input) -> Lookup<Data> {
+        let id = ObjectId { api_version: "v1", kind: input.kind.into(), name: &input.name };
+        Ok(match input.kind {
+            InputKind::Secret => self.find::<Secret>(id).await?.map(Data::from),
+            InputKind::ConfigMap => self.find::<ConfigMap>(id).await?.map(Data::from),
+        })
+    }
+
+    /// What is read of other kinds is their status, which only a cluster has.
+    async fn object(&self, id: ObjectId<'_>) -> Lookup<Value> {
+        match id.kind {
+            "ConfigMap" => self.find(id).await,
+            _ => Ok(self.in_cluster(id).await?.or_else(|| self.in_files(id))),
+        }
+    }
+
+    async fn layer(&self, name: &str) -> Lookup<LambdaLayer> {
+        let previewed =
+            self.files.layers.lock().get(&(self.namespace.into(), name.into())).cloned();
+        match previewed {
+            Some(layer) => layer.map(Some),
+            None => {
+                self.find(ObjectId {
+                    api_version: "lambda-operator.dev/v1alpha1",
+                    kind: "LambdaLayer",
+                    name,
+                })
+                .await
+            }
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! From the bytes of a file to its objects, each field with its line.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::Deserialize;
+use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::Value;
+use serde_saphyr::budget::BudgetBreach;
+use serde_saphyr::{Error, Spanned};
+
+use super::Document;
+
+const MAX_DEPTH: usize = 64;
+const MAX_DOCUMENTS: usize = 50_000;
+const MAX_NODES: usize = 2_000_000;
+const MAX_ALIASES: usize = 50_000;
+
+/// A line, which is 0 if it is not known, and what is wrong there.
+type Failure = (u64, String);
+
+pub fn parse(file: &str, bytes: &[u8]) -> Result<Vec<Document>, Failure> {
+    let options = serde_saphyr::options! {
+        budget: serde_saphyr::budget! {
+            max_depth: MAX_DEPTH,
+            max_documents: MAX_DOCUMENTS,
+            max_nodes: MAX_NODES,
+            max_events: 5_000_000,
+            max_aliases: MAX_ALIASES,
+            max_anchors: MAX_ALIASES,
+            max_merge_keys: MAX_ALIASES,
+            enforce_alias_anchor_ratio: false,
+        },
+        // As kubectl reads them: 0644 is octal, and a bare "on" is true.
+        legacy_octal_numbers: true,
+        // A snippet could show a Secret.
+        with_snippet: false,
+    };
+    let roots: Vec<Spanned<Node>> =
+        serde_saphyr::from_multiple_with_options(&decode(bytes)?, options).map_err(|error| {
+            let line = error.location().map_or(0, |location| location.line());
+            (line, explain(&error))
+        })?;
+    let mut documents = Vec::new();
+    for root in roots {
+        flatten(file, root, &mut documents)?;
+    }
+    Ok(documents)
+}
+
+fn explain(error: &Error) -> String {
+    let expands = || {
+        "has aliases that expand to too much: look for anchors made of aliases, and write them out"
+            .into()
+    };
+    match error {
+        Error::AliasError { error, .. } => explain(error),
+        Error::AliasReplayCounterOverflow { .. }
+        | Error::AliasReplayLimitExceeded { .. }
+        | Error::AliasExpansionLimitExceeded { .. }
+        | Error::AliasReplayStackDepthExceeded { .. } => expands(),
+        Error::Budget { breach, .. } => match breach {
+            BudgetBreach::Depth { .. } => format!(
+                "nests deeper than {MAX_DEPTH} levels: look for a bracket that is not closed"
+            ),
+            BudgetBreach::Documents { .. } => {
+                format!("has over {MAX_DOCUMENTS} documents: split it")
+            }
+            BudgetBreach::Aliases { .. }
+            | BudgetBreach::Anchors { .. }
+            | BudgetBreach::MergeKeys { .. } => {
+                format!("has over {MAX_ALIASES} anchors or aliases: split it")
+            }
+            BudgetBreach::RecordedAnchorEvents { .. }
+            | BudgetBreach::RecordedAnchorBytes { .. } => expands(),
+            _ => format!(
+                "holds over {MAX_NODES} values or 64 MiB of text, with its aliases expanded: split it"
+            ),
+        },
+        _ => format!("is not YAML or JSON that can be read: {error}"),
+    }
+}
+
+/// UTF-8, or UTF-16 as PowerShell writes it.
+fn decode(bytes: &[u8]) -> Result<String, Failure> {
+    let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let (pairs, rest) = bytes.as_chunks::<2>();
+        let text = String::from_utf16(&pairs.iter().copied().map(unit).collect::<Vec<_>>());
+        text.ok()
+            .filter(|text| rest.is_empty() && !text.contains('\0'))
+            .ok_or((0, "is neither UTF-8 nor UTF-16: save it as UTF-8".to_owned()))
+    };
+    let text = match bytes {
+        [0xFF, 0xFE, ..] | [(1..), 0, ..] => wide(bytes, u16::from_le_bytes)?,
+        [0xFE, 0xFF, ..] | [0, (1..), ..] => wide(bytes, u16::from_be_bytes)?,
+        _ => String::from_utf8(bytes.into()).map_err(|error| {
+            let before = bytes.iter().take(error.utf8_error().valid_up_to());
+            (
+                before.fold(1, |line, byte| line + u64::from(*byte == b'\n')),
+                "is not UTF-8: save it as UTF-8".to_owned(),
+            )
+        })?,
+    };
+    // Files that were joined have a mark at the start of each.
+    Ok(text.trim_start_matches('\u{feff}').replace("\n\u{feff}", "\n"))
+}
+
+fn flatten(file: &str, root: Spanned<Node>, documents: &mut Vec<Document>) -> Result<(), Failure> {
+    let line = root.referenced.line();
+    let items = match root.value {
+        Node::Scalar(Value::Null) => return Ok(()),
+        Node::Scalar(_) => {
+            return Err((
+                line,
+                "is a bare value, and no object: start it with apiVersion and kind".into(),
+            ));
+        }
+        Node::List(items) => items,
+        Node::Map(mut members) => {
+            let is_list = |(key, node): &(Spanned<String>, Spanned<Node>)| {
+                key.value == "kind"
+                    && matches!(&node.value, Node::Scalar(Value::String(kind)) if kind.ends_with("List"))
+            };
+            let items = members
+                .iter()
+                .position(|(key, _)| key.value == "items")
+                .filter(|_| members.iter().any(is_list));
+            let Some(items) = items else {
+                let mut lines = BTreeMap::from([(String::new(), line)]);
+                let object = Node::Map(members).into_value("", &mut lines);
+                documents.push(Document { file: file.into(), object, lines });
+                return Ok(());
+            };
+            vec![members.swap_remove(items).1]
+        }
+    };
+    items.into_iter().try_for_each(|item| flatten(file, item, documents))
+}
+
+enum Node {
+    Scalar(Value),
+    List(Vec<Spanned<Node>>),
+    Map(Vec<(Spanned<String>, Spanned<Node>)>),
+}
+
+impl Node {
+    /// A key with no value is left out, as the API server leaves it out.
+    fn into_value(self, path: &str, lines: &mut BTreeMap<String, u64>) -> Value {
+        let mut child = |path: String, line, node: Self| {
+            let value = node.into_value(&path, lines);
+            lines.insert(path, line);
+            value
+        };
+        match self {
+            Self::Scalar(value) => value,
+            Self::List(items) => {
+                let items = items.into_iter().enumerate();
+                items
+                    .map(|(index, item)| {
+                        child(format!("{path}[{index}]"), item.referenced.line(), item.value)
+                    })
+                    .collect()
+            }
+            Self::Map(members) => (members.into_iter())
+                .map(|(key, node)| {
+                    let value = child(join(path, &key.value), key.referenced.line(), node.value);
+                    (key.value, value)
+                })
+                .filter(|(_, value)| !value.is_null())
+                .collect(),
+        }
+    }
+}
+
+pub fn join(path: &str, key: &str) -> String {
+    if path.is_empty() { key.into() } else { format!("{path}.{key}") }
+}
+
+impl<'de> Deserialize<'de> for Node {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(AnyNode)
+    }
+}
+
+struct AnyNode;
+
+macro_rules! scalars {
+    ($($method:ident: $type:ty),+) => {
+        $(fn $method<E>(self, value: $type) -> Result<Node, E> {
+            Ok(Node::Scalar(value.into()))
+        })+
+    };
+}
+
+impl<'de> Visitor<'de> for AnyNode {
+    type Value = Node;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a value that JSON can hold")
+    }
+
+    scalars!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64, visit_str: &str);
+
+    fn visit_unit<E>(self) -> Result<Node, E> {
+        Ok(Node::Scalar(Value::Null))
+    }
+
+    fn visit_none<E>(self) -> Result<Node, E> {
+        Ok(Node::Scalar(Value::Null))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Node, A::Error> {
+        std::iter::from_fn(|| items.next_element().transpose())
+            .collect::<Result<_, _>>()
+            .map(Node::List)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Node, A::Error> {
+        std::iter::from_fn(|| members.next_entry().transpose())
+            .collect::<Result<_, _>>()
+            .map(Node::Map)
+    }
+}

@@ -1,0 +1,137 @@
+//! The commands that need no cluster: `validate`, `digest` and `completions`.
+
+use serde_json::{Value, json};
+
+use crate::admission::{bad_specs, good_specs};
+use crate::harness::*;
+
+const MISSPELT: &str = "\
+apiVersion: lambda-operator.dev/v1alpha1
+kind: LambdaFunction
+metadata: {name: fn}
+spec:
+  role: arn:aws:iam::111122223333:role/app
+  runtime: python3.13
+  handler: app.handler # größe
+  code: {inline: {app.py: text}}
+  memorySze: 256
+  timeout: soon
+";
+
+async fn validate(bytes: impl AsRef<[u8]>) -> Answer {
+    offline(&["validate", "-f", "-"], bytes).await
+}
+
+#[tokio::test]
+async fn verdicts_equal_the_api_servers() {
+    let w = World::without_operator().await;
+    let malformed = [
+        json!({"memorySze": 1}),
+        json!({"timeout": "3"}),
+        json!({"timeout": 1.5}),
+        json!({"env": {"A": "b"}}),
+        json!({"tags": {"a": 1}}),
+    ];
+    let changes =
+        bad_specs().into_iter().map(|(change, _)| change).chain(good_specs()).chain(malformed);
+    let objects: Vec<Value> = changes
+        .enumerate()
+        .map(|(n, change)| manifest(&format!("fn-{n}"), with(inline("one"), change)))
+        .collect();
+
+    let report =
+        validate(objects.iter().map(Value::to_string).collect::<Vec<_>>().join("\n---\n")).await;
+
+    let mut disagreements = Vec::new();
+    for (n, object) in objects.iter().enumerate() {
+        let theirs = w.try_apply(&format!("fn-{n}"), object["spec"].clone()).await;
+        let ours =
+            report.stdout.lines().find(|line| line.starts_with(&format!("<stdin>:{}:", 2 * n + 1)));
+        if theirs.is_err() != ours.is_some() {
+            disagreements.push(format!("{theirs:?} {ours:?}"));
+        }
+    }
+    assert_eq!((report.code, disagreements), (1, vec![]));
+}
+
+#[tokio::test]
+async fn every_fault_has_its_line_field_and_cure_however_the_file_was_saved() {
+    let clean = validate(MISSPELT).await;
+    assert_mentions(
+        &clean.stdout,
+        &["<stdin>:9: spec.memorySze", "memorySize", "<stdin>:10: spec.timeout", "faults: 2"],
+    );
+
+    let marked = format!("\u{feff}{}", MISSPELT.replace('\n', "\r\n"));
+    let utf16 = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in
+        [marked.into_bytes(), utf16, format!("{MISSPELT}---\n# nothing\n---\n").into_bytes()]
+    {
+        assert_eq!(validate(bytes).await.stdout, clean.stdout);
+    }
+}
+
+#[tokio::test]
+async fn the_operators_own_checks_apply_and_quote_no_value() {
+    let env = json!({"env": [{"name": "BIG", "value": SECRET.repeat(1000)}]});
+    let report = validate(manifest("fn", with(inline("one"), env)).to_string()).await;
+
+    assert_mentions(&report.stdout, &["spec.env", "faults: 1"]);
+    assert!(!report.stdout.contains(SECRET));
+}
+
+#[tokio::test]
+async fn the_examples_and_what_kubectl_prints_are_valid() {
+    let w = World::start().await;
+    w.deploy("fn", inline("one")).await;
+    let list =
+        kubectl(&w.namespace, &["get", "lfn", "-o", "yaml", "--show-managed-fields"]).await.ok();
+
+    assert_mentions(&validate(list).await.stdout, &["objects checked: 1;", "faults: 0"]);
+    let examples =
+        offline(&["validate", "-f", concat!(env!("CARGO_MANIFEST_DIR"), "/examples")], "").await;
+    assert_eq!(examples.code, 0, "{}", examples.stdout);
+}
+
+#[tokio::test]
+async fn nesting_and_alias_expansion_have_limits() {
+    let levels = (1..12).map(|n| format!("a{n}: &a{n} [{}]", format!("*a{}, ", n - 1).repeat(9)));
+    let bomb = format!("a0: &a0 [x]\n{}", levels.collect::<Vec<_>>().join("\n"));
+    for (text, cause) in
+        [(bomb, "alias"), (format!("a: {}{}", "[".repeat(100), "]".repeat(100)), "nest")]
+    {
+        let report = validate(text).await;
+        assert_eq!(report.code, 1);
+        assert_mentions(&report.stdout, &[cause]);
+    }
+}
+
+#[tokio::test]
+async fn a_digest_is_what_the_operator_checks_against() {
+    let w = World::start().await;
+    w.aws.add_bucket(BUCKET);
+    upload(&w.aws, "app.zip", "one");
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name).display().to_string();
+    std::fs::create_dir(path("src")).unwrap();
+    std::fs::write(path("src/app.py"), "one").unwrap();
+    std::fs::write(path("app.zip"), crate::fake::zip_of(&[("app.py", "one")])).unwrap();
+    let digest = async |what: &str| w.command(&["digest", what], "").await.stdout.trim().to_owned();
+
+    let of_object = digest(&format!("s3://{BUCKET}/app.zip")).await;
+
+    assert_eq!(digest(&path("app.zip")).await, of_object);
+    w.deploy("a", with(from_s3("app.zip"), json!({"code": {"sha256": of_object}}))).await;
+    w.deploy("b", with(inline("one"), json!({"code": {"sha256": digest(&path("src")).await}})))
+        .await;
+    assert_mentions(&offline(&["digest", &path("src/app.py")], "").await.stderr, &["no zip"]);
+}
+
+#[tokio::test]
+async fn each_command_has_an_example_and_is_completed() {
+    let script = offline(&["completions", "bash"], "").await.stdout;
+    for command in ["run", "crds", "validate", "diff", "import", "digest", "completions"] {
+        assert_mentions(&offline(&[command, "--help"], "").await.stdout, &["Example:"]);
+        assert_mentions(&script, &[command]);
+    }
+}
