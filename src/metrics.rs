@@ -20,6 +20,8 @@ pub struct Metrics {
     pass_duration: Histograms,
     time_to_ready: Histograms,
     aws_calls: Family<Labels, Counter>,
+    quota_waits: Histograms,
+    sweeps: Family<Labels, Counter>,
     objects: Family<Labels, Gauge>,
     pub aws_throttles: Counter,
     pub drift_repairs: Counter,
@@ -34,13 +36,14 @@ impl Default for Metrics {
         }
         let mut registry = Registry::with_prefix("lambda_operator");
         let r = &mut registry;
-        let short =
-            Histograms::new_with_constructor(|| Histogram::new(exponential_buckets(0.01, 2.5, 11)));
+        let short = || {
+            Histograms::new_with_constructor(|| Histogram::new(exponential_buckets(0.01, 2.5, 11)))
+        };
         let long =
             Histograms::new_with_constructor(|| Histogram::new(exponential_buckets(0.5, 2.0, 12)));
         Self {
             passes: add(r, "passes", "Passes, by kind and outcome", Family::default()),
-            pass_duration: add(r, "pass_duration_seconds", "The length of a pass", short),
+            pass_duration: add(r, "pass_duration_seconds", "The length of a pass", short()),
             time_to_ready: add(r, "time_to_ready_seconds", "From an edit to Ready", long),
             aws_calls: add(
                 r,
@@ -48,6 +51,13 @@ impl Default for Metrics {
                 "Calls to AWS, by operation and result",
                 Family::default(),
             ),
+            quota_waits: add(
+                r,
+                "aws_quota_wait_seconds",
+                "How long a call waited for its turn",
+                short(),
+            ),
+            sweeps: add(r, "drift_sweeps", "Sweeps for drift, by how they went", Family::default()),
             objects: add(r, "objects", "Objects, by readiness and reason", Family::default()),
             aws_throttles: add(r, "aws_throttles", "Calls that AWS throttled", Counter::default()),
             drift_repairs: add(
@@ -84,6 +94,16 @@ impl Metrics {
     pub fn aws_call(&self, service: &str, operation: &str, result: &str) {
         let labels = labels(&[("service", service), ("operation", operation), ("result", result)]);
         self.aws_calls.get_or_create(&labels).inc();
+    }
+
+    pub fn waited_for_quota(&self, quota: &str, duration: Duration) {
+        self.quota_waits
+            .get_or_create(&labels(&[("quota", quota)]))
+            .observe(duration.as_secs_f64());
+    }
+
+    pub fn swept(&self, result: &str) {
+        self.sweeps.get_or_create(&labels(&[("result", result)])).inc();
     }
 
     pub fn count_object(&self, kind: &str, ready: &str, reason: &str) -> Counted {

@@ -11,6 +11,8 @@ imagePullSecrets: []
 aws:
   # The region of objects that name none. Required unless the Pod gets AWS_REGION some other way.
   region: ""
+  # This release's share of Lambda's quotas on calls, in each account and region.
+  quotaPercent: 70
 
 serviceAccount:
   create: true
@@ -32,6 +34,8 @@ requireAccount: false
 defaultDeletionPolicy: Delete
 # The time between full checks of each object.
 resyncInterval: 10m
+# The time between sweeps for changes to code and configuration. 0s turns them off.
+driftInterval: 1m
 log:
   format: json
   level: info

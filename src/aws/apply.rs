@@ -52,7 +52,7 @@ impl Session {
         live: Option<&Live>,
         step: &Step,
     ) -> Result<Reply, Refusal> {
-        let _writing = self.fence.enter().await;
+        self.fence.halt_if_closed().await;
         self.send(name, live, &step.action).await.map_err(|fault| {
             let secrets = match &step.action {
                 Action::Create { config, .. } | Action::Configure { config, .. } => &config.env,
@@ -81,14 +81,19 @@ impl Session {
                 return self.deploy(name, code, revision).await.map(Reply::from);
             }
             Action::Configure { config, fields } => {
-                let request = self.lambda.update_function_configuration().function_name(name);
+                let request =
+                    self.lambda().await.update_function_configuration().function_name(name);
                 let request = config::on_update(request, config, fields)?;
                 request.set_revision_id(revision).send().await?;
             }
             Action::Adopt { owner } => self.tag(arn, OWNER_TAG, owner).await?,
             Action::Publish { description, code_sha256 } => {
-                let request =
-                    self.lambda.publish_version().function_name(name).description(description);
+                let request = self
+                    .lambda()
+                    .await
+                    .publish_version()
+                    .function_name(name)
+                    .description(description);
                 request
                     .set_code_sha256(code_sha256.clone())
                     .set_revision_id(revision)
@@ -108,7 +113,8 @@ impl Session {
             }
             Action::Prune(number) => {
                 absent_is_done(
-                    self.lambda
+                    self.lambda()
+                        .await
                         .delete_function()
                         .function_name(name)
                         .qualifier(number.to_string())
@@ -117,13 +123,15 @@ impl Session {
                 )?;
             }
             Action::Delete => {
-                absent_is_done(self.lambda.delete_function().function_name(name).send().await)?;
+                absent_is_done(
+                    self.lambda().await.delete_function().function_name(name).send().await,
+                )?;
             }
             Action::PublishLayer(publication) => {
                 return self.publish_layer(name, publication).await.map(Reply::from);
             }
             Action::PruneLayer(number) => {
-                let request = self.lambda.delete_layer_version().layer_name(name);
+                let request = self.lambda().await.delete_layer_version().layer_name(name);
                 absent_is_done(request.set_version_number((*number).try_into().ok()).send().await)?;
             }
         }
@@ -142,7 +150,7 @@ impl Session {
             Package::Image(_) => sdk::PackageType::Image,
             Package::Zip(_) | Package::S3(_) => sdk::PackageType::Zip,
         };
-        let request = (self.lambda.create_function().function_name(name))
+        let request = (self.lambda().await.create_function().function_name(name))
             .package_type(package_type)
             .code(function_code(code))
             .architectures(code.packaging.architecture.as_str().into())
@@ -160,7 +168,7 @@ impl Session {
         revision: Option<String>,
     ) -> Result<Option<Digest>, Fault> {
         let parts = function_code(code);
-        let answer = (self.lambda.update_function_code().function_name(name))
+        let answer = (self.lambda().await.update_function_code().function_name(name))
             .set_zip_file(parts.zip_file)
             .set_s3_bucket(parts.s3_bucket)
             .set_s3_key(parts.s3_key)

@@ -18,20 +18,19 @@ impl Fence {
         *self.deadline.lock() = Some(deadline);
     }
 
-    /// Checked just before each request leaves.
-    pub(super) fn allows(&self) -> bool {
-        self.deadline.lock().is_none_or(|deadline| Instant::now() < deadline)
+    /// Asked just before each write leaves. The token is held until its answer has come.
+    pub(super) fn enter(&self) -> Option<TaskTrackerToken> {
+        let token = self.writes.token();
+        let leads = self.deadline.lock().is_none_or(|deadline| Instant::now() < deadline);
+        (leads && !self.writes.is_closed()).then_some(token)
     }
 
-    /// Held for the length of a write. Once the process is stopping this never returns, so that the
-    /// pass ends with the process and reports no fault.
-    pub(super) async fn enter(&self) -> TaskTrackerToken {
-        let token = self.writes.token();
+    /// Once the process is stopping this never returns, so that a pass ends with the process and
+    /// reports no fault.
+    pub(super) async fn halt_if_closed(&self) {
         if self.writes.is_closed() {
-            drop(token);
-            return std::future::pending().await;
+            std::future::pending::<()>().await;
         }
-        token
     }
 
     /// Lets no new write begin, and waits for those that have.

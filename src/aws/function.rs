@@ -8,6 +8,7 @@ use aws_sdk_lambda::types as sdk;
 use super::error::Fault;
 use super::{Session, config};
 use crate::api::code::{Architecture, S3Object, StorageMode};
+use crate::aws::Quota;
 use crate::model::attachment::{Attachment, Found, Key, Kind};
 use crate::model::code::{LiveCode, Packaging};
 use crate::model::config::{Field, present};
@@ -20,7 +21,13 @@ use crate::model::problem::{Lookup, Problem, Reason};
 impl Session {
     /// GetFunction has by far the largest quota, and brings tags and reserved concurrency along.
     pub async fn function(&self, name: &str) -> Lookup<Live> {
-        let answer = self.lambda.get_function().function_name(name).send().await;
+        let answer = self
+            .lambda_for(Quota::GetFunction)
+            .await
+            .get_function()
+            .function_name(name)
+            .send()
+            .await;
         match answer.map_err(Fault::from) {
             Ok(answer) => read(name, &answer).map(Some),
             Err(fault) if fault.is_absence() => Ok(None),

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use aws_smithy_runtime_api::box_error::BoxError;
 use aws_smithy_runtime_api::client::interceptors::Intercept;
@@ -10,9 +11,11 @@ use aws_smithy_runtime_api::client::interceptors::context::{
 };
 use aws_smithy_runtime_api::client::orchestrator::{HttpResponse, Metadata};
 use aws_smithy_runtime_api::client::runtime_components::RuntimeComponents;
-use aws_smithy_types::config_bag::ConfigBag;
+use aws_smithy_types::config_bag::{ConfigBag, Storable, StoreReplace};
+use tokio_util::task::task_tracker::TaskTrackerToken;
 
 use super::fence::Fence;
+use super::quota::{Meter, Quota};
 use crate::metrics::Metrics;
 
 #[derive(Clone, Debug)]
@@ -21,6 +24,17 @@ pub struct Interceptor {
     pub metrics: Arc<Metrics>,
     /// AWS called credentials expired that the SDK still takes for good.
     pub expired: Arc<AtomicBool>,
+    pub meter: Meter,
+}
+
+/// Ends with the call.
+#[derive(Debug)]
+struct InFlight {
+    _token: TaskTrackerToken,
+}
+
+impl Storable for InFlight {
+    type Storer = StoreReplace<Self>;
 }
 
 impl Intercept for Interceptor {
@@ -38,11 +52,11 @@ impl Intercept for Interceptor {
         let reads = ["Get", "List", "Head", "Describe", "BatchGet"]
             .iter()
             .any(|verb| operation.starts_with(verb));
-        if reads || self.fence.allows() {
-            Ok(())
-        } else {
-            Err("this process no longer leads".into())
+        if !reads {
+            let token = self.fence.enter().ok_or("this process no longer leads")?;
+            config.interceptor_state().store_put(InFlight { _token: token });
         }
+        Ok(())
     }
 
     fn read_after_execution(
@@ -60,6 +74,14 @@ impl Intercept for Interceptor {
         if let Some(call) = config.load::<Metadata>() {
             let service = call.service().to_lowercase().replace(' ', "");
             self.metrics.aws_call(&service, call.name(), result);
+            let refusal = context.response().filter(|response| response.status().as_u16() == 429);
+            if let (Some(refusal), Some(quota), "lambda") =
+                (refusal, Quota::of(call.name()), service.as_str())
+            {
+                let seconds =
+                    refusal.headers().get("retry-after").and_then(|text| text.parse().ok());
+                self.meter.limiter(quota).throttled(seconds.map(Duration::from_secs));
+            }
         }
         Ok(())
     }

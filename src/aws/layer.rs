@@ -5,6 +5,7 @@ use aws_sdk_lambda::types as sdk;
 use super::Session;
 use super::apply::package;
 use super::error::Fault;
+use super::listing::{every_page, page};
 use crate::model::digest::Digest;
 use crate::model::layer::{LayerVersion, Publication, is_owned_by};
 use crate::model::problem::Problem;
@@ -16,10 +17,13 @@ impl Session {
         name: &str,
         owner: &str,
     ) -> Result<Vec<LayerVersion>, Problem> {
-        let request = self.lambda.list_layer_versions().layer_name(name);
-        let listed = request.into_paginator().items().send().try_collect().await;
-        let listed = listed
-            .map_err(|error| Fault::from(error).unread(&format!("the versions of layer {name}")))?;
+        let listed = every_page(|marker| async {
+            let request = self.lambda().await.list_layer_versions().layer_name(name);
+            let answer = request.set_marker(marker).send().await?;
+            Ok::<_, Fault>(page(answer.layer_versions, answer.next_marker))
+        });
+        let listed =
+            listed.await.map_err(|fault| fault.unread(&format!("the versions of layer {name}")))?;
         let ours = listed.into_iter().filter_map(|version| {
             Some(LayerVersion {
                 number: version.version.try_into().ok()?,
@@ -35,7 +39,8 @@ impl Session {
 
     pub async fn layer_digest(&self, name: &str, number: u64) -> Result<Option<Digest>, Problem> {
         let request = self
-            .lambda
+            .lambda()
+            .await
             .get_layer_version()
             .layer_name(name)
             .set_version_number(number.try_into().ok());
@@ -60,7 +65,7 @@ impl Session {
             .set_s3_key(parts.s3_key)
             .set_s3_object_version(parts.s3_object_version)
             .set_s3_object_storage_mode(parts.s3_object_storage_mode);
-        let mut request = (self.lambda.publish_layer_version().layer_name(name))
+        let mut request = (self.lambda().await.publish_layer_version().layer_name(name))
             .description(&publication.description)
             .content(content.build())
             .set_license_info(settings.license.clone());

@@ -52,7 +52,7 @@ impl Session {
         test: &SmokeTest,
         secrets: &Env,
     ) -> Result<Option<String>, Fault> {
-        let answer = (self.lambda.invoke().function_name(name).qualifier(version))
+        let answer = (self.invoke().function_name(name).qualifier(version))
             .payload(Blob::new(test.payload.as_deref().unwrap_or("{}")))
             .set_tenant_id(test.tenant_id.clone())
             .send()

@@ -38,7 +38,7 @@ impl Session {
                 .config_override(in_region(region))
                 .send()
         };
-        let mut region = self.region.clone();
+        let mut region = self.region().to_owned();
         let mut answer = ask(&region).await;
         // In REFERENCE mode the bucket may be in another region, and S3 says which.
         let refusal = answer.as_ref().err().and_then(|error| error.raw_response());

@@ -1,8 +1,9 @@
 //! Credentials and clients: the operator's own, and those of the roles that it assumes.
 
 use std::collections::HashMap;
+use std::fmt;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use aws_config::identity::IdentityCache;
@@ -12,65 +13,90 @@ use aws_config::timeout::TimeoutConfig;
 use aws_config::{Region, SdkConfig};
 use aws_credential_types::provider::error::CredentialsError;
 use aws_credential_types::provider::{ProvideCredentials, SharedCredentialsProvider};
+use aws_sdk_lambda::operation::invoke::builders::InvokeFluentBuilder;
 use tokio::sync::{Mutex, OnceCell};
 
 use super::error::Fault;
 use super::fence::Fence;
 use super::interceptor::Interceptor;
+use super::quota::{Meter, Quota, Quotas};
 use crate::metrics::Metrics;
 use crate::model::problem::{Problem, Reason};
 
 const CONNECT_DEADLINE: Duration = Duration::from_secs(5);
 const RELOAD_AT_MOST_EVERY: Duration = Duration::from_secs(5);
 
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub call_deadline: Duration,
+    /// Default: that of the SDK's usual chain.
+    pub region: Option<String>,
+    pub quota_percent: u32,
+}
+
 /// The operator's way into AWS.
 pub struct Aws {
-    call_deadline: Duration,
-    region: Option<String>,
-    interceptor: Interceptor,
+    options: Options,
+    fence: Arc<Fence>,
+    metrics: Arc<Metrics>,
+    quotas: Arc<Quotas>,
+    expired: Arc<AtomicBool>,
     loaded: Mutex<Loaded>,
 }
 
 struct Loaded {
     config: SdkConfig,
     at: Instant,
-    sessions: HashMap<(Option<Role>, String), Session>,
+    sessions: HashMap<Arc<Reach>, Session>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Role {
     pub arn: String,
     pub external_id: Option<String>,
 }
 
-/// Clients for one set of credentials in one region.
+/// One set of credentials in one region.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Reach {
+    /// Absent for the operator's own.
+    pub role: Option<Role>,
+    pub region: String,
+}
+
+impl fmt::Display for Reach {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.role {
+            Some(role) => write!(f, "{} as {}", self.region, role.arn),
+            None => f.write_str(&self.region),
+        }
+    }
+}
+
+/// The clients for one [`Reach`].
 #[derive(Clone)]
 pub struct Session {
-    pub(super) region: String,
+    reach: Arc<Reach>,
     pub(super) fence: Arc<Fence>,
-    pub(super) lambda: aws_sdk_lambda::Client,
+    /// Private, so that no call gets past the meter.
+    lambda: aws_sdk_lambda::Client,
+    meter: Meter,
     pub(super) s3: aws_sdk_s3::Client,
     pub(super) ecr: aws_sdk_ecr::Client,
     pub(super) logs: aws_sdk_cloudwatchlogs::Client,
     pub(super) cloudwatch: aws_sdk_cloudwatch::Client,
     sts: aws_sdk_sts::Client,
-    role: Option<Role>,
-    account_id: Arc<OnceCell<String>>,
 }
 
 impl Aws {
     /// Takes credentials, region and endpoint from the SDK's usual chain. Fails only if one is not
     /// configured: AWS being down is no reason not to start.
-    pub async fn connect(
-        call_deadline: Duration,
-        region: Option<&str>,
-        metrics: Arc<Metrics>,
-    ) -> Result<Self, &'static str> {
-        let loaded = Loaded::new(call_deadline, region).await;
-        if loaded.config.region().is_none() {
+    pub async fn connect(options: Options, metrics: Arc<Metrics>) -> Result<Self, &'static str> {
+        let config = load(&options).await;
+        if config.region().is_none() {
             return Err("no AWS region is configured: set AWS_REGION (in the chart, aws.region)");
         }
-        let credentials = match loaded.config.credentials_provider() {
+        let credentials = match config.credentials_provider() {
             Some(chain) => chain.provide_credentials().await,
             None => Err(CredentialsError::not_loaded_no_source()),
         };
@@ -85,66 +111,91 @@ impl Aws {
             }
             Ok(_) => {}
         }
-        Ok(Self {
-            call_deadline,
-            region: region.map(Into::into),
-            interceptor: Interceptor { fence: Arc::default(), metrics, expired: Arc::default() },
-            loaded: Mutex::new(loaded),
-        })
+        Ok(Self::new(config, options, metrics))
+    }
+
+    pub fn new(config: SdkConfig, options: Options, metrics: Arc<Metrics>) -> Self {
+        Self {
+            fence: Arc::default(),
+            quotas: Arc::new(Quotas::new(options.quota_percent, Arc::clone(&metrics))),
+            expired: Arc::default(),
+            loaded: Mutex::new(Loaded::new(config, &options)),
+            options,
+            metrics,
+        }
     }
 
     pub fn fence(&self) -> &Fence {
-        &self.interceptor.fence
+        &self.fence
     }
 
     /// Makes no call. With no `region`, it is the operator's.
     pub async fn session(&self, role: Option<Role>, region: Option<&str>) -> Session {
         let mut loaded = self.loaded.lock().await;
         if loaded.at.elapsed() >= RELOAD_AT_MOST_EVERY
-            && self.interceptor.expired.swap(false, Ordering::Relaxed)
+            && self.expired.swap(false, Ordering::Relaxed)
         {
-            *loaded = Loaded::new(self.call_deadline, self.region.as_deref()).await;
+            *loaded = Loaded::new(load(&self.options).await, &self.options);
         }
         let default = loaded.config.region().map(Region::as_ref);
-        let key = (role, region.or(default).unwrap_or_default().to_owned());
-        if let Some(session) = loaded.sessions.get(&key) {
+        let reach =
+            Arc::new(Reach { role, region: region.or(default).unwrap_or_default().to_owned() });
+        if let Some(session) = loaded.sessions.get(&reach) {
             return session.clone();
         }
-        let session = Session::new(&loaded.config, key.0.clone(), &key.1, &self.interceptor).await;
-        loaded.sessions.insert(key, session.clone());
+        let session = Session::new(self, &loaded.config, Arc::clone(&reach)).await;
+        loaded.sessions.insert(reach, session.clone());
         session
     }
 }
 
+async fn load(options: &Options) -> SdkConfig {
+    let mut loader = aws_config::from_env()
+        .retry_config(RetryConfig::disabled())
+        .timeout_config(timeouts(options));
+    if let Some(region) = &options.region {
+        loader = loader.region(Region::new(region.clone()));
+    }
+    loader.load().await
+}
+
+fn timeouts(options: &Options) -> TimeoutConfig {
+    TimeoutConfig::builder()
+        .connect_timeout(CONNECT_DEADLINE)
+        .operation_attempt_timeout(options.call_deadline)
+        .build()
+}
+
 impl Loaded {
-    async fn new(call_deadline: Duration, region: Option<&str>) -> Self {
-        let timeouts = TimeoutConfig::builder()
-            .connect_timeout(CONNECT_DEADLINE)
-            .operation_attempt_timeout(call_deadline);
-        let mut loader = aws_config::from_env();
-        if let Some(region) = region {
-            loader = loader.region(Region::new(region.to_owned()));
-        }
-        let config = loader
-            // Every retry starts from a fresh read, and is paced by the object's own backoff. A
-            // write that the SDK sent again could double what a lost reply had already made.
+    fn new(config: SdkConfig, options: &Options) -> Self {
+        // Every retry starts from a fresh read, waits for its own turn, and is paced by the object's
+        // backoff. A write that the SDK sent again could double what a lost reply had already made.
+        let config = config
+            .into_builder()
             .retry_config(RetryConfig::disabled())
-            .timeout_config(timeouts.build())
-            .load()
-            .await;
+            .timeout_config(timeouts(options))
+            .build();
         Self { config, at: Instant::now(), sessions: HashMap::new() }
     }
 }
 
 impl Session {
-    async fn new(
-        own: &SdkConfig,
-        role: Option<Role>,
-        region: &str,
-        interceptor: &Interceptor,
-    ) -> Self {
-        let mut config = own.to_builder().region(Region::new(region.to_owned())).build();
-        if let Some(role) = &role {
+    async fn new(aws: &Aws, own: &SdkConfig, reach: Arc<Reach>) -> Self {
+        let Reach { role, region } = &*reach;
+        let account_id = role.as_ref().and_then(|role| role.arn.split(':').nth(4));
+        let meter = Meter {
+            quotas: Arc::clone(&aws.quotas),
+            account_id: Arc::new(OnceCell::new_with(account_id.map(Into::into))),
+            region: region.clone(),
+        };
+        let interceptor = Interceptor {
+            fence: Arc::clone(&aws.fence),
+            metrics: Arc::clone(&aws.metrics),
+            expired: Arc::clone(&aws.expired),
+            meter: meter.clone(),
+        };
+        let mut config = own.to_builder().region(Region::new(region.clone())).build();
+        if let Some(role) = role {
             let mut assume = AssumeRoleProvider::builder(&role.arn).session_name("lambda-operator");
             if let Some(id) = &role.external_id {
                 assume = assume.external_id(id);
@@ -163,7 +214,6 @@ impl Session {
             };
         }
         Self {
-            region: region.to_owned(),
             fence: Arc::clone(&interceptor.fence),
             lambda: client!(aws_sdk_lambda),
             s3: client!(aws_sdk_s3),
@@ -171,26 +221,42 @@ impl Session {
             logs: client!(aws_sdk_cloudwatchlogs),
             cloudwatch: client!(aws_sdk_cloudwatch),
             sts: client!(aws_sdk_sts),
-            role,
-            account_id: Arc::default(),
+            reach,
+            meter,
         }
     }
 
+    pub fn reach(&self) -> Arc<Reach> {
+        Arc::clone(&self.reach)
+    }
+
     pub fn region(&self) -> &str {
-        &self.region
+        &self.reach.region
+    }
+
+    /// Waits for a turn to make one call that has no quota of its own.
+    pub(super) async fn lambda(&self) -> &aws_sdk_lambda::Client {
+        self.lambda_for(Quota::Other).await
+    }
+
+    pub(super) async fn lambda_for(&self, quota: Quota) -> &aws_sdk_lambda::Client {
+        self.meter.turn(quota).await;
+        self.fence.halt_if_closed().await;
+        &self.lambda
+    }
+
+    pub(super) fn invoke(&self) -> InvokeFluentBuilder {
+        self.lambda.invoke()
     }
 
     /// A role's ARN tells it. For the operator's own credentials, AWS is asked once.
     pub async fn account_id(&self) -> Result<&str, Problem> {
-        if let Some(id) = self.role.as_ref().and_then(|role| role.arn.split(':').nth(4)) {
-            return Ok(id);
-        }
-        self.account_id.get_or_try_init(|| self.identify()).await.map(String::as_str)
+        self.meter.account_id.get_or_try_init(|| self.identify()).await.map(String::as_str)
     }
 
     /// Asks AWS which account the credentials lead to.
     pub async fn identify(&self) -> Result<String, Problem> {
-        let what = match &self.role {
+        let what = match &self.reach.role {
             Some(role) => format!("the identity of {}", role.arn),
             None => "the operator's AWS identity".into(),
         };

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::error::Fault;
+use super::listing::{every_page, page};
 use super::{Session, config, function};
+use crate::aws::Quota;
 use crate::model::function::{Activity, Desired, Live};
 use crate::model::problem::{Problem, Reason};
 use crate::model::version::{Current, Version, Versions, beyond};
@@ -43,8 +45,12 @@ impl Session {
     }
 
     async fn list_versions(&self, name: &str) -> Result<Vec<Version>, Fault> {
-        let request = self.lambda.list_versions_by_function().function_name(name);
-        let listed = request.into_paginator().items().send().try_collect().await?;
+        let listed = every_page(|marker| async {
+            let request = self.lambda().await.list_versions_by_function().function_name(name);
+            let answer = request.set_marker(marker).send().await?;
+            Ok::<_, Fault>(page(answer.versions, answer.next_marker))
+        })
+        .await?;
         let numbered = listed.iter().filter_map(|version| {
             let number = version.version()?.parse().ok()?;
             Some(Version {
@@ -58,8 +64,14 @@ impl Session {
 
     /// A list has no states.
     async fn state_of(&self, name: &str, number: String, live: &Live) -> Result<Current, Fault> {
-        let answer =
-            self.lambda.get_function().function_name(name).qualifier(&number).send().await?;
+        let answer = self
+            .lambda_for(Quota::GetFunction)
+            .await
+            .get_function()
+            .function_name(name)
+            .qualifier(&number)
+            .send()
+            .await?;
         let trouble = match answer.configuration().map(|version| function::activity(version, &live.config.env)) {
             Some(Activity::Settled) => None,
             Some(Activity::Down(failure) | Activity::UpdateFailed(failure)) => Some(Reason::UpdateFailed.because(format!(
@@ -78,23 +90,19 @@ impl Session {
             return Ok(numbers);
         }
         let mut used = BTreeSet::new();
-        for alias in self
-            .lambda
-            .list_aliases()
-            .function_name(name)
-            .into_paginator()
-            .items()
-            .send()
-            .try_collect()
-            .await?
-        {
+        for alias in self.list_aliases(name).await? {
             let weights = alias.routing_config.and_then(|config| config.additional_version_weights);
             used.extend(
                 alias.function_version.into_iter().chain(weights.unwrap_or_default().into_keys()),
             );
         }
-        let request = self.lambda.list_provisioned_concurrency_configs().function_name(name);
-        for config in request.into_paginator().items().send().try_collect().await? {
+        let configs = every_page(|marker| async {
+            let request =
+                self.lambda().await.list_provisioned_concurrency_configs().function_name(name);
+            let answer = request.set_marker(marker).send().await?;
+            Ok::<_, Fault>(page(answer.provisioned_concurrency_configs, answer.next_marker))
+        });
+        for config in configs.await? {
             used.extend(
                 config.function_arn().and_then(|arn| arn.rsplit(':').next()).map(str::to_owned),
             );

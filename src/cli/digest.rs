@@ -35,7 +35,7 @@ async fn of_object(bucket_and_key: &str) -> anyhow::Result<Digest> {
         .split_once('/')
         .filter(|(_, key)| !key.is_empty())
         .context("write s3://BUCKET/KEY")?;
-    let aws = super::aws(None).await?.session(None, None).await;
+    let aws = super::aws(None, 100).await?.session(None, None).await;
     let object = S3Object { bucket: bucket.into(), key: key.into(), version: None };
     let head = aws
         .head(&object)

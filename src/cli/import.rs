@@ -8,8 +8,8 @@ use std::process::ExitCode;
 use anyhow::anyhow;
 use serde_json::json;
 
-use super::pace::Pace;
-use crate::aws::{Page, Session};
+use super::pace::{Share, patiently};
+use crate::aws::{Session, every_page};
 use crate::export::{Holdings, Manifest, Variables};
 use crate::manifest::{Checker, Document};
 use crate::model::attachment::{Key, Kind};
@@ -44,9 +44,8 @@ pub struct Args {
     /// The functions' region [default: that of your AWS settings]
     #[arg(long)]
     region: Option<String>,
-    /// Calls a second. Lambda allows 15 for the whole account
-    #[arg(long, default_value = "10", value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    rate: u32,
+    #[command(flatten)]
+    share: Share,
 }
 
 fn tag(text: &str) -> Result<(String, String), &'static str> {
@@ -56,11 +55,15 @@ fn tag(text: &str) -> Result<(String, String), &'static str> {
 }
 
 pub async fn run(args: &Args) -> anyhow::Result<ExitCode> {
-    let aws = super::aws(args.region.as_deref()).await?.session(None, None).await;
-    let (mut pace, checker) = (Pace::new(args.rate), Checker::new()?);
-    let names = if args.names.is_empty() {
-        let all = every_page(&mut pace, async |marker| aws.function_names(marker).await).await;
+    let aws = super::aws(args.region.as_deref(), args.share.aws_quota_percent).await?;
+    let (aws, checker) = (&aws.session(None, None).await, Checker::new()?);
+    let names: BTreeSet<String> = if args.names.is_empty() {
+        let all =
+            every_page(|marker| patiently(async move || aws.functions(marker.clone()).await)).await;
         all.map_err(|problem| anyhow!(problem.message))?
+            .into_iter()
+            .map(|listed| listed.name)
+            .collect()
     } else {
         args.names.iter().cloned().collect()
     };
@@ -71,7 +74,7 @@ pub async fn run(args: &Args) -> anyhow::Result<ExitCode> {
         if on_a_terminal {
             eprint!("{}/{} {name}", index + 1, names.len());
         }
-        let read = read(&aws, &mut pace, name, &args.tags).await;
+        let read = read(aws, name, &args.tags).await;
         if on_a_terminal {
             eprint!("\r\x1b[K");
         }
@@ -91,26 +94,10 @@ pub async fn run(args: &Args) -> anyhow::Result<ExitCode> {
     Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-async fn every_page(
-    pace: &mut Pace,
-    list: impl AsyncFn(Option<String>) -> Result<Page, Problem>,
-) -> Result<BTreeSet<String>, Problem> {
-    let (mut names, mut marker) = (BTreeSet::new(), None);
-    loop {
-        let (page, next) = pace.call(async || list(marker.clone()).await).await?;
-        names.extend(page);
-        marker = next.filter(|next| !next.is_empty());
-        if marker.is_none() {
-            return Ok(names);
-        }
-    }
-}
-
 /// `None` if it lacks one of `tags`. A function of which anything cannot be read is an error: its
 /// manifest would be wrong in silence.
 async fn read(
     aws: &Session,
-    pace: &mut Pace,
     name: &str,
     tags: &[(String, String)],
 ) -> Result<Option<Holdings>, Problem> {
@@ -124,7 +111,7 @@ async fn read(
         return Err(Reason::InvalidSpec
             .because("write the function's name alone, with no ARN or qualifier"));
     }
-    let live = pace.call(async || aws.function(name).await).await?.ok_or_else(missing)?;
+    let live = patiently(async || aws.function(name).await).await?.ok_or_else(missing)?;
     live.marks.clone()?;
     let has = |(key, value): &(String, String)| {
         live.attachments
@@ -136,7 +123,7 @@ async fn read(
         return Ok(None);
     }
 
-    let aliases = every_page(pace, async |marker| aws.alias_names(name, marker).await).await?;
+    let aliases = patiently(async || aws.alias_names(name).await).await?;
     let mut found = live.attachments.clone();
     for key in keys(&live, &aliases) {
         let one = BTreeSet::from([key.clone()]);
@@ -144,17 +131,17 @@ async fn read(
             let found = aws.attachments(name, &one, Some(found.clone())).await;
             found.get(&key).map(drop).map(|()| found.clone())
         };
-        found = pace.call(read).await?;
+        found = patiently(read).await?;
     }
     let mut mapping_tags = BTreeMap::new();
     for (_, mapping) in found.present.iter().filter(|(key, _)| key.kind == Kind::Mapping) {
         mapping.trouble.clone().filter(|trouble| trouble.unsure).map_or(Ok(()), Err)?;
         mapping_tags.insert(
             mapping.handle.clone(),
-            pace.call(async || aws.tags(&mapping.arn).await).await?,
+            patiently(async || aws.tags(&mapping.arn).await).await?,
         );
     }
-    let has_versions = pace.call(async || aws.has_versions(name).await).await?;
+    let has_versions = patiently(async || aws.has_versions(name).await).await?;
     Ok(Some(Holdings {
         name: name.into(),
         region: aws.region().into(),
@@ -166,7 +153,7 @@ async fn read(
 }
 
 /// Everything that can hang from this function.
-fn keys(live: &Live, aliases: &BTreeSet<String>) -> Vec<Key> {
+fn keys(live: &Live, aliases: &[String]) -> Vec<Key> {
     let triggers = [Kind::Url, Kind::Permission, Kind::Mapping, Kind::InvokeConfig];
     let of_a_zip =
         [Kind::CodeSigning, Kind::RuntimeManagement].into_iter().filter(|_| !live.code.is_image);

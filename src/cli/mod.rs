@@ -17,7 +17,7 @@ use std::time::Duration;
 
 use clap::{Parser, Subcommand};
 
-use crate::aws::Aws;
+use crate::aws::{Aws, Options};
 
 /// Keeps AWS Lambda functions equal to LambdaFunction objects.
 #[derive(Parser)]
@@ -78,6 +78,11 @@ fn print(text: &str) -> anyhow::Result<()> {
 }
 
 /// AWS, with the user's own credentials.
-async fn aws(region: Option<&str>) -> anyhow::Result<Aws> {
-    Aws::connect(Duration::from_mins(1), region, Arc::default()).await.map_err(anyhow::Error::msg)
+async fn aws(region: Option<&str>, quota_percent: u32) -> anyhow::Result<Aws> {
+    let options = Options {
+        call_deadline: Duration::from_mins(1),
+        region: region.map(Into::into),
+        quota_percent,
+    };
+    Aws::connect(options, Arc::default()).await.map_err(anyhow::Error::msg)
 }

@@ -1,39 +1,34 @@
-//! Keeping a command within Lambda's quotas, which the account's other tools need too.
+//! Keeping a command within Lambda's quotas, which the operator and other tools need too.
 
 use std::time::Duration;
-
-use tokio::time::{Interval, MissedTickBehavior};
 
 use crate::model::problem::{Problem, Reason};
 
 const TRIES: u32 = 6;
 
-pub struct Pace(Interval);
+#[derive(clap::Args)]
+pub struct Share {
+    /// The share to take of Lambda's quotas on calls
+    #[arg(long, default_value = "50", value_name = "PERCENT", value_parser = percent)]
+    pub aws_quota_percent: u32,
+}
 
-impl Pace {
-    pub fn new(calls_a_second: u32) -> Self {
-        let mut interval = tokio::time::interval(
-            (Duration::from_secs(1) / calls_a_second.max(1)).max(Duration::from_micros(1)),
-        );
-        interval.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        Self(interval)
-    }
+pub fn percent(text: &str) -> Result<u32, &'static str> {
+    let percent = text.parse().ok().filter(|percent| (1..=100_000).contains(percent));
+    percent
+        .ok_or("write a whole number from 1 to 100, with no % sign; up to 100000 for an emulator")
+}
 
-    /// Waits for a turn, and tries again for a while if AWS throttles all the same.
-    pub async fn call<T>(
-        &mut self,
-        mut call: impl AsyncFnMut() -> Result<T, Problem>,
-    ) -> Result<T, Problem> {
-        let mut tries = 1;
-        loop {
-            self.0.tick().await;
-            match call().await {
-                Err(problem) if problem.reason == Reason::Throttled && tries < TRIES => {
-                    tokio::time::sleep(Duration::from_millis(250 << tries)).await;
-                    tries += 1;
-                }
-                answer => return answer,
+/// Tries a read again for a while if AWS throttles it.
+pub async fn patiently<T>(mut read: impl AsyncFnMut() -> Result<T, Problem>) -> Result<T, Problem> {
+    let mut tries = 1;
+    loop {
+        match read().await {
+            Err(problem) if problem.reason == Reason::Throttled && tries < TRIES => {
+                tokio::time::sleep(Duration::from_millis(250 << tries)).await;
+                tries += 1;
             }
+            answer => return answer,
         }
     }
 }

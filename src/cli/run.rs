@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use clap::builder::NonEmptyStringValueParser;
 
-use super::logging;
+use super::{logging, pace};
 use crate::api::policy::DeletionPolicy;
+use crate::aws;
 use crate::controller::{self, Election, Settings};
 
 /// Runs the operator.
@@ -21,6 +22,14 @@ pub struct Args {
     /// Time between full checks of each object, its artifact included
     #[arg(long, env = "LAMBDA_OPERATOR_RESYNC_INTERVAL", default_value = "10m", value_name = "DURATION", value_parser = duration)]
     resync_interval: Duration,
+
+    /// Time between sweeps, which list the functions and wake the objects of those that changed; 0 for none
+    #[arg(long, env = "LAMBDA_OPERATOR_DRIFT_INTERVAL", default_value = "1m", value_name = "DURATION", value_parser = duration_or_off)]
+    drift_interval: Duration,
+
+    /// This process's share of Lambda's quotas on calls, in each account and region. Over 100 is for emulators
+    #[arg(long, env = "LAMBDA_OPERATOR_AWS_QUOTA_PERCENT", default_value = "70", value_name = "PERCENT", value_parser = pace::percent)]
+    aws_quota_percent: u32,
 
     /// Deadline of each call to AWS
     #[arg(long, env = "LAMBDA_OPERATOR_AWS_TIMEOUT", default_value = "60s", value_name = "DURATION", value_parser = duration)]
@@ -87,7 +96,12 @@ pub async fn run(mut args: Args) -> anyhow::Result<()> {
     args.namespaces.dedup();
     let settings = Settings {
         resync_interval: args.resync_interval,
-        aws_timeout: args.aws_timeout,
+        drift_interval: Some(args.drift_interval).filter(|interval| !interval.is_zero()),
+        aws: aws::Options {
+            call_deadline: args.aws_timeout,
+            region: None,
+            quota_percent: args.aws_quota_percent,
+        },
         http_addr: args.http_addr,
         cluster_id: args.cluster_id,
         default_deletion_policy: args.default_deletion_policy,
@@ -110,6 +124,14 @@ fn duration(text: &str) -> Result<Duration, &'static str> {
     (humantime::parse_duration(text).ok())
         .filter(|duration| range.contains(duration))
         .ok_or("write a duration from 1s to a year, such as 30s or 10m")
+}
+
+fn duration_or_off(text: &str) -> Result<Duration, &'static str> {
+    match humantime::parse_duration(text) {
+        Ok(Duration::ZERO) => Ok(Duration::ZERO),
+        _ => duration(text)
+            .or(Err("write a duration from 1s to a year, such as 30s or 10m, or 0 for none")),
+    }
 }
 
 fn cluster_id(text: &str) -> Result<String, &'static str> {

@@ -1,9 +1,9 @@
 //! Which credentials an object gets, and whether it may have them. Nothing here calls AWS.
 
 use super::account::finalizer_for;
+use super::key::{Key, Kind};
 use super::object::Object;
 use super::pass::{Pass, Reconcile};
-use super::queue::{Key, Kind};
 use crate::api::FINALIZER;
 use crate::api::account::{AccountSpec, AccountStatus};
 use crate::api::function::Lifecycle;

@@ -7,9 +7,9 @@ use kube::api::{DynamicObject, ListParams};
 use kube::{Api, ResourceExt};
 
 use super::access;
+use super::key::Kind;
 use super::kubernetes::call;
 use super::pass::{Pass, Reconcile};
-use super::queue::Kind;
 use crate::api::account::{AccountSpec, AccountStatus};
 use crate::model::grant::any_matches;
 use crate::model::outcome::Outcome;

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+use k8s_openapi::jiff::Timestamp;
 use parking_lot::Mutex;
 use tokio::sync::OwnedMutexGuard;
 
@@ -11,10 +12,11 @@ use super::Settings;
 use super::foreign::Kinds;
 use super::inputs::Dependents;
 use super::queue::Queue;
+use super::sweep::Sightings;
 use crate::api::status::Location;
 use crate::aws::Aws;
 use crate::metrics::Metrics;
-use crate::resolve::HashCache;
+use crate::resolve::Artifacts;
 
 pub struct Context {
     pub settings: Settings,
@@ -25,11 +27,38 @@ pub struct Context {
     pub queue: Queue,
     pub dependents: Dependents,
     pub kinds: Kinds,
-    pub hashes: HashCache,
+    pub artifacts: Artifacts,
+    pub sightings: Sightings,
+    /// The wall clock. The simulation has its own.
+    pub clock: fn() -> Timestamp,
     pub turns: Turns,
 }
 
 impl Context {
+    pub fn new(
+        settings: Settings,
+        cluster_id: String,
+        client: kube::Client,
+        aws: Aws,
+        metrics: Arc<Metrics>,
+        kinds: Kinds,
+    ) -> Self {
+        Self {
+            settings,
+            cluster_id,
+            client,
+            aws,
+            metrics,
+            kinds,
+            queue: Queue::default(),
+            dependents: Dependents::default(),
+            artifacts: Artifacts::default(),
+            sightings: Sightings::default(),
+            clock: Timestamp::now,
+            turns: Turns::default(),
+        }
+    }
+
     /// `interval` is an object's own, if it has one.
     pub fn resync(&self, interval: Option<&str>) -> Duration {
         let own = interval.and_then(|text| humantime::parse_duration(text).ok());

@@ -9,8 +9,8 @@ use kube::Api;
 use parking_lot::Mutex;
 
 use super::context::Context;
+use super::key::{Key, Kind};
 use super::kubernetes::call;
-use super::queue::{Key, Kind};
 use crate::api::layer::LambdaLayer;
 use crate::model::problem::Lookup;
 use crate::resolve::{Cluster, Data, Input, InputKind, ObjectId};

@@ -11,7 +11,6 @@ use crate::model::grant::{Name, Request};
 use crate::model::outcome::Outcome;
 use crate::model::problem::Problem;
 use crate::plan::{self, deletion};
-use crate::resolve::Sources;
 use crate::survey;
 
 type Pass<'a> = pass::Pass<'a, LayerStatus>;
@@ -29,7 +28,7 @@ impl Reconcile for LayerStatus {
         let _turn = pass.context.turns.take(&location).await;
 
         let reader = Reader { context: pass.context, key: pass.object.key };
-        let sources = Sources { cluster: &reader, aws: &aws, hashes: &pass.context.hashes };
+        let sources = pass.sources(&reader, &aws);
         let identity = (location.clone(), pass.object.owner());
         let settled = status.health.is_ready_at(pass.moment.generation);
         let plan = survey::layer(&sources, &spec, identity, status.clone(), settled).await?;

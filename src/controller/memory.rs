@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::queue::Priority;
 use crate::metrics::Counted;
 use crate::model::outcome::Outcome;
 use crate::model::plan::Plan;
+use crate::model::priority::Priority;
 use crate::model::problem::{Class, Problem, Reason, listing};
 use crate::model::step::{Action, Step, Subject};
 use crate::plan::deletion::CREATION_LAG;
@@ -19,11 +19,16 @@ use crate::report::pace;
 /// When the next pass is due; `None` leaves it to a watch event.
 pub type Next = Option<(Priority, Duration)>;
 
+/// After this many tries, an object that keeps failing waits its turn among the resyncs.
+const PROMPT_TRIES: u32 = 3;
+
 #[derive(Default)]
 pub struct Memory {
     /// The uid, generation and requestedAt that the rest is about.
     of: (String, i64, Option<String>),
     pub failed_reads: u32,
+    /// The later of the end of the last pass, and the last event that asked for one.
+    pub fresh_since: Option<Instant>,
     /// The class of the last pass's problem, and how many passes in a row came before with it.
     streak: Option<(Class, u32)>,
     accepted: BTreeMap<Subject, Accepted>,
@@ -32,7 +37,7 @@ pub struct Memory {
     pub ready_inputs: Option<u64>,
     /// For the metrics: when an edit that is not ready yet was first seen, whether drift is being
     /// put right, and the object's place in the count.
-    pub edited_at: Option<std::time::Instant>,
+    pub edited_at: Option<Instant>,
     pub repairing: bool,
     pub counted: Option<Counted>,
 }
@@ -115,7 +120,8 @@ impl Memory {
         let delay = pace::next_pass(&problems, attempts, resync, fastrand::f64());
         let delay = outcome.wake_in.map_or(delay, |latest| latest.min(delay));
         let priority = match self.streak {
-            Some((Class::Progress, _)) => Priority::Urgent,
+            Some((Class::Progress, _)) => Priority::Ongoing,
+            Some((Class::Retry, ..PROMPT_TRIES)) => Priority::Repair,
             _ => Priority::Routine,
         };
         (priority, delay)

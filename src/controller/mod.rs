@@ -12,6 +12,7 @@ mod foreign;
 mod function;
 mod http;
 mod inputs;
+mod key;
 mod kubernetes;
 mod layer;
 mod lease;
@@ -20,7 +21,13 @@ mod memory;
 mod object;
 mod pass;
 mod queue;
+// It needs this module's private parts, and so cannot be a test binary of its own.
+#[cfg(test)]
+#[path = "../../tests/simulation/mod.rs"]
+mod simulation;
 mod startup;
+mod sweep;
+mod triage;
 mod watch;
 mod worker;
 
@@ -29,6 +36,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context as _;
+use futures::future::{OptionFuture, join3};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
@@ -42,17 +50,22 @@ pub use self::pass::suspended;
 pub use self::startup::cluster_uid;
 use self::worker::Workers;
 use crate::api::policy::DeletionPolicy;
+use crate::aws;
 use crate::metrics::Metrics;
 
 /// How long passes may go on after a signal, so that they can record what they have done.
 const GRACE: Duration = Duration::from_millis(500);
 /// How long writes that AWS has not answered by then are waited for.
 const DRAIN: Duration = Duration::from_secs(20);
+/// First checks that take no longer than this are soon enough for every object.
+const WORTH_A_TRIAGE: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub resync_interval: Duration,
-    pub aws_timeout: Duration,
+    /// Absent for no sweep.
+    pub drift_interval: Option<Duration>,
+    pub aws: aws::Options,
     pub http_addr: SocketAddr,
     pub cluster_id: Option<String>,
     pub default_deletion_policy: DeletionPolicy,
@@ -110,7 +123,12 @@ async fn work(context: &Arc<Context>, stop: &CancellationToken) {
         async move { (pass::run(&context, &key, &mut memory).await, memory) }
     };
     let mut workers = Workers::new(&context.queue);
-    stop.run_until_cancelled(workers.run(pass)).await;
+    // Whoever worked before may have left anything half done.
+    let spread = context.queue.restart(context.settings.resync_interval);
+    let triage = OptionFuture::from((spread > WORTH_A_TRIAGE).then(|| triage::run(context)));
+    let sweep =
+        OptionFuture::from(context.settings.drift_interval.map(|every| sweep::run(context, every)));
+    stop.run_until_cancelled(join3(workers.run(pass), triage, sweep)).await;
     let _ = tokio::time::timeout(GRACE, workers.finish()).await;
     let _ = tokio::time::timeout(DRAIN, context.aws.fence().drain()).await;
 }

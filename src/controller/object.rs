@@ -12,9 +12,9 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::context::Context;
+use super::key::{Key, Kind};
 use super::kubernetes::{api, call};
 use super::memory::Memory;
-use super::queue::{Key, Kind};
 use crate::api::REQUESTED_AT;
 use crate::api::account::Account;
 use crate::api::crd::drop_empty;
@@ -101,7 +101,7 @@ impl<'a, Status: Default + PartialEq + Serialize + DeserializeOwned> Object<'a, 
         Moment {
             generation: self.generation(),
             requested_at,
-            now: Timestamp::now(),
+            now: (self.context.clock)(),
             failed_reads: memory.failed_reads,
         }
     }

@@ -1,22 +1,27 @@
 //! What a pass is for every kind: read the object, work on it, write its status, say when next.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tokio::time::Instant;
 
 use super::context::Context;
+use super::inputs::Reader;
+use super::key::{Key, Kind};
 use super::memory::{Memory, Next};
 use super::object::Object;
-use super::queue::{Key, Kind, Priority};
 use crate::api::account::AccountStatus;
 use crate::api::function::Lifecycle;
 use crate::api::layer::LayerStatus;
 use crate::api::status::FunctionStatus;
+use crate::aws::Session;
 use crate::model::outcome::Outcome;
+use crate::model::priority::Priority;
 use crate::model::problem::{Class, Problem, Reason};
 use crate::report::conditions::headline;
 use crate::report::{self, Moment};
+use crate::resolve::Sources;
 
 /// The state of one pass.
 pub struct Pass<'a, Status> {
@@ -80,6 +85,7 @@ async fn of_kind<Status: Reconcile>(
     memory: &mut Memory,
 ) -> Result<(&'static str, Next), Problem> {
     context.dependents.clear(key);
+    context.sightings.withdraw(key);
     let Some(object) = Object::<Status>::fetch(context, key).await? else {
         return Ok(("gone", None));
     };
@@ -121,10 +127,19 @@ async fn of_kind<Status: Reconcile>(
     let next = pass.memory.pace(&outcome, pass.resync);
     let is_active = label != "suspended" && pass.object.deleted_at().is_none();
     let patience = pass.object.status.patience().filter(|_| is_active);
-    Ok((label, Some(patience.map_or(next, |patience| (Priority::Urgent, patience.min(next.1))))))
+    Ok((label, Some(patience.map_or(next, |patience| (Priority::Ongoing, patience.min(next.1))))))
 }
 
 impl<Status: Reconcile> Pass<'_, Status> {
+    pub fn sources<'a>(
+        &'a self,
+        cluster: &'a Reader<'a>,
+        aws: &'a Session,
+    ) -> Sources<'a, Reader<'a>> {
+        let fresh_since = self.memory.fresh_since.unwrap_or_else(Instant::now);
+        Sources { cluster, aws, artifacts: &self.context.artifacts, fresh_since }
+    }
+
     /// Brings the metrics in step with the status that was just stored.
     fn count(&mut self) {
         let (metrics, kind) = (&self.context.metrics, self.object.key.kind.into());

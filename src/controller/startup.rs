@@ -10,15 +10,12 @@ use kube::{Api, Client};
 use tokio::sync::mpsc::UnboundedReceiver;
 
 use super::Settings;
-use super::context::{Context, Turns};
+use super::context::Context;
 use super::foreign::Kinds;
-use super::inputs::Dependents;
 use super::kubernetes::{api, call};
-use super::queue::Queue;
 use super::watch::{Metadata, Target, targets};
 use crate::aws::Aws;
 use crate::metrics::Metrics;
-use crate::resolve::HashCache;
 
 /// Also returns the watches that passes come to ask for.
 pub async fn connect(
@@ -31,23 +28,11 @@ pub async fn connect(
         Some(id) => id.clone(),
         None => cluster_uid(&client).await?,
     };
-    let aws = Aws::connect(settings.aws_timeout, None, Arc::clone(&metrics))
+    let aws = Aws::connect(settings.aws.clone(), Arc::clone(&metrics))
         .await
         .map_err(anyhow::Error::msg)?;
     let (kinds, to_watch) = Kinds::new();
-    let context = Context {
-        kinds,
-        settings,
-        cluster_id,
-        client,
-        aws,
-        metrics,
-        queue: Queue::default(),
-        dependents: Dependents::default(),
-        hashes: HashCache::default(),
-        turns: Turns::default(),
-    };
-    Ok((context, to_watch))
+    Ok((Context::new(settings, cluster_id, client, aws, metrics, kinds), to_watch))
 }
 
 async fn cluster() -> anyhow::Result<Client> {

@@ -21,10 +21,11 @@ use super::Settings;
 use super::context::Context;
 use super::foreign::definitions_of;
 use super::inputs::Address;
+use super::key::{Key, Kind};
 use super::kubernetes::api;
-use super::queue::{Key, Kind, Priority};
 use crate::api::REQUESTED_AT;
 use crate::api::rollout::{ABORT, PROMOTE, RETRY};
+use crate::model::priority::Priority;
 use crate::resolve::InputKind;
 
 /// Discovery shows a new CRD a moment after the CRD says that it is established.
@@ -151,7 +152,7 @@ fn objects(context: Arc<Context>, kind: Kind) -> impl FnMut(Change) {
                 match known.insert(key.clone(), asked) {
                     Some(before) if before == asked => {}
                     None if listing => context.queue.admit(&key, Priority::Routine),
-                    _ => context.queue.admit(&key, Priority::Urgent),
+                    _ => context.queue.admit(&key, Priority::Edit),
                 }
                 return;
             }
@@ -191,7 +192,7 @@ fn wake_dependents(context: &Context, kind: &str, change: &Change) {
                 namespace: object.metadata.namespace.clone().unwrap_or_default(),
                 name: object.metadata.name.clone().unwrap_or_default(),
             };
-            (context.dependents.of(&address), Priority::Urgent)
+            (context.dependents.of(&address), Priority::Edit)
         }
         // The watch had a gap, in which any of them may have changed.
         Event::InitDone => (context.dependents.of_any(kind), Priority::Routine),

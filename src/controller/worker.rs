@@ -4,11 +4,14 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use tokio::task::{Id, JoinError, JoinSet};
+use tokio::time::Instant;
 
+use super::key::Key;
 use super::memory::{Memory, Next};
-use super::queue::{Key, Priority, Queue};
+use super::queue::{Queue, Ticket};
+use crate::aws::with_urgency;
+use crate::model::priority::Priority;
 
-const PASSES_AT_ONCE: usize = 64;
 const AFTER_A_PANIC: Duration = Duration::from_secs(30);
 
 /// Dropping this ends its passes, and forgets what they remembered.
@@ -21,8 +24,6 @@ pub struct Workers<'a> {
 
 impl<'a> Workers<'a> {
     pub fn new(queue: &'a Queue) -> Self {
-        // Whoever worked before may have left anything half done.
-        queue.restart();
         Self { queue, memories: HashMap::new(), running: HashMap::new(), tasks: JoinSet::new() }
     }
 
@@ -35,10 +36,12 @@ impl<'a> Workers<'a> {
             tokio::select! {
                 biased;
                 Some(ended) = self.tasks.join_next_with_id() => self.ended(ended),
-                (key, known) = self.queue.next(), if self.running.len() < PASSES_AT_ONCE => {
-                    let memory = self.memories.remove(&key).unwrap_or_default();
+                Ticket { key, known, urgency, asked_at } = self.queue.next() => {
+                    let mut memory = self.memories.remove(&key).unwrap_or_default();
+                    memory.fresh_since = memory.fresh_since.max(Some(asked_at));
                     if known {
-                        self.running.insert(self.tasks.spawn(pass(key.clone(), memory)).id(), key);
+                        let task = self.tasks.spawn(with_urgency(urgency, pass(key.clone(), memory)));
+                        self.running.insert(task.id(), key);
                     }
                 }
             }
@@ -54,17 +57,15 @@ impl<'a> Workers<'a> {
         let Some(key) = self.running.remove(&id) else {
             return;
         };
-        let next = if let Ok((_, (next, memory))) = ended {
+        let next = if let Ok((_, (next, mut memory))) = ended {
+            memory.fresh_since = Some(Instant::now());
             self.memories.insert(key.clone(), memory);
             next
         } else {
             tracing::error!(object = %key, "a pass panicked; please report this");
             Some((Priority::Routine, AFTER_A_PANIC))
         };
-        if let Some((priority, delay)) = next {
-            self.queue.wake(&key, priority, delay);
-        }
-        self.queue.done(&key);
+        self.queue.done(&key, next);
     }
 }
 
@@ -91,7 +92,7 @@ mod tests {
         };
         let story = async {
             for name in ["panics", "hangs", "sound", "panics", "sound"] {
-                queue.admit(&key(name), Priority::Urgent);
+                queue.admit(&key(name), Priority::Edit);
                 assert_eq!(passes.recv().await.unwrap(), name);
             }
         };

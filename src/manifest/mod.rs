@@ -104,7 +104,7 @@ pub fn read(paths: &[PathBuf]) -> (Vec<Document>, Vec<Fault>) {
         match collect(path, 0, &mut files) {
             Err(error) => faults.push(fault(path, 0, format!("cannot be read: {error}"))),
             Ok(()) if files.is_empty() => {
-                faults.push(fault(path, 0, "holds no .yaml, .yml or .json file".into()))
+                faults.push(fault(path, 0, "holds no .yaml, .yml or .json file".into()));
             }
             Ok(()) => {}
         }

@@ -42,7 +42,7 @@ pub fn check(schema: &Value, value: &Value, path: &str, findings: &mut Findings)
     };
     match bounds.map(|bound| keyword(bound).as_f64()) {
         [Some(least), _] if size < Some(least) => {
-            fault(format!("must {verb} at least {least}{unit}"))
+            fault(format!("must {verb} at least {least}{unit}"));
         }
         [_, Some(most)] if size > Some(most) => fault(format!("must {verb} at most {most}{unit}")),
         _ => {}

@@ -1,7 +1,8 @@
 //! A function's code: what is wanted, and what AWS shows.
 
 use std::fmt;
-use std::sync::Arc;
+
+use bytes::Bytes;
 
 use super::digest::Digest;
 use crate::api::code::{Architecture, S3Object, StorageMode};
@@ -29,7 +30,7 @@ pub enum Package {
 }
 
 #[derive(Clone, PartialEq, Eq)]
-pub struct ZipBytes(pub Arc<[u8]>);
+pub struct ZipBytes(pub Bytes);
 
 impl fmt::Debug for ZipBytes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -59,6 +59,7 @@ impl fmt::Display for ImageUri {
     }
 }
 
+#[derive(Clone)]
 pub struct Manifest {
     pub digest: Digest,
     pub json: String,

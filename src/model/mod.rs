@@ -15,6 +15,7 @@ pub mod outcome;
 pub mod owner;
 pub mod permission;
 pub mod plan;
+pub mod priority;
 pub mod problem;
 pub mod rollout;
 pub mod step;

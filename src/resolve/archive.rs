@@ -50,13 +50,13 @@ pub enum Fault {
 }
 
 /// `path` is a folder to zip or a zip to take; empty for the whole artifact.
-pub fn package(artifact: Vec<u8>, path: &str, limits: Limits) -> Result<Vec<u8>, Fault> {
+pub fn package(artifact: &[u8], path: &str, limits: Limits) -> Result<Vec<u8>, Fault> {
     let path = normal(path)?;
     // An OCI layer can be passed through unchanged.
-    if zip::is_zip(&artifact) {
-        return if path.is_empty() { Ok(artifact) } else { Err(Fault::Nothing(path)) };
+    if zip::is_zip(artifact) {
+        return if path.is_empty() { Ok(artifact.into()) } else { Err(Fault::Nothing(path)) };
     }
-    let mut files = unpack(&artifact, &path, limits)?;
+    let mut files = unpack(artifact, &path, limits)?;
     match files.remove("") {
         Some(file) if zip::is_zip(&file.bytes) => Ok(file.bytes),
         Some(_) => Err(Fault::NoZip(path)),
@@ -174,7 +174,7 @@ mod tests {
 
     #[test]
     fn only_the_folder_decides_the_bytes() {
-        let zip = |entries: &[_], path| package(archive(entries), path, LIMITS).unwrap();
+        let zip = |entries: &[_], path| package(&archive(entries), path, LIMITS).unwrap();
         let alone = zip(&[file("app.py", b"x")], "");
         let link = ("elsewhere", EntryType::Symlink, 0, b"".as_slice());
         assert_eq!(
@@ -182,7 +182,7 @@ mod tests {
             alone
         );
         assert_eq!(zip(&[file("dist/a.zip", &alone), file("dist/b", b"")], "dist/a.zip"), alone);
-        assert_eq!(package(alone.clone(), ".", LIMITS).unwrap(), alone);
+        assert_eq!(package(&alone, ".", LIMITS).unwrap(), alone);
     }
 
     #[test]
@@ -207,9 +207,9 @@ mod tests {
             (vec![file("fn", b"text")], "is no zip"),
             (vec![file("other", b"")], "has nothing at"),
         ] {
-            let fault = package(archive(&entries), "fn", limits).unwrap_err().to_string();
+            let fault = package(&archive(&entries), "fn", limits).unwrap_err().to_string();
             assert!(fault.contains(words), "{fault}");
         }
-        assert!(matches!(package(b"<html>".into(), "", LIMITS), Err(Fault::Unreadable(_))));
+        assert!(matches!(package(b"<html>", "", LIMITS), Err(Fault::Unreadable(_))));
     }
 }

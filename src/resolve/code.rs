@@ -53,10 +53,13 @@ pub async fn resolve<C: Cluster>(
         (_, Some(image)) => (image.uri.clone(), None, image.uri.contains('@')),
         _ => {
             *hashed = None;
-            let artifact = match &code.source_ref {
-                Some(from) => flux::artifact(sources, from, deployed).await?,
-                None => built(sources.cluster, code).await?,
-            };
+            if let Some(from) = &code.source_ref {
+                return checked(flux::artifact(sources, from, deployed).await?, expected);
+            }
+            let mut artifact = built(sources.cluster, code).await?;
+            if let Some(Package::Zip(zip)) = &mut artifact.package {
+                *zip = sources.artifacts.hold(zip.clone(), "the code").await?;
+            }
             return checked(artifact, expected);
         }
     };
@@ -74,7 +77,7 @@ pub async fn resolve<C: Cluster>(
 
     let found: Lookup<Artifact> = match &code.s3 {
         Some(object) => s3::artifact(sources, object, hashed).await,
-        None => image::artifact(sources.aws, &uri, architecture).await,
+        None => image::artifact(sources, &uri, architecture).await,
     };
     match (found?, deployed) {
         (Some(artifact), _) => checked(artifact, expected),

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use bytes::Bytes;
 use http_body_util::{BodyExt, Empty, LengthLimitError, Limited};
 use hyper_util::client::legacy::Client;
 use hyper_util::rt::TokioExecutor;
@@ -51,31 +52,39 @@ pub async fn artifact<C: Cluster>(
         return Ok(Artifact { source, ..artifact });
     }
 
-    let _turn = sources.hashes.turn(&what).await?;
-    let bytes = download(&stored, &what).await?;
-    let bad = |fault: &dyn std::fmt::Display| {
-        format!("the artifact of {what}, at {}, {fault}", stored.revision)
-    };
-    let expected = stored.digest.clone();
-    let unpack = tokio::task::spawn_blocking(move || {
-        verify(&bytes, &expected)?;
-        let zip = archive::package(bytes, &path, archive::LIMITS).map_err(|fault| match fault {
-            archive::Fault::Nothing(_) => (Reason::DependencyMissing, fault.to_string()),
-            _ => (Reason::InvalidValue, fault.to_string()),
-        })?;
-        Ok((Digest::of(&zip), zip))
-    });
-    match unpack
-        .await
-        .unwrap_or_else(|error| Err((Reason::InvalidValue, format!("cannot be unpacked: {error}"))))
-    {
-        Ok((digest, zip)) => {
-            Ok(Artifact { digest, source, package: Some(Package::Zip(ZipBytes(zip.into()))) })
-        }
+    let bad = |(reason, fault): (Reason, String)| {
+        let problem =
+            reason.because(format!("the artifact of {what}, at {}, {fault}", stored.revision));
         // Other bytes may come at the next try; another content comes only with a watch event.
-        Err((Reason::DigestMismatch, fault)) => Err(Reason::DigestMismatch.because(bad(&fault))),
-        Err((reason, fault)) => Err(reason.because(bad(&fault)).unpolled()),
-    }
+        if reason == Reason::DigestMismatch { problem } else { problem.unpolled() }
+    };
+    let _turn = sources.artifacts.turn_to_unpack(&what).await?;
+    let fetch = async {
+        let (bytes, expected) = (download(&stored, &what).await?, stored.digest.clone());
+        off_the_runtime(move || verify(&bytes, &expected).map(|()| bytes)).await.map_err(bad)
+    };
+    let archives = &sources.artifacts.archives;
+    let bytes = archives.get((stored.url.clone(), stored.digest.clone()), None, fetch).await?;
+    archives.shed(MAX_DOWNLOAD_BYTES, Bytes::len);
+
+    let unpack = off_the_runtime(move || {
+        let zip =
+            archive::package(&bytes, &path, archive::LIMITS).map_err(|fault| match fault {
+                archive::Fault::Nothing(_) => (Reason::DependencyMissing, fault.to_string()),
+                _ => (Reason::InvalidValue, fault.to_string()),
+            })?;
+        Ok((Digest::of(&zip), ZipBytes(zip.into())))
+    });
+    let (digest, zip) = unpack.await.map_err(bad)?;
+    let package = Some(Package::Zip(sources.artifacts.hold(zip, "the code").await?));
+    Ok(Artifact { digest, source, package })
+}
+
+async fn off_the_runtime<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, (Reason, String)> + Send + 'static,
+) -> Result<T, (Reason, String)> {
+    let failed = |error| Err((Reason::InvalidValue, format!("cannot be unpacked: {error}")));
+    tokio::task::spawn_blocking(work).await.unwrap_or_else(failed)
 }
 
 async fn stored<C: Cluster>(cluster: &C, from: &SourceRef, what: &str) -> Result<Stored, Problem> {
@@ -99,7 +108,7 @@ async fn stored<C: Cluster>(cluster: &C, from: &SourceRef, what: &str) -> Result
     artifact.ok_or_else(|| waiting("has no artifact yet: see its status"))
 }
 
-async fn download(stored: &Stored, what: &str) -> Result<Vec<u8>, Problem> {
+async fn download(stored: &Stored, what: &str) -> Result<Bytes, Problem> {
     let too_large = || {
         let limit = MAX_DOWNLOAD_BYTES >> 20;
         let message = format!(
@@ -122,7 +131,7 @@ async fn download(stored: &Stored, what: &str) -> Result<Vec<u8>, Problem> {
             return Err(failed(format!("HTTP {}", response.status())));
         }
         match Limited::new(response.into_body(), MAX_DOWNLOAD_BYTES).collect().await {
-            Ok(body) => Ok(body.to_bytes().into()),
+            Ok(body) => Ok(body.to_bytes()),
             Err(error) if error.is::<LengthLimitError>() => Err(too_large()),
             Err(error) => Err(failed(causes(error.as_ref()))),
         }

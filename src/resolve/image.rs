@@ -1,13 +1,18 @@
 //! The artifact behind `code.image`.
 
+use super::Sources;
 use crate::api::code::Architecture;
 use crate::api::status::Source;
-use crate::aws::Session;
 use crate::model::code::{Artifact, Package};
 use crate::model::image::ImageUri;
 use crate::model::problem::{Lookup, Reason};
 
-pub async fn artifact(aws: &Session, uri: &str, architecture: Architecture) -> Lookup<Artifact> {
+pub async fn artifact<C>(
+    sources: &Sources<'_, C>,
+    uri: &str,
+    architecture: Architecture,
+) -> Lookup<Artifact> {
+    let Sources { aws, artifacts, fresh_since, .. } = sources;
     let invalid =
         |fault: String| Reason::InvalidSpec.because(format!("spec.code.image.uri {fault}"));
     let image = ImageUri::parse(uri).ok_or_else(|| {
@@ -23,7 +28,10 @@ pub async fn artifact(aws: &Session, uri: &str, architecture: Architecture) -> L
             aws.region()
         )));
     }
-    let Some(manifest) = aws.manifest(&image).await? else {
+    let place = (aws.reach(), uri.to_owned());
+    let Some(manifest) =
+        artifacts.manifests.get(place, Some(*fresh_since), aws.manifest(&image)).await?
+    else {
         return Ok(None);
     };
     let digest = manifest.runnable(architecture).map_err(|platform| {

@@ -4,6 +4,7 @@
 //! the planner can hold up just what depends on it.
 
 mod archive;
+mod artifacts;
 mod attachment;
 mod cluster;
 mod code;
@@ -14,19 +15,22 @@ mod flux;
 mod image;
 mod layer;
 mod offline;
+mod recent;
 mod reference;
 mod s3;
 pub mod zip;
 
 use std::collections::BTreeMap;
 
+use tokio::time::Instant;
+
+pub use self::artifacts::Artifacts;
 pub use self::attachment::declared as attachments;
 pub use self::cluster::{Cluster, Data, Input, InputKind, ObjectId};
 pub use self::expand::{Gaps, expand};
 pub use self::layer::layer;
 pub use self::offline::faults;
 pub use self::reference::values;
-pub use self::s3::HashCache;
 use crate::api::function::FunctionSpec;
 use crate::api::status::{FunctionStatus, Hashed, Location};
 use crate::aws::Session;
@@ -39,7 +43,9 @@ use crate::model::ignore::Ignored;
 pub struct Sources<'a, C> {
     pub cluster: &'a C,
     pub aws: &'a Session,
-    pub hashes: &'a HashCache,
+    pub artifacts: &'a Artifacts,
+    /// Another pass's look-up of an artifact serves this one, if it began after this.
+    pub fresh_since: Instant,
 }
 
 /// A spec with its `$(…)` expanded.

@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use crate::attachments::everything;
 use crate::harness::*;
 
 async fn diff(w: &World, objects: &[Value], more: &[&str]) -> Answer {

@@ -2,15 +2,18 @@
 
 use serde_json::{Value, json};
 
-use crate::attachments::everything;
 use crate::fake::External;
 use crate::harness::*;
 
 /// Applies what `import` prints, and checks that each function gets its owner's tag and no more.
 async fn adopts_untouched(w: &World, args: &[&str], functions: usize) -> String {
     w.aws.clear_calls();
-    let printed =
-        w.command(&[&["import", "--rate", "1000", "-n", &w.namespace], args].concat(), "").await;
+    let printed = w
+        .command(
+            &[&["import", "--aws-quota-percent", "10000", "-n", &w.namespace], args].concat(),
+            "",
+        )
+        .await;
     assert_eq!(printed.code, 0, "{}", printed.stderr);
 
     run("kubectl", &["apply", "-f", "-"], &printed.stdout).await.ok();

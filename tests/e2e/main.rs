@@ -42,6 +42,7 @@ mod process;
 mod reference;
 mod references;
 mod rollouts;
+mod scale;
 mod settings;
 mod validate;
 mod versions;

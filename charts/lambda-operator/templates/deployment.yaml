@@ -43,6 +43,8 @@ spec:
             - --log-format={{ .Values.log.format }}
             - --log-level={{ .Values.log.level }}
             - --resync-interval={{ .Values.resyncInterval }}
+            - --drift-interval={{ .Values.driftInterval | default "1m" }}
+            - --aws-quota-percent={{ .Values.aws.quotaPercent | default 70 | int }}
             - --default-deletion-policy={{ .Values.defaultDeletionPolicy }}
             {{- with .Values.clusterId }}
             - --cluster-id={{ . }}

@@ -12,7 +12,8 @@ use crate::model::problem::{Lookup, Reason};
 
 impl Session {
     pub(super) async fn alias(&self, place: Place<'_>) -> Lookup<Existing> {
-        let request = self.lambda.get_alias().function_name(place.name).set_name(place.qualifier());
+        let request =
+            self.lambda().await.get_alias().function_name(place.name).set_name(place.qualifier());
         Ok(place.found(request.send().await)?.map(|alias| {
             let weights = alias.routing_config.and_then(|config| config.additional_version_weights);
             let routing = Routing {
@@ -38,26 +39,37 @@ impl Session {
             .set_additional_version_weights(Some(routing.weighted.clone().into_iter().collect()))
             .build();
         if let Some(existing) = over {
-            (self.lambda.update_alias().function_name(place.name).set_name(place.qualifier()))
-                .function_version(&routing.version)
-                .description(&routing.description)
-                .routing_config(weights)
-                .revision_id(&existing.handle)
-                .send()
-                .await?;
+            (self
+                .lambda()
+                .await
+                .update_alias()
+                .function_name(place.name)
+                .set_name(place.qualifier()))
+            .function_version(&routing.version)
+            .description(&routing.description)
+            .routing_config(weights)
+            .revision_id(&existing.handle)
+            .send()
+            .await?;
         } else {
-            (self.lambda.create_alias().function_name(place.name).set_name(place.qualifier()))
-                .function_version(&routing.version)
-                .description(&routing.description)
-                .set_routing_config(routing.weighted.is_some().then_some(weights))
-                .send()
-                .await?;
+            (self
+                .lambda()
+                .await
+                .create_alias()
+                .function_name(place.name)
+                .set_name(place.qualifier()))
+            .function_version(&routing.version)
+            .description(&routing.description)
+            .set_routing_config(routing.weighted.is_some().then_some(weights))
+            .send()
+            .await?;
         }
         Ok(())
     }
 
     pub(super) async fn provisioned(&self, place: Place<'_>) -> Lookup<Existing> {
-        let request = self.lambda.get_provisioned_concurrency_config().function_name(place.name);
+        let request =
+            self.lambda().await.get_provisioned_concurrency_config().function_name(place.name);
         let answer = place.found(request.set_qualifier(place.qualifier()).send().await)?;
         Ok(answer.map(|config| {
             let path = place.key.path("");
@@ -75,7 +87,8 @@ impl Session {
     }
 
     pub(super) async fn put_provisioned(&self, place: Place<'_>, count: i32) -> Result<(), Fault> {
-        let request = self.lambda.put_provisioned_concurrency_config().function_name(place.name);
+        let request =
+            self.lambda().await.put_provisioned_concurrency_config().function_name(place.name);
         request
             .set_qualifier(place.qualifier())
             .provisioned_concurrent_executions(count)

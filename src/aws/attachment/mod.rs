@@ -134,29 +134,46 @@ impl Session {
         arn: &str,
         over: Option<&Existing>,
     ) -> Result<(), Fault> {
-        let (lambda, Place { name, key }) = (&self.lambda, place);
+        let Place { name, key } = place;
         let (qualifier, id) = (place.qualifier(), &key.name);
         match key.kind {
             Kind::LogGroup => {
                 self.logs.delete_log_group().log_group_name(id).send().await?;
             }
             Kind::Alias => {
-                lambda.delete_alias().function_name(name).set_name(qualifier).send().await?;
+                self.lambda()
+                    .await
+                    .delete_alias()
+                    .function_name(name)
+                    .set_name(qualifier)
+                    .send()
+                    .await?;
             }
             Kind::CodeSigning => {
-                lambda.delete_function_code_signing_config().function_name(name).send().await?;
+                self.lambda()
+                    .await
+                    .delete_function_code_signing_config()
+                    .function_name(name)
+                    .send()
+                    .await?;
             }
             Kind::RuntimeManagement => self.put_runtime_management(place, None).await?,
             Kind::Recursion => self.put_recursion(place, "Terminate").await?,
             Kind::Tag | Kind::MappingTag => {
                 let (arn, key) = tagged(place, arn, over);
-                lambda.untag_resource().resource(arn).tag_keys(key).send().await?;
+                self.lambda().await.untag_resource().resource(arn).tag_keys(key).send().await?;
             }
             Kind::ReservedConcurrency => {
-                lambda.delete_function_concurrency().function_name(name).send().await?;
+                self.lambda()
+                    .await
+                    .delete_function_concurrency()
+                    .function_name(name)
+                    .send()
+                    .await?;
             }
             Kind::ProvisionedConcurrency => {
-                lambda
+                self.lambda()
+                    .await
                     .delete_provisioned_concurrency_config()
                     .function_name(name)
                     .set_qualifier(qualifier)
@@ -165,7 +182,8 @@ impl Session {
             }
             Kind::Scaling => self.put_scaling(place, &Scaling::default()).await?,
             Kind::InvokeConfig => {
-                lambda
+                self.lambda()
+                    .await
                     .delete_function_event_invoke_config()
                     .function_name(name)
                     .set_qualifier(qualifier)
@@ -173,7 +191,8 @@ impl Session {
                     .await?;
             }
             Kind::Url => {
-                lambda
+                self.lambda()
+                    .await
                     .delete_function_url_config()
                     .function_name(name)
                     .set_qualifier(qualifier)
@@ -183,14 +202,14 @@ impl Session {
             Kind::Permission | Kind::LayerPermission => self.remove_statement(place).await?,
             Kind::Mapping => {
                 let uuid = over.map(|mapping| mapping.handle.clone());
-                lambda.delete_event_source_mapping().set_uuid(uuid).send().await?;
+                self.lambda().await.delete_event_source_mapping().set_uuid(uuid).send().await?;
             }
         }
         Ok(())
     }
 
     pub(super) async fn tag(&self, arn: &str, key: &str, value: &str) -> Result<(), Fault> {
-        self.lambda.tag_resource().resource(arn).tags(key, value).send().await?;
+        self.lambda().await.tag_resource().resource(arn).tags(key, value).send().await?;
         Ok(())
     }
 }

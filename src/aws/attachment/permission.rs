@@ -2,6 +2,7 @@
 
 use super::Place;
 use crate::api::attachment::Permission;
+use crate::aws::Quota;
 use crate::aws::Session;
 use crate::aws::error::Fault;
 use crate::model::attachment::{Existing, Kind};
@@ -23,12 +24,13 @@ impl Session {
         place: Place<'_>,
     ) -> Result<Vec<(String, Existing)>, Problem> {
         let policy = if let Some(version) = place.layer_version() {
-            let request = self.lambda.get_layer_version_policy().layer_name(place.name);
+            let request = self.lambda().await.get_layer_version_policy().layer_name(place.name);
             place
                 .found(request.version_number(version).send().await)?
                 .and_then(|answer| answer.policy)
         } else {
-            let request = self.lambda.get_policy().function_name(place.name);
+            let request =
+                self.lambda_for(Quota::GetPolicy).await.get_policy().function_name(place.name);
             place
                 .found(request.set_qualifier(place.qualifier()).send().await)?
                 .and_then(|answer| answer.policy)
@@ -45,7 +47,8 @@ impl Session {
     ) -> Result<(), Fault> {
         if let Some(version) = place.layer_version() {
             (self
-                .lambda
+                .lambda()
+                .await
                 .add_layer_version_permission()
                 .layer_name(place.name)
                 .version_number(version))
@@ -57,7 +60,8 @@ impl Session {
             .await?;
         } else {
             (self
-                .lambda
+                .lambda()
+                .await
                 .add_permission()
                 .function_name(place.name)
                 .set_qualifier(place.qualifier()))
@@ -78,10 +82,11 @@ impl Session {
 
     pub(super) async fn remove_statement(&self, place: Place<'_>) -> Result<(), Fault> {
         if let Some(version) = place.layer_version() {
-            let request = self.lambda.remove_layer_version_permission().layer_name(place.name);
+            let request =
+                self.lambda().await.remove_layer_version_permission().layer_name(place.name);
             request.version_number(version).statement_id(&place.key.name).send().await?;
         } else {
-            let request = self.lambda.remove_permission().function_name(place.name);
+            let request = self.lambda().await.remove_permission().function_name(place.name);
             request.set_qualifier(place.qualifier()).statement_id(&place.key.name).send().await?;
         }
         Ok(())

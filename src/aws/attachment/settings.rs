@@ -14,13 +14,14 @@ use crate::model::problem::{Lookup, Reason};
 
 impl Session {
     pub(super) async fn put_reserved(&self, place: Place<'_>, count: i32) -> Result<(), Fault> {
-        let request = self.lambda.put_function_concurrency().function_name(place.name);
+        let request = self.lambda().await.put_function_concurrency().function_name(place.name);
         request.reserved_concurrent_executions(count).send().await?;
         Ok(())
     }
 
     pub(super) async fn code_signing(&self, place: Place<'_>) -> Lookup<Existing> {
-        let request = self.lambda.get_function_code_signing_config().function_name(place.name);
+        let request =
+            self.lambda().await.get_function_code_signing_config().function_name(place.name);
         let arn = place
             .found(request.send().await)?
             .and_then(|answer| present(Some(answer.code_signing_config_arn())));
@@ -28,13 +29,14 @@ impl Session {
     }
 
     pub(super) async fn put_code_signing(&self, place: Place<'_>, arn: &str) -> Result<(), Fault> {
-        let request = self.lambda.put_function_code_signing_config().function_name(place.name);
+        let request =
+            self.lambda().await.put_function_code_signing_config().function_name(place.name);
         request.code_signing_config_arn(arn).send().await?;
         Ok(())
     }
 
     pub(super) async fn runtime_management(&self, place: Place<'_>) -> Lookup<Existing> {
-        let request = self.lambda.get_runtime_management_config().function_name(place.name);
+        let request = self.lambda().await.get_runtime_management_config().function_name(place.name);
         Ok(place.found(request.send().await)?.and_then(|answer| {
             let update_runtime_on = answer.update_runtime_on?.to_string();
             let runtime_version_arn =
@@ -54,7 +56,7 @@ impl Session {
         place: Place<'_>,
         config: Option<&RuntimeManagement>,
     ) -> Result<(), Fault> {
-        (self.lambda.put_runtime_management_config().function_name(place.name))
+        (self.lambda().await.put_runtime_management_config().function_name(place.name))
             .update_runtime_on(config.map_or("Auto", |config| &config.update_runtime_on).into())
             .set_runtime_version_arn(config.and_then(|config| config.runtime_version_arn.clone()))
             .send()
@@ -63,19 +65,19 @@ impl Session {
     }
 
     pub(super) async fn recursion(&self, place: Place<'_>) -> Lookup<Existing> {
-        let request = self.lambda.get_function_recursion_config().function_name(place.name);
+        let request = self.lambda().await.get_function_recursion_config().function_name(place.name);
         let mode = place.found(request.send().await)?.and_then(|answer| answer.recursive_loop);
         Ok(mode.map(|mode| Attachment::Recursion(mode.to_string()).into()))
     }
 
     pub(super) async fn put_recursion(&self, place: Place<'_>, mode: &str) -> Result<(), Fault> {
-        let request = self.lambda.put_function_recursion_config().function_name(place.name);
+        let request = self.lambda().await.put_function_recursion_config().function_name(place.name);
         request.recursive_loop(mode.into()).send().await?;
         Ok(())
     }
 
     pub(super) async fn scaling(&self, place: Place<'_>) -> Lookup<Existing> {
-        let request = self.lambda.get_function_scaling_config().function_name(place.name);
+        let request = self.lambda().await.get_function_scaling_config().function_name(place.name);
         let limits = |config: sdk::FunctionScalingConfig| Scaling {
             min_execution_environments: config.min_execution_environments,
             max_execution_environments: config.max_execution_environments,
@@ -100,13 +102,14 @@ impl Session {
         let config = sdk::FunctionScalingConfig::builder()
             .set_min_execution_environments(limits.min_execution_environments)
             .set_max_execution_environments(limits.max_execution_environments);
-        let request = self.lambda.put_function_scaling_config().function_name(place.name);
+        let request = self.lambda().await.put_function_scaling_config().function_name(place.name);
         request.qualifier(&place.key.name).function_scaling_config(config.build()).send().await?;
         Ok(())
     }
 
     pub(super) async fn invoke_config(&self, place: Place<'_>) -> Lookup<Existing> {
-        let request = self.lambda.get_function_event_invoke_config().function_name(place.name);
+        let request =
+            self.lambda().await.get_function_event_invoke_config().function_name(place.name);
         Ok(place.found(request.set_qualifier(place.qualifier()).send().await)?.map(|answer| {
             let to = answer.destination_config();
             let config = EventInvokeConfig {
@@ -139,7 +142,7 @@ impl Session {
                     .as_ref()
                     .map(|to| sdk::OnFailure::builder().destination(&to.destination).build()),
             );
-        (self.lambda.put_function_event_invoke_config().function_name(place.name))
+        (self.lambda().await.put_function_event_invoke_config().function_name(place.name))
             .set_qualifier(place.qualifier())
             .set_maximum_retry_attempts(config.maximum_retry_attempts)
             .set_maximum_event_age_in_seconds(config.maximum_event_age_in_seconds)

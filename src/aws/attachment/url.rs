@@ -12,7 +12,7 @@ use crate::model::url::normal;
 
 impl Session {
     pub(super) async fn url(&self, place: Place<'_>) -> Lookup<Existing> {
-        let request = self.lambda.get_function_url_config().function_name(place.name);
+        let request = self.lambda().await.get_function_url_config().function_name(place.name);
         let answer = place.found(request.set_qualifier(place.qualifier()).send().await)?;
         Ok(answer.map(|config| {
             let cors = config.cors.map(|cors| Cors {
@@ -51,7 +51,8 @@ impl Session {
         let (auth_type, mode) =
             (url.auth_type.as_str().into(), url.invoke_mode.as_deref().map(Into::into));
         if exists {
-            let request = self.lambda.update_function_url_config().function_name(place.name);
+            let request =
+                self.lambda().await.update_function_url_config().function_name(place.name);
             request
                 .set_qualifier(place.qualifier())
                 .auth_type(auth_type)
@@ -60,7 +61,8 @@ impl Session {
                 .send()
                 .await?;
         } else {
-            let request = self.lambda.create_function_url_config().function_name(place.name);
+            let request =
+                self.lambda().await.create_function_url_config().function_name(place.name);
             let cors = (url.cors != Cors::default()).then_some(cors);
             request
                 .set_qualifier(place.qualifier())

@@ -9,6 +9,7 @@ use std::process::ExitCode;
 use anyhow::{Context, bail};
 
 use self::survey::Surveyor;
+use super::pace::Share;
 use super::validate::Input;
 use crate::controller::{call, cluster_uid};
 
@@ -40,6 +41,8 @@ pub struct Args {
     /// The operator's region, for objects that name none [default: that of your AWS settings]
     #[arg(long)]
     region: Option<String>,
+    #[command(flatten)]
+    share: Share,
 }
 
 pub async fn run(args: &Args) -> anyhow::Result<ExitCode> {
@@ -66,8 +69,8 @@ pub async fn run(args: &Args) -> anyhow::Result<ExitCode> {
         default_cluster_id = cluster_uid(client).await.ok();
     }
 
-    let aws = super::aws(args.region.as_deref()).await?;
-    let mut surveyor = Surveyor::new(args, &files, &aws, default_cluster_id);
+    let aws = super::aws(args.region.as_deref(), args.share.aws_quota_percent).await?;
+    let surveyor = Surveyor::new(args, &files, &aws, default_cluster_id);
     let mut previews = Vec::new();
     // Layers first, as functions need to know what becomes of them.
     for kind in ["LambdaLayer", "LambdaFunction"] {

@@ -1,6 +1,6 @@
 //! A plan, step by step and field by field. This is also the shape of `-o json`, which is public.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -252,8 +252,8 @@ fn compare(changes: &mut Vec<Change>, field: &str, from: &Value, to: &Value) {
     }
     if [from, to].iter().all(|side| side.is_object() || side.is_null()) {
         let keys =
-            [from, to].into_iter().filter_map(Value::as_object).flatten().map(|(key, _)| (key, ()));
-        for key in keys.collect::<BTreeMap<_, _>>().into_keys() {
+            [from, to].into_iter().filter_map(Value::as_object).flatten().map(|(key, _)| key);
+        for key in keys.collect::<BTreeSet<_>>() {
             let [from, to] = [from, to].map(|side| side.get(key).unwrap_or(&Value::Null));
             compare(changes, format!("{field}.{key}").trim_start_matches('.'), from, to);
         }

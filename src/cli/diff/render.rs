@@ -37,7 +37,7 @@ pub fn render(
     let mut text = String::new();
     match format {
         Format::Json => {
-            writeln!(text, "{:#}", json!({"objects": previews, "askedCluster": asked_a_cluster}))?
+            writeln!(text, "{:#}", json!({"objects": previews, "askedCluster": asked_a_cluster}))?;
         }
         Format::Text => {
             let colour = std::io::stdout().is_terminal()

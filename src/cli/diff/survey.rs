@@ -4,6 +4,7 @@ use k8s_openapi::jiff::Timestamp;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use tokio::time::Instant;
 
 use super::Args;
 use super::preview::Preview;
@@ -12,7 +13,7 @@ use crate::api::function::{FunctionSpec, Lifecycle};
 use crate::api::layer::{LambdaLayer, LayerSpec, LayerStatus};
 use crate::api::status::{FunctionStatus, Inventory, Location};
 use crate::aws::{Aws, Session};
-use crate::cli::pace::Pace;
+use crate::cli::pace::patiently;
 use crate::controller::{Access, parse, suspended};
 use crate::manifest::{Document, Files, InNamespace};
 use crate::model::grant::{Name, Request};
@@ -22,22 +23,15 @@ use crate::model::problem::{Problem, Reason};
 use crate::model::rollout::Occasion;
 use crate::model::step::Subject;
 use crate::report::{self, Moment};
-use crate::resolve::{self, Expanded, HashCache, ObjectId, Sources};
+use crate::resolve::{self, Artifacts, Expanded, ObjectId, Sources};
 use crate::survey;
 
-/// A function with aliases takes several calls, and Lambda allows 15 a second.
-const OBJECTS_A_SECOND: u32 = 5;
-
 pub struct Surveyor<'a> {
-    inputs: Inputs<'a>,
-    pace: Pace,
-}
-
-struct Inputs<'a> {
     args: &'a Args,
     files: &'a Files,
     aws: &'a Aws,
-    hashes: HashCache,
+    artifacts: Artifacts,
+    began: Instant,
     default_cluster_id: Option<String>,
 }
 
@@ -61,22 +55,35 @@ impl<'a> Surveyor<'a> {
         aws: &'a Aws,
         default_cluster_id: Option<String>,
     ) -> Self {
-        let inputs = Inputs { args, files, aws, hashes: HashCache::default(), default_cluster_id };
-        Self { inputs, pace: Pace::new(OBJECTS_A_SECOND) }
+        Self {
+            args,
+            files,
+            aws,
+            artifacts: Artifacts::default(),
+            began: Instant::now(),
+            default_cluster_id,
+        }
     }
 
-    pub async fn preview(&mut self, document: &Document) -> Preview {
-        let blank = || Preview::of(document, &self.inputs.files.namespace);
+    pub async fn preview(&self, document: &Document) -> Preview {
+        let blank = || Preview::of(document, &self.files.namespace);
         let attempt = async || {
             let mut preview = blank();
-            self.inputs.fill(document, &mut preview).await?;
+            self.fill(document, &mut preview).await?;
             preview.throttled.take().map_or(Ok(preview), Err)
         };
-        self.pace.call(attempt).await.unwrap_or_else(|problem| blank().cut_short(&problem))
+        patiently(attempt).await.unwrap_or_else(|problem| blank().cut_short(&problem))
     }
-}
 
-impl Inputs<'_> {
+    fn sources<'b>(&'b self, object: &'b Candidate) -> Sources<'b, InNamespace<'b>> {
+        Sources {
+            cluster: &object.cluster,
+            aws: &object.aws,
+            artifacts: &self.artifacts,
+            fresh_since: self.began,
+        }
+    }
+
     async fn fill(&self, document: &Document, preview: &mut Preview) -> Result<(), Problem> {
         let key =
             (document.namespace(&self.files.namespace).to_owned(), document.name().to_owned());
@@ -96,7 +103,7 @@ impl Inputs<'_> {
         Ok(())
     }
 
-    async fn locate<'a>(&'a self, document: &'a Document) -> Result<Candidate<'a>, Problem> {
+    async fn locate(&self, document: &'a Document) -> Result<Candidate<'a>, Problem> {
         let (name, namespace) = (document.name(), document.namespace(&self.files.namespace));
         let (spec, cluster) =
             (document.object.get("spec").unwrap_or(&Value::Null), self.files.within(namespace));
@@ -188,8 +195,7 @@ impl Inputs<'_> {
         let live = aws.function(&location.name).await?;
         let tag = live.as_ref().and_then(|live| live.marks.as_ref().ok()?.owner.as_deref());
         let identity = (location.clone(), self.owner(object, tag));
-        let (sources, status) =
-            (Sources { cluster, aws, hashes: &self.hashes }, object.status::<FunctionStatus>());
+        let (sources, status) = (self.sources(object), object.status::<FunctionStatus>());
         let requests = status.inventory.handled.clone().unwrap_or_default();
         let occasion = Occasion {
             now: Timestamp::now(),
@@ -212,7 +218,7 @@ impl Inputs<'_> {
             let message = "its versions are known by the cluster's id: pass --cluster-id";
             return Err(Reason::DependencyMissing.because(message).unsure());
         }
-        let sources = Sources { cluster: &object.cluster, aws: &object.aws, hashes: &self.hashes };
+        let sources = self.sources(object);
         let (spec, status) = (parse::<LayerSpec>(object.spec)?, object.status::<LayerStatus>());
         let identity = (object.location.clone(), self.owner(object, None));
         let plan = survey::layer(&sources, &spec, identity, status.clone(), false).await?;

@@ -1,14 +1,46 @@
-//! Telling a change that was made in AWS from one that was asked for.
+//! Noticing a change that was made in AWS, and telling it from one that was asked for.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::Pass;
 use crate::api::function::FunctionSpec;
+use crate::aws::Session;
 use crate::model::function::{Desired, Live};
+use crate::model::outcome::Outcome;
 use crate::model::plan::Plan;
+use crate::model::problem::Class;
 use crate::plan::PUBLISH;
 
 impl Pass<'_> {
+    /// Whoever changed the code may have changed the artifact too, after another pass looked at it.
+    pub(super) fn distrust_look_ups_after_drift(&mut self, live: Option<&Live>) {
+        let status = &self.object.status;
+        if status.health.is_ready_at(self.moment.generation)
+            && shown(live) != status.code.code_sha256
+        {
+            self.memory.fresh_since = None;
+        }
+    }
+
+    /// A function that is being worked on changes for that reason, and is looked at again anyway.
+    pub(super) fn leave_to_the_sweep(
+        &self,
+        aws: &Session,
+        name: &str,
+        live: Option<&Live>,
+        outcome: &Outcome,
+    ) {
+        let is_at_rest = outcome
+            .problems()
+            .iter()
+            .all(|problem| problem.class() != Class::Progress || !problem.polled);
+        if let Some(live) =
+            live.filter(|_| is_at_rest && self.context.settings.drift_interval.is_some())
+        {
+            self.context.sightings.note(self.object.key, aws, name, &live.revision);
+        }
+    }
+
     /// The pending paths that differ although nothing that they come from has changed.
     pub(super) fn drifted(
         &mut self,
@@ -32,7 +64,7 @@ impl Pass<'_> {
         if !status.health.is_ready_at(self.moment.generation) {
             return Vec::new();
         }
-        let shown = live.and_then(|live| Some(live.code.spell(live.code.digest?)));
+        let shown = shown(live);
         let mut paths = plan.pending_changes();
         // A reference can change any field while the generation stays.
         if has_references && !same_inputs {
@@ -48,4 +80,8 @@ impl Pass<'_> {
         paths.retain(|path| !plan.inventory.unconfirmed.contains(path));
         paths
     }
+}
+
+fn shown(live: Option<&Live>) -> Option<String> {
+    live.and_then(|live| Some(live.code.spell(live.code.digest?)))
 }

@@ -16,7 +16,6 @@ use crate::api::status::FunctionStatus;
 use crate::model::outcome::Outcome;
 use crate::model::problem::Problem;
 use crate::model::rollout::Occasion;
-use crate::resolve::Sources;
 use crate::survey::{self, Survey};
 
 type Pass<'a> = pass::Pass<'a, FunctionStatus>;
@@ -47,7 +46,8 @@ impl Reconcile for FunctionStatus {
 
         let live = aws.function(&location.name).await?;
         let reader = Reader { context: pass.context, key: pass.object.key };
-        let sources = Sources { cluster: &reader, aws: &aws, hashes: &pass.context.hashes };
+        pass.distrust_look_ups_after_drift(live.as_ref());
+        let sources = pass.sources(&reader, &aws);
         let identity = (location, pass.object.owner());
         let occasion = Occasion {
             now: pass.moment.now,
@@ -65,6 +65,7 @@ impl Reconcile for FunctionStatus {
         let drifted = pass.drifted(&spec.spec, &desired, live, &plan);
         let mut outcome = pass.apply(&aws, &desired.location, live, plan, drifted).await?;
         pass.write_outputs(&spec.spec, &mut outcome).await;
+        pass.leave_to_the_sweep(&aws, &desired.location.name, live, &outcome);
         Ok(outcome)
     }
 

@@ -27,6 +27,7 @@ pub enum AlarmState {
     InsufficientData,
 }
 
+#[derive(Clone)]
 pub struct Alarm {
     /// As in `AlarmTypes`.
     kind: &'static str,

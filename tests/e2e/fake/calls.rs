@@ -1,9 +1,10 @@
 //! The log of calls that arrived over HTTP, from every account and Region.
 
-use std::{fmt, time::Instant};
+use std::fmt;
 
 use axum::http::HeaderMap;
 use serde_json::Value;
+use tokio::time::Instant;
 
 use super::{FakeAws, Service, server};
 
@@ -61,6 +62,10 @@ impl fmt::Debug for Call {
 impl FakeAws {
     pub fn calls(&self) -> Vec<Call> {
         self.calls_where(|_| true)
+    }
+
+    pub fn last_call(&self) -> Option<Call> {
+        self.world().calls.last().cloned()
     }
 
     pub fn calls_to(&self, operation: &str) -> Vec<Call> {

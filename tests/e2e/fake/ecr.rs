@@ -23,7 +23,7 @@ const MANIFEST: &str = "application/vnd.oci.image.manifest.v1+json";
 const LAYER: &str = "application/vnd.oci.image.layer.v1.tar+gzip";
 const ATTESTATION: &str = "application/vnd.in-toto+json";
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Repository {
     /// By digest, which is that of the compact JSON.
     manifests: HashMap<String, Value>,

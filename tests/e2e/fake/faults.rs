@@ -70,7 +70,7 @@ impl Refusal {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Faults {
     hooks: Vec<(Filter, Hook)>,
     delays: Vec<(Filter, Duration)>,
@@ -101,7 +101,7 @@ fn firing<T: Clone>(rules: &mut [(Filter, T)], request: &Request) -> impl Iterat
     rules.iter_mut().filter_map(|(filter, effect)| filter.fires(request).then(|| effect.clone()))
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Filter {
     operation: Option<String>,
     resource: Option<String>,

@@ -10,7 +10,7 @@ use super::{
     wire::{Error, Request, Result, Service},
 };
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Iam {
     /// By ARN.
     pub roles: HashMap<String, Role>,
@@ -19,13 +19,14 @@ pub struct Iam {
     pub lifetime: Option<Duration>,
 }
 
+#[derive(Clone)]
 pub struct Role {
     pub account: String,
     pub trusts: Trust,
     pub lacks: HashSet<Permission>,
 }
 
-#[derive(PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub enum Trust {
     Lambda,
     Callers { external_id: Option<String> },
@@ -42,11 +43,13 @@ pub enum Permission {
     Destinations,
 }
 
+#[derive(Clone)]
 pub struct Key {
     pub account: String,
     pub session: Option<Session>,
 }
 
+#[derive(Clone)]
 pub struct Session {
     pub arn: String,
     pub token: String,

@@ -35,6 +35,7 @@ const RETENTIONS: &[u64] = &[
 
 type Tags = BTreeMap<String, String>;
 
+#[derive(Clone)]
 pub struct LogGroup {
     /// Its entry in DescribeLogGroups.
     view: Value,

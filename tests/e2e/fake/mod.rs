@@ -28,6 +28,7 @@ mod lambda;
 mod logs;
 mod paging;
 mod quirks;
+mod quotas;
 mod s3;
 mod server;
 mod sts;
@@ -76,13 +77,27 @@ struct Shared {
 impl FakeAws {
     pub async fn start() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let shared = Arc::new(Shared {
-            endpoint: format!("http://{}", listener.local_addr().unwrap()),
-            world: Mutex::default(),
-            wake: watch::Sender::new(()),
-        });
-        server::spawn(listener, &shared);
-        Self { shared, scope: Scope::new(ACCOUNT, REGION) }
+        let aws =
+            Self::holding(format!("http://{}", listener.local_addr().unwrap()), World::default());
+        server::spawn(listener, &aws.shared);
+        aws
+    }
+
+    /// With no server: requests come through [`Self::take`].
+    pub fn in_process() -> Self {
+        Self::holding("http://127.0.0.1:1".into(), World::default())
+    }
+
+    /// A copy that goes its own way, in process.
+    pub fn fork(&self) -> Self {
+        let mut world = self.world();
+        (world.calls, world.cleared_calls) = Default::default();
+        Self::holding(self.endpoint(), world.clone())
+    }
+
+    fn holding(endpoint: String, world: World) -> Self {
+        let shared = Shared { endpoint, world: Mutex::new(world), wake: watch::Sender::new(()) };
+        Self { shared: Arc::new(shared), scope: Scope::new(ACCOUNT, REGION) }
     }
 
     /// The value for `AWS_ENDPOINT_URL`.

@@ -21,11 +21,15 @@ pub fn page(
     let size = quirks.page_size.map_or(size, |cap| cap.clamp(1, size));
     let mut rest: Vec<_> = all.into_iter().collect();
     if let Some(token) = token {
-        let after = hex::decode(token.strip_prefix("after-")?).ok()?;
+        let after = last_key(token)?;
         rest.retain(|(key, _)| key.as_bytes() > after.as_slice());
     }
     rest.sort_by(|a, b| a.0.cmp(&b.0));
     let next = (rest.len() > size).then(|| format!("after-{}", hex::encode(&rest[size - 1].0)));
     let items = rest.into_iter().take(size).map(|(_, item)| item).collect();
     Some(Page { items, next })
+}
+
+pub fn last_key(token: &str) -> Option<Vec<u8>> {
+    hex::decode(token.strip_prefix("after-")?).ok()
 }

@@ -5,6 +5,8 @@ use std::time::Duration;
 #[derive(Clone, Debug)]
 #[expect(clippy::struct_excessive_bools, reason = "independent switches")]
 pub struct Quirks {
+    /// Lambda's quotas on calls hold.
+    pub quotas: bool,
     /// How long a create stays `Pending` and an update `InProgress`, and likewise for versions,
     /// provisioned concurrency and mappings.
     pub settle_delay: Duration,
@@ -90,6 +92,7 @@ pub enum Revival {
 impl Default for Quirks {
     fn default() -> Self {
         Self {
+            quotas: false,
             settle_delay: Duration::from_millis(150),
             invisible_after_create: Duration::ZERO,
             deletion_lingers: Duration::ZERO,

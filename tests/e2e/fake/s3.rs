@@ -15,6 +15,7 @@ use super::{
 pub const OPERATIONS: &[Operation] =
     &[Operation::read("HeadObject", "HEAD", read), Operation::read("GetObject", "GET", read)];
 
+#[derive(Clone)]
 pub struct Bucket {
     pub scope: Scope,
     pub versioned: bool,
@@ -23,12 +24,14 @@ pub struct Bucket {
     keys: HashMap<String, Vec<Version>>,
 }
 
+#[derive(Clone)]
 struct Version {
     id: Option<String>,
     /// None for a delete marker.
     stored: Option<Stored>,
 }
 
+#[derive(Clone)]
 pub struct Stored {
     pub object: Object,
     pub blob: Blob,

@@ -2,7 +2,7 @@
 
 use std::{
     sync::{Arc, Weak},
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use axum::{
@@ -14,12 +14,12 @@ use axum::{
     serve::ListenerExt,
 };
 use serde_json::Value;
-use tokio::{net::TcpListener, sync::watch};
+use tokio::{net::TcpListener, sync::watch, time::Instant};
 
 use super::{
     ACCOUNT, Call, FakeAws, REGION, Shared, alarms, cbor, ecr,
     faults::Interference,
-    lambda, logs, s3, sts,
+    lambda, logs, quotas, s3, sts,
     wire::{self, Error, Operation, Request, Service},
     world::Scope,
 };
@@ -64,9 +64,33 @@ pub fn assert_known(name: &str) {
     assert!(known, "the fake has no operation {name}");
 }
 
+/// No response is a connection that is cut.
 enum Answer {
-    After(Duration, Response),
+    After(Duration, Option<Response>),
     Never(watch::Receiver<()>),
+}
+
+impl Answer {
+    async fn arrive(self) -> Option<Response> {
+        match self {
+            Self::After(delay, response) => {
+                tokio::time::sleep(delay).await;
+                response
+            }
+            Self::Never(mut wake) => wake.changed().await.ok().and(None),
+        }
+    }
+}
+
+impl FakeAws {
+    /// Takes a request with no socket. It is carried out before this returns, and answered later.
+    pub fn take(
+        &self,
+        parts: &Parts,
+        body: &Bytes,
+    ) -> impl Future<Output = Option<Response>> + use<> {
+        answer(self.shared.clone(), parts, body).arrive()
+    }
 }
 
 async fn serve(State(shared): State<Weak<Shared>>, request: extract::Request) -> Response {
@@ -75,16 +99,7 @@ async fn serve(State(shared): State<Weak<Shared>>, request: extract::Request) ->
         return cut_connection();
     };
     // `answer` consumes the handle, so that a waiting call does not keep the server alive.
-    match answer(shared, &parts, &body) {
-        Answer::After(delay, response) => {
-            tokio::time::sleep(delay).await;
-            response
-        }
-        Answer::Never(mut wake) => {
-            wake.changed().await.ok();
-            cut_connection()
-        }
-    }
+    answer(shared, &parts, &body).arrive().await.unwrap_or_else(cut_connection)
 }
 
 fn answer(shared: Arc<Shared>, parts: &Parts, body: &Bytes) -> Answer {
@@ -98,7 +113,7 @@ fn answer(shared: Arc<Shared>, parts: &Parts, body: &Bytes) -> Answer {
         let what = what.trim_end();
         aws.world().unimplemented.push(what.to_owned());
         let error = Error::unimplemented(what).render(service.unwrap_or(Service::Lambda));
-        return Answer::After(Duration::ZERO, error);
+        return Answer::After(Duration::ZERO, Some(error));
     };
     request.operation = operation.name;
     request.scope.account = aws.world().iam.account_of(&request.access_key);
@@ -123,6 +138,7 @@ fn answer(shared: Arc<Shared>, parts: &Parts, body: &Bytes) -> Answer {
         Some(Interference::DropReply) | None => world
             .iam
             .authenticate(service, &request)
+            .and_then(|()| quotas::check(&mut world, service, &request))
             .and_then(|()| lambda::overlap::check(&mut world, operation, &request))
             .and_then(|()| (operation.handler)(&mut world, &request)),
     };
@@ -131,7 +147,7 @@ fn answer(shared: Arc<Shared>, parts: &Parts, body: &Bytes) -> Answer {
         delay += lambda::overlap::begin(&mut world, operation, &request);
     }
     world.settle();
-    let mut response = result.unwrap_or_else(|error| {
+    let response = result.unwrap_or_else(|error| {
         if error.status == 501 {
             let what = format!("{}: {}", operation.name, error.message);
             world.unimplemented.push(what);
@@ -141,10 +157,8 @@ fn answer(shared: Arc<Shared>, parts: &Parts, body: &Bytes) -> Answer {
     });
     call.status = Some(response.status().as_u16());
     world.calls.push(call);
-    if matches!(interference, Some(Interference::DropReply)) {
-        response = cut_connection();
-    }
-    Answer::After(delay, response)
+    let is_dropped = matches!(interference, Some(Interference::DropReply));
+    Answer::After(delay, (!is_dropped).then_some(response))
 }
 
 /// Only the credential scope of the signature is read: `key/date/region/service/aws4_request`.

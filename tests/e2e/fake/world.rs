@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::{
     Call, Quirks, alarms::Alarm, ecr::Repository, faults::Faults, iam::Iam, lambda, logs::LogGroup,
-    s3::Bucket,
+    quotas::Allowances, s3::Bucket,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -24,7 +24,7 @@ impl Scope {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct World {
     pub regions: HashMap<Scope, Region>,
     /// By name, which is unique across accounts and Regions.
@@ -58,12 +58,13 @@ impl World {
 }
 
 /// What one account has in one Region.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Region {
     pub lambda: lambda::Lambda,
     pub repositories: HashMap<String, Repository>,
     pub log_groups: BTreeMap<String, LogGroup>,
     pub alarms: BTreeMap<String, Alarm>,
+    pub allowances: Allowances,
 }
 
 pub fn random_hex(digits: usize) -> String {

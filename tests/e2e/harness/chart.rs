@@ -38,6 +38,7 @@ pub fn container(objects: &[Value]) -> Value {
 pub async fn install(client: &Client, namespace: &str, values: Value) -> Value {
     let ours = json!({
         "namespaces": [namespace], "clusterId": CLUSTER_ID, "log": {"level": "debug"},
+        "aws": {"quotaPercent": 10_000}, "driftInterval": "0s",
         "crds": {"install": false}, "rbac": {"aggregate": false},
     });
     let objects = render(&system_namespace(namespace), with(ours, values)).await;

@@ -6,11 +6,13 @@
 pub mod chart;
 mod cluster;
 mod command;
-mod invariants;
+mod everything;
 mod objects;
 mod operator;
 pub mod policy;
 mod private;
+mod record;
+mod rules;
 mod specs;
 
 use std::ops::Deref;
@@ -21,19 +23,15 @@ use serde_json::{Value, json};
 pub use self::chart::RELEASE;
 pub use self::cluster::{Output, client_of, kubectl, run, system_namespace};
 pub use self::command::*;
-pub use self::invariants::condition;
-pub use self::objects::{ACCOUNT, FUNCTION, LAYER, Objects};
+pub use self::everything::{everything, picture};
+pub use self::objects::Objects;
 pub use self::operator::Operator;
 pub use self::private::{Cable, PrivateCluster};
+pub use self::rules::condition;
 pub use self::specs::*;
 use crate::fake::FakeAws;
 
 pub const CLUSTER_ID: &str = "test";
-pub const OWNER_TAG: &str = "lambda-operator.dev/owner";
-pub const PAUSED_TAG: &str = "lambda-operator.dev/paused";
-
-/// Every secret value in a test contains this, and no output may.
-pub const SECRET: &str = "s3cr3t";
 
 pub const DEADLINE: Duration = Duration::from_secs(90);
 
@@ -74,7 +72,7 @@ impl World {
         let container = chart::install(&client, &namespace, values).await;
         let aws = FakeAws::start().await;
         aws.add_role("app");
-        let record = invariants::watch(&client, &namespace, &aws).await;
+        let record = record::watch(&client, &namespace, &aws).await;
         let kubeconfig =
             chart::kubeconfig(&client, &cluster::kubeconfig(), &system_namespace(&namespace)).await;
         Self {

@@ -9,12 +9,8 @@ use kube::{Api, Client};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use super::invariants::Record;
-use super::{condition, eventually};
-
-pub const FUNCTION: &str = "LambdaFunction";
-pub const LAYER: &str = "LambdaLayer";
-pub const ACCOUNT: &str = "AWSAccount";
+use super::record::Record;
+use super::{ACCOUNT, condition, eventually};
 
 pub fn api(client: &Client, namespace: &str, kind: &str) -> Api<DynamicObject> {
     let resource = ApiResource::from_gvk(&GroupVersionKind::gvk(

@@ -4,6 +4,16 @@ use serde_json::{Value, json};
 
 use crate::fake::{Checksum, FakeAws, Object, base64_of, zip_of};
 
+pub const FUNCTION: &str = "LambdaFunction";
+pub const LAYER: &str = "LambdaLayer";
+pub const ACCOUNT: &str = "AWSAccount";
+
+pub const OWNER_TAG: &str = "lambda-operator.dev/owner";
+pub const PAUSED_TAG: &str = "lambda-operator.dev/paused";
+
+/// Every secret value in a test contains this, and no output may.
+pub const SECRET: &str = "s3cr3t";
+
 pub const ROLE: &str = "arn:aws:iam::111122223333:role/app";
 pub const BUCKET: &str = "artifacts";
 

@@ -8,6 +8,7 @@ use aws_sdk_lambda::types::EventSourceMappingConfiguration as Listed;
 use super::Place;
 use crate::aws::Session;
 use crate::aws::error::Fault;
+use crate::aws::listing::{every_page, page};
 use crate::model::attachment::{Attachment, Existing, Found};
 use crate::model::mapping::Mapping;
 use crate::model::owner::OWNER_TAG;
@@ -21,8 +22,12 @@ impl Session {
         qualifier: Option<&str>,
     ) -> Result<Vec<Listed>, Fault> {
         let target = target(name, qualifier);
-        let request = self.lambda.list_event_source_mappings().function_name(&target);
-        let mut all = request.into_paginator().items().send().try_collect().await?;
+        let mut all = every_page(|marker| async {
+            let request = self.lambda().await.list_event_source_mappings().function_name(&target);
+            let answer = request.set_marker(marker).send().await?;
+            Ok::<_, Fault>(page(answer.event_source_mappings, answer.next_marker))
+        })
+        .await?;
         all.retain(|mapping| {
             mapping.function_arn().is_some_and(|arn| arn.ends_with(&format!(":function:{target}")))
         });
@@ -41,7 +46,8 @@ impl Session {
         {
             // A list leaves out filters that are encrypted.
             if listed.kms_key_arn().is_some_and(|arn| !arn.is_empty()) {
-                let request = self.lambda.get_event_source_mapping().set_uuid(listed.uuid.clone());
+                let request =
+                    self.lambda().await.get_event_source_mapping().set_uuid(listed.uuid.clone());
                 let Some(whole) = place.found(request.send().await)? else { continue };
                 (listed.filter_criteria, listed.filter_criteria_error) =
                     (whole.filter_criteria, whole.filter_criteria_error);
@@ -62,7 +68,8 @@ impl Session {
     pub(super) async fn mapping_tag(&self, place: Place<'_>, found: &Found) -> Lookup<Existing> {
         let Some((mapping, key)) = place.key.tagged_mapping() else { return Ok(None) };
         let Some(mapping) = found.get(&mapping)? else { return Ok(None) };
-        let answer = place.found(self.lambda.list_tags().resource(&mapping.arn).send().await)?;
+        let answer =
+            place.found(self.lambda().await.list_tags().resource(&mapping.arn).send().await)?;
         Ok(answer
             .and_then(|answer| answer.tags?.remove(key))
             .map(|value| Attachment::Tag(value).into()))
@@ -77,13 +84,21 @@ impl Session {
     ) -> Result<(), Fault> {
         let target = target(place.name, mapping.qualifier.as_deref());
         if let Some(Existing { value: Attachment::Mapping(live), handle, .. }) = over {
-            let request =
-                self.lambda.update_event_source_mapping().uuid(handle).function_name(target);
+            let request = self
+                .lambda()
+                .await
+                .update_event_source_mapping()
+                .uuid(handle)
+                .function_name(target);
             write::update(request, &mapping.settings, &live.settings).send().await?;
         } else {
             let mark = owner.map(|owner| [(OWNER_TAG.to_owned(), owner.to_owned())].into());
-            let request =
-                self.lambda.create_event_source_mapping().function_name(target).set_tags(mark);
+            let request = self
+                .lambda()
+                .await
+                .create_event_source_mapping()
+                .function_name(target)
+                .set_tags(mark);
             write::create(request, &mapping.settings, &mapping.defaults().settings).send().await?;
         }
         Ok(())

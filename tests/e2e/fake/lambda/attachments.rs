@@ -25,7 +25,7 @@ pub enum Slow {
     Mappings,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Attachments {
     pub versions: BTreeMap<String, Version>,
     /// The newest version's number, and the configuration of `$LATEST` that it was made from.

@@ -3,7 +3,7 @@
 //! Nothing here is logged as a call or meets a fault. A change is validated like any other, and
 //! panics if it is refused. It first ends the function's work in progress, and then settles at once.
 
-use std::time::Instant;
+use tokio::time::Instant;
 
 use serde_json::{Value, json};
 

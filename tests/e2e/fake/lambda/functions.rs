@@ -1,9 +1,10 @@
 //! Creating, reading, updating and deleting functions.
 
-use std::{collections::BTreeMap, time::Instant};
+use std::collections::BTreeMap;
 
 use axum::response::Response;
 use serde_json::{Value, json};
+use tokio::time::Instant;
 
 use super::{
     code::Code,
@@ -15,6 +16,7 @@ use super::{
 };
 use crate::fake::{
     faults::Fate,
+    paging,
     wire::{Error, Request, Result, json_reply, no_content, text},
     world::World,
 };
@@ -77,7 +79,10 @@ pub fn list(world: &mut World, request: &Request) -> Result<Response> {
     }
     let quirks = world.quirks.clone();
     let functions = world.region(&request.scope).lambda.functions.values();
-    let all = functions.map(|function| (function.name.clone(), function.summary(&quirks)));
+    // Only those that can be on the page are spelt out, as there may be thousands.
+    let after = request.parameter("Marker").and_then(paging::last_key).unwrap_or_default();
+    let rest = functions.skip_while(|function| function.name.as_bytes() <= after.as_slice());
+    let all = rest.take(51).map(|function| (function.name.clone(), function.summary(&quirks)));
     listing::reply(request, &quirks, "Functions", listing::CAPPED, all)
 }
 

@@ -33,7 +33,7 @@ pub struct Invocation {
 }
 
 /// The maps are keyed by `CodeSha256` or by `name:version`.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Behaviour {
     errors: HashMap<String, String>,
     replies: HashMap<String, Value>,

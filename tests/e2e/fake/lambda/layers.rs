@@ -32,6 +32,7 @@ static SHAPES: Table = LazyLock::new(|| vec![
     ("OrganizationId", vec![pattern("o-[a-z0-9]{10,32}")]),
 ]);
 
+#[derive(Clone)]
 pub struct Layer {
     pub unzipped_size: u64,
     pub code_size: u64,

@@ -2,10 +2,11 @@
 
 use std::{
     collections::{BTreeMap, HashMap},
-    time::{Duration, Instant, SystemTime},
+    time::{Duration, SystemTime},
 };
 
 use serde_json::Value;
+use tokio::time::Instant;
 
 use super::{Unreadable, attachments::Attachments, check_revision, code::Code, conflict};
 use crate::fake::{
@@ -14,6 +15,7 @@ use crate::fake::{
     world::uuid,
 };
 
+#[derive(Clone)]
 pub struct Function {
     pub name: String,
     pub arn: String,
@@ -56,6 +58,7 @@ pub struct Reason {
     pub text: String,
 }
 
+#[derive(Clone)]
 enum Work {
     Create {
         failure: Option<Reason>,
@@ -176,6 +179,11 @@ impl Function {
             self.state = Status::new("Deleting", None);
             self.work = Some((Instant::now() + linger, Work::Delete));
         }
+    }
+
+    /// Whether time can change nothing about it.
+    pub fn is_at_rest(&self) -> bool {
+        self.work.is_none() && self.newly_run.is_empty() && self.attached.versions.is_empty()
     }
 
     pub fn is_due(&self) -> bool {

@@ -3,10 +3,11 @@
 //! A request passes `mapping_settings` (echoes) and `mapping_rules` (limits), both of which depend
 //! on the kind of source, described in `sources`.
 
-use std::time::{Instant, SystemTime};
+use std::time::SystemTime;
 
 use axum::response::Response;
 use serde_json::{Value, json};
+use tokio::time::Instant;
 
 use super::{
     conflict, destinations, invalid,
@@ -29,6 +30,7 @@ use crate::fake::{
     world::{World, uuid},
 };
 
+#[derive(Clone)]
 pub struct Mapping {
     /// EventSourceMappingConfiguration, with an update's values from the moment it is accepted.
     pub settings: Value,

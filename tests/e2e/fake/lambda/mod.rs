@@ -43,8 +43,10 @@ mod view;
 
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
-    time::{Instant, SystemTime},
+    time::SystemTime,
 };
+
+use tokio::time::Instant;
 
 pub use self::{
     attachments::Slow,
@@ -56,7 +58,7 @@ pub use self::{
 use super::{Quirks, time::timestamp, wire::Error};
 use lifecycle::Function;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Lambda {
     functions: BTreeMap<String, Function>,
     /// The last version number given out under each name, whether or not the function remains.
@@ -85,6 +87,9 @@ impl Lambda {
     pub fn settle(&mut self, quirks: &Quirks) {
         let is_free = |name: &str, part| !self.held_parts.contains(&(name.to_owned(), part));
         self.functions.retain(|name, function| {
+            if function.is_at_rest() {
+                return true;
+            }
             let due = function.is_due() && !self.held.contains(name);
             let exists = !due || function.finish();
             if is_free(name, Slow::Versions) {

@@ -3,7 +3,8 @@
 //! A write takes effect at once, but is answered only after `Quirks::write_duration`. So a caller
 //! that waits for each reply is never refused.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+use tokio::time::Instant;
 
 use super::conflict;
 use crate::fake::{

@@ -12,7 +12,7 @@ const SIZE_LIMIT: usize = 20_480;
 
 pub const NO_POLICY: &str = "No policy is associated with the given resource.";
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Policy {
     pub statements: Vec<Value>,
     /// Its own, apart from the function's.

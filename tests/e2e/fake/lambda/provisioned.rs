@@ -1,9 +1,10 @@
 //! Provisioned concurrency, on a version or an alias.
 
-use std::time::{Instant, SystemTime};
+use std::time::SystemTime;
 
 use axum::response::Response;
 use serde_json::{Value, json};
+use tokio::time::Instant;
 
 use super::{
     Function,
@@ -23,6 +24,7 @@ const MEMBER: &str = "ProvisionedConcurrentExecutions";
 const UNPUBLISHED: &str =
     "Provisioned Concurrency Configs cannot be applied to unpublished function versions.";
 
+#[derive(Clone)]
 pub struct Allocation {
     pub requested: u64,
     /// Keeps its old value until the work is done.

@@ -1,9 +1,10 @@
 //! The small settings with calls of their own: runtime management, recursion and scaling.
 
-use std::{sync::LazyLock, time::Instant};
+use std::sync::LazyLock;
 
 use axum::response::Response;
 use serde_json::{Value, json};
+use tokio::time::Instant;
 
 use super::{
     Function, invalid,
@@ -24,6 +25,7 @@ static SHAPES: Table = LazyLock::new(|| vec![
     ("FunctionScalingConfig.*", vec![Rule::Range(0, 15_000)]),
 ]);
 
+#[derive(Clone)]
 pub struct Scaling {
     requested: Value,
     /// What stays applied until `due`.

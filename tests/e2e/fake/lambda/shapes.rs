@@ -12,6 +12,7 @@ use crate::fake::wire::{Error, Result, items};
 /// Paths, as in `RULES`, with what must hold there.
 pub type Table = LazyLock<Vec<(&'static str, Vec<Rule>)>>;
 
+#[derive(Clone)]
 pub enum Rule {
     /// Present whenever its parent is.
     Required,

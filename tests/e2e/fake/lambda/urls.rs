@@ -1,12 +1,10 @@
 //! Function URLs, which neither add nor remove any permission.
 
-use std::{
-    sync::LazyLock,
-    time::{Instant, SystemTime},
-};
+use std::{sync::LazyLock, time::SystemTime};
 
 use axum::response::Response;
 use serde_json::{Value, json};
+use tokio::time::Instant;
 
 use super::{
     Lambda, conflict, listing,
@@ -40,6 +38,7 @@ static SHAPES: Table = LazyLock::new(|| {
     ]
 });
 
+#[derive(Clone)]
 pub struct Url {
     /// The reply to GetFunctionUrlConfig.
     pub view: Value,

@@ -1,9 +1,10 @@
 //! Published versions: frozen copies of `$LATEST`.
 
-use std::time::{Instant, SystemTime};
+use std::time::SystemTime;
 
 use axum::response::Response;
 use serde_json::{Value, json};
+use tokio::time::Instant;
 
 use super::{
     conflict, invalid,
@@ -19,6 +20,7 @@ use crate::fake::{
     world::{World, uuid},
 };
 
+#[derive(Clone)]
 pub struct Version {
     /// Its number, or `$LATEST.PUBLISHED`.
     pub name: String,

@@ -1,0 +1,173 @@
+//! Hands out turns at a steady rate, the most pressing first, and slows down when AWS throttles.
+//!
+//! The usual crates for this have neither priorities nor a rate that can change.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tokio::sync::{mpsc, oneshot};
+use tokio::time::{Instant, sleep_until};
+
+use crate::model::priority::{Priority, Urgency};
+
+/// What is left of the rate after a 429. Those within a second of it were already on their way.
+const SLOWED_TO: f64 = 0.6;
+const SLOWEST: f64 = 0.05;
+/// The part of the share that comes back each second.
+const RECOVERY: f64 = 0.04;
+const LONGEST_PAUSE: Duration = Duration::from_mins(5);
+
+#[derive(Clone, Debug)]
+pub struct Limiter {
+    pace: Arc<Mutex<Pace>>,
+    line: mpsc::UnboundedSender<Waiter>,
+}
+
+struct Waiter {
+    since: Instant,
+    urgency: Urgency,
+    go: oneshot::Sender<()>,
+}
+
+#[derive(Debug)]
+struct Pace {
+    /// Calls a second.
+    share: f64,
+    /// How many unused turns are kept.
+    slack: f64,
+    next: Instant,
+    /// When AWS last throttled, and the rate just after that.
+    slowed: Option<(Instant, f64)>,
+}
+
+impl Limiter {
+    /// `quota` is AWS's limit in calls a second.
+    pub fn new(quota: u32, percent: u32) -> Self {
+        let share = f64::from(quota) * f64::from(percent.max(1)) / 100.0;
+        // A burst fits in what the share leaves of the quota. The least slack makes up for late timers.
+        let slack = (f64::from(quota) - share - 1.0).clamp(share / 30.0, share);
+        let pace = Arc::new(Mutex::new(Pace { share, slack, next: Instant::now(), slowed: None }));
+        let (line, arrivals) = mpsc::unbounded_channel();
+        tokio::spawn(serve(Arc::clone(&pace), arrivals));
+        Self { pace, line }
+    }
+
+    /// Cancel-safe: a waiter that has left uses no turn.
+    pub async fn turn(&self, urgency: Urgency) {
+        let (go, turn) = oneshot::channel();
+        // The line ends only with the runtime.
+        let _ = self.line.send(Waiter { since: Instant::now(), urgency, go });
+        let _ = turn.await;
+    }
+
+    pub fn throttled(&self, retry_after: Option<Duration>) {
+        let (mut pace, now) = (self.pace.lock(), Instant::now());
+        if pace.slowed.is_none_or(|(at, _)| now - at >= Duration::from_secs(1)) {
+            pace.slowed = Some((now, (pace.rate(now) * SLOWED_TO).max(pace.share * SLOWEST)));
+        }
+        pace.next = pace.next.max(now + retry_after.unwrap_or_default().min(LONGEST_PAUSE));
+    }
+}
+
+impl Pace {
+    fn rate(&self, now: Instant) -> f64 {
+        self.slowed.map_or(self.share, |(at, rate)| {
+            self.share.min(rate + self.share * RECOVERY * (now - at).as_secs_f64())
+        })
+    }
+
+    fn spend(&mut self, now: Instant) {
+        let gap = Duration::from_secs_f64(1.0 / self.rate(now));
+        let oldest = now.checked_sub(gap.mul_f64(self.slack)).unwrap_or(now);
+        self.next = self.next.max(oldest) + gap;
+    }
+}
+
+impl Waiter {
+    /// What is less pressing counts as having come later, so that nothing waits for ever.
+    fn rank(&self) -> Instant {
+        self.since
+            + Duration::from_secs(match self.urgency.get() {
+                Priority::Ongoing | Priority::Edit => 0,
+                Priority::Repair => 10,
+                Priority::Routine => 30,
+            })
+    }
+}
+
+async fn serve(pace: Arc<Mutex<Pace>>, mut arrivals: mpsc::UnboundedReceiver<Waiter>) {
+    let mut waiting = Vec::new();
+    while !waiting.is_empty() || arrivals.recv_many(&mut waiting, 1).await > 0 {
+        let next = pace.lock().next;
+        if next > Instant::now() {
+            sleep_until(next).await;
+            continue;
+        }
+        waiting.extend(std::iter::from_fn(|| arrivals.try_recv().ok()));
+        let first = waiting.iter().enumerate().min_by_key(|(_, waiter)| waiter.rank());
+        if let Some((index, _)) = first
+            && waiting.remove(index).go.send(()).is_ok()
+        {
+            pace.lock().spend(Instant::now());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::future::join_all;
+    use tokio::time::{sleep, timeout};
+
+    use super::*;
+
+    /// The seconds after which each of `count` calls, all asked for now, gets its turn.
+    async fn turns(limiter: &Limiter, priority: Priority, count: usize) -> Vec<f64> {
+        let start = Instant::now();
+        let call = async |_| {
+            limiter.turn(Urgency::new(priority)).await;
+            start.elapsed().as_secs_f64()
+        };
+        join_all((0..count).map(call)).await
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn the_whole_share_is_used_and_a_burst_stays_within_the_quota() {
+        let limiter = Limiter::new(15, 70);
+        sleep(Duration::from_mins(1)).await;
+        let times = turns(&limiter, Priority::Edit, 1050).await;
+
+        assert!((99.0..100.0).contains(&times[1049]), "{}", times[1049]);
+        assert!(times.windows(16).all(|calls| calls[15] - calls[0] >= 0.999));
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn an_edit_goes_ahead_of_resyncs_which_do_not_starve() {
+        let limiter = Limiter::new(10, 100);
+        let (_, edit) = tokio::join!(turns(&limiter, Priority::Routine, 50), async {
+            sleep(Duration::from_secs(1)).await;
+            turns(&limiter, Priority::Edit, 1).await
+        });
+        assert!(edit[0] <= 0.11, "{edit:?}");
+
+        let edit_for_ever = async |_| loop {
+            turns(&limiter, Priority::Edit, 1).await;
+        };
+        tokio::select! {
+            biased;
+            _ = timeout(Duration::from_mins(1), join_all((0..5).map(edit_for_ever))) => panic!("it starved"),
+            resync = turns(&limiter, Priority::Routine, 1) => assert!(resync[0] >= 30.0),
+        }
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_429_pauses_for_retry_after_and_slows_down_for_a_while() {
+        let limiter = Limiter::new(10, 100);
+        limiter.throttled(Some(Duration::from_secs(3)));
+        let times = turns(&limiter, Priority::Edit, 300).await;
+
+        assert!((3.0..3.1).contains(&times[0]));
+        assert!(times[10] - times[0] > 1.2);
+        assert!(times[299] - times[289] < 1.01);
+    }
+}

@@ -1,0 +1,37 @@
+//! Who goes first, in the queue and at AWS's quotas.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+/// The most pressing comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Priority {
+    /// The next step of something that has begun: an update to confirm, a rollout to guard.
+    Ongoing,
+    /// An edit, a deletion, or a change to an input.
+    Edit,
+    /// Drift, or one of the first tries after a fault.
+    Repair,
+    /// A resync, or another try at something that keeps failing.
+    Routine,
+}
+
+/// The priority of work that is running. An edit that has to wait for that work raises it.
+#[derive(Clone, Debug)]
+pub struct Urgency(Arc<Mutex<Priority>>);
+
+impl Urgency {
+    pub fn new(priority: Priority) -> Self {
+        Self(Arc::new(Mutex::new(priority)))
+    }
+
+    pub fn get(&self) -> Priority {
+        *self.0.lock()
+    }
+
+    pub fn raise(&self, to: Priority) {
+        let mut priority = self.0.lock();
+        *priority = to.min(*priority);
+    }
+}

@@ -1,0 +1,177 @@
+//! Each call of a story goes wrong in turn, in each way, and the story must end as it does with no fault.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::everything::{everything, picture};
+use super::simulate;
+use super::specs::{OWNER_TAG, SECRET, from_s3, running_file, secret_var, with};
+use super::wires::Way;
+use super::world::World;
+use crate::fake::{AlarmState, External};
+
+fn spec(w: &World) -> Value {
+    w.upload("one.zip", "one");
+    w.secret(SECRET);
+    let more = json!({"code": {"inline": null}, "env": [secret_var("PASSWORD", "db", "key")], "tags": {"team": "a"}});
+    with(with(everything(&w.aws), from_s3("one.zip")), more)
+}
+
+async fn deployed(spec: impl Fn(&World) -> Value) -> (World, Value) {
+    let w = World::new();
+    let spec = spec(&w);
+    w.apply("fn", spec.clone());
+    w.until("the first deployment", |w| w.is_ready("fn")).await;
+    (w, spec)
+}
+
+/// All that AWS holds and the object says, without ids and times.
+fn ending(w: &World) -> Value {
+    let mut object = w.object("fn").unwrap_or_default();
+    let mut status = object["status"].take();
+    let aliases = w
+        .aws
+        .aliases("fn")
+        .into_iter()
+        .map(|a| json!([a["Name"], a["FunctionVersion"], a["RoutingConfig"]]));
+    let function = w
+        .aws
+        .function("fn")
+        .map(|f| json!([f["Tags"], f["Concurrency"], running_file(&w.aws, "fn", "app.py")]));
+    let said =
+        ["codeSha256", "version", "pendingChanges", "inventory"].map(|field| status[field].take());
+    json!({
+        "attachments": picture(&w.aws), "function": function, "running": w.aws.running("fn"),
+        "versions": w.aws.version_numbers("fn"), "aliases": aliases.collect::<Vec<_>>(),
+        "status": said, "finalizers": object["metadata"]["finalizers"],
+    })
+}
+
+/// Returns the ending.
+async fn survives_every_fault(
+    start: &World,
+    act: impl Fn(&World),
+    is_over: impl Fn(&World) -> bool,
+) -> Value {
+    let run = async |fault: Option<(usize, Way)>| {
+        let w = start.fork();
+        w.state().faults =
+            Box::new(move |call| fault.filter(|(at, _)| *at == call).map(|(_, way)| way));
+        act(&w);
+        w.until(&format!("an end after {fault:?}"), &is_over).await;
+        w.finish();
+        w
+    };
+    let (calls, expected) = {
+        let clean = run(None).await;
+        let calls = clean.state().calls;
+        (calls, ending(&clean))
+    };
+    assert!(calls > 10);
+    for fault in (0..calls).flat_map(|call| Way::ALL.map(|way| (call, way))) {
+        let w = run(Some(fault)).await;
+        let ending = ending(&w);
+        w.expect(ending == expected, &format!("after {fault:?}\n{expected}\nand not\n{ending}"));
+    }
+    println!("{calls} calls, {} runs", calls * Way::ALL.len());
+    expected
+}
+
+#[test]
+fn creation() {
+    simulate(1, async {
+        let w = World::new();
+        let spec = spec(&w);
+        let end =
+            survives_every_fault(&w, |w| w.apply("fn", spec.clone()), |w| w.is_ready("fn")).await;
+        assert_eq!((&end["versions"], &end["function"][2]), (&json!([1]), &json!("one")));
+    });
+}
+
+#[test]
+fn update() {
+    simulate(2, async {
+        let (w, spec) = deployed(spec).await;
+        w.upload("two.zip", "two");
+        let mut next = with(
+            spec,
+            json!({
+                "code": {"s3": {"key": "two.zip"}}, "timeout": 9, "tags": {"team": null, "cost": "b"}, "url": null,
+                "permissions": [{"principal": "s3.amazonaws.com", "statementId": "topic"}],
+                "eventSources": [{"name": "in", "eventSourceArn": w.aws.add_external(External::Queue, "other")}],
+                "eventInvokeConfig": {"maximumRetryAttempts": 0}, "managedLogGroup": {"retentionInDays": 30},
+                "recursiveLoop": null, "runtimeManagementConfig": null, "codeSigningConfigArn": w.aws.add_signing_config(2),
+                "reservedConcurrentExecutions": 7, "versionHistoryLimit": 1,
+            }),
+        );
+        next["aliases"][0]["provisionedConcurrentExecutions"] = json!(6);
+        next["aliases"][0]["eventSources"][0]["batchSize"] = json!(5);
+        let end =
+            survives_every_fault(&w, |w| w.apply("fn", next.clone()), |w| w.is_ready("fn")).await;
+        assert_eq!((&end["versions"], &end["function"][2]), (&json!([2]), &json!("two")));
+    });
+}
+
+#[test]
+fn adoption() {
+    simulate(3, async {
+        let (w, spec) = deployed(|w| with(spec(w), json!({"deletionPolicy": "Retain"}))).await;
+        w.delete("fn");
+        w.until("the object to go", |w| w.object("fn").is_none()).await;
+        let spec = with(spec, json!({"adoptionPolicy": "IfMatching"}));
+        let end =
+            survives_every_fault(&w, |w| w.apply("fn", spec.clone()), |w| w.is_ready("fn")).await;
+        assert!(end["versions"] == json!([1]) && end["function"][0][OWNER_TAG].is_string());
+    });
+}
+
+async fn canary(alarm_rings: bool, reason: &str) -> Value {
+    let (w, spec) = deployed(|w| {
+        w.aws.set_alarm("errors", AlarmState::Ok);
+        let mut spec = spec(w);
+        spec["aliases"][0]["rollout"] = json!({"smokeTest": {}, "steps": [{"percent": 10, "pause": "3s"}], "alarms": ["errors"]});
+        spec
+    })
+    .await;
+    w.upload("two.zip", "two");
+    let next = with(spec, json!({"code": {"s3": {"key": "two.zip"}}}));
+    let act = |w: &World| {
+        w.aws.on("DescribeAlarms").before(move |aws| {
+            let has_traffic = !aws.alias("fn", "live").unwrap()["RoutingConfig"].is_null();
+            aws.set_alarm(
+                "errors",
+                if alarm_rings && has_traffic { AlarmState::Alarm } else { AlarmState::Ok },
+            );
+        });
+        w.apply("fn", next.clone());
+    };
+    let is_over = |w: &World| {
+        w.reason("fn").is_some_and(|now| now == reason)
+            && w.object("fn").unwrap()["status"]["aliases"][0]["additionalVersionWeights"].is_null()
+    };
+    survives_every_fault(&w, act, is_over).await["aliases"].take()
+}
+
+#[test]
+fn rollout() {
+    assert_eq!(simulate(4, canary(false, "Synced")), json!([["live", "2", null]]));
+}
+
+#[test]
+fn rollback() {
+    assert_eq!(simulate(5, canary(true, "RolledBack")), json!([["live", "1", null]]));
+}
+
+#[test]
+fn deletion() {
+    simulate(6, async {
+        let (w, _) = deployed(spec).await;
+        tokio::time::sleep(Duration::from_mins(1)).await;
+        let end = survives_every_fault(&w, |w| w.delete("fn"), |w| w.object("fn").is_none()).await;
+        assert_eq!(
+            json!([end["function"], end["attachments"]["mappings"], end["attachments"]["group"]]),
+            json!([null, [], null])
+        );
+    });
+}

@@ -1,0 +1,286 @@
+//! Random histories of one function. `HISTORIES=N` runs that many, and `SEED=N` starts with that one.
+
+use std::panic::catch_unwind;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use fastrand::Rng;
+use serde_json::{Value, json};
+use tokio::time::sleep;
+
+use super::api_server::is_deleted;
+use super::operator::settings;
+use super::referee::Truth;
+use super::simulate;
+use super::specs::{PAUSED_TAG, SECRET, from_s3, inline, made_by_hand, secret_var, with};
+use super::wires::Way;
+use super::world::{THEIRS, World};
+use crate::controller::Settings;
+use crate::fake::{AlarmState, External, zip_of};
+
+#[test]
+fn any_history_is_told_truly_and_comes_to_rest() {
+    let number =
+        |name, default| std::env::var(name).map_or(default, |text| text.parse::<u64>().unwrap());
+    let (first, count) = (number("SEED", 0), number("HISTORIES", 2000));
+    let next = AtomicU64::new(first);
+    let work = || {
+        let mut seeds = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
+            .take_while(|seed| *seed < first + count);
+        if let Some(seed) =
+            seeds.find(|seed| catch_unwind(|| simulate(*seed, history(*seed))).is_err())
+        {
+            next.store(first + count, Ordering::Relaxed);
+            panic!("run it again with SEED={seed} HISTORIES=1");
+        }
+    };
+    std::thread::scope(|scope| {
+        for _ in 0..std::thread::available_parallelism().unwrap().get() {
+            scope.spawn(work);
+        }
+    });
+}
+
+async fn history(seed: u64) {
+    let mut rng = Rng::with_seed(seed);
+    let w = World::with(Settings { drift_interval: Some(Duration::from_mins(4)), ..settings() });
+    set_up(&w, &mut rng);
+    let mut spec = edited(&w, &mut rng, inline("1"));
+    w.apply("fn", spec.clone());
+    let mut was_wiped = false;
+    for _ in 0..8 {
+        sleep(Duration::from_millis(pick(&mut rng, [0, 5, 300, 1500, 4000, 15_000]))).await;
+        let step = pick(&mut rng, STEPS);
+        w.state().trace(format_args!("== {step:?}"));
+        was_wiped |= step == Step::WipeStatus;
+        take(&w, &mut rng, step, &mut spec);
+        w.expect(true, "");
+    }
+
+    w.state().trace(format_args!("== faults stop"));
+    w.state().faults = Box::new(|_| None);
+    w.aws.clear_faults();
+    w.aws.set_alarm("errors", AlarmState::Ok);
+    (0..4).for_each(|which| supply(&w, which, 9));
+    if w.aws.function("fn").is_some() {
+        w.aws.untag("fn", PAUSED_TAG);
+    }
+    // By then every backoff has run out, and a resync has seen what no sweep can.
+    sleep(Duration::from_mins(13)).await;
+    check_the_end(&w, &spec, was_wiped);
+    let writes = w.state().writes;
+    sleep(Duration::from_mins(10)).await;
+    let later = w.state().writes;
+    w.expect(later == writes, "no more writes");
+    w.finish();
+}
+
+fn pick<T: Copy, const N: usize>(rng: &mut Rng, choices: [T; N]) -> T {
+    choices[rng.usize(..N)]
+}
+
+fn set_up(w: &World, rng: &mut Rng) {
+    let mut seconds = |choices| Duration::from_secs(pick(rng, choices));
+    let (settle, invisible, lingers) =
+        (seconds([0, 0, 1, 3]), seconds([0, 0, 0, 3]), seconds([0, 0, 1, 3]));
+    w.aws.quirks(|quirks| {
+        (quirks.settle_delay, quirks.invisible_after_create, quirks.deletion_lingers) =
+            (settle, invisible, lingers);
+        quirks.failed_update_shows_new_values = rng.bool();
+        quirks.tags_change_revision = rng.bool();
+        quirks.permissions_change_revision = rng.bool();
+        quirks.busy_blocks_every_write = rng.bool();
+        quirks.identical_update_is_a_change = rng.bool();
+        quirks.mapping_list_includes_qualified = rng.bool();
+    });
+    w.aws.set_alarm("errors", AlarmState::Ok);
+    (0..4).filter(|_| rng.bool()).for_each(|which| supply(w, which, 0));
+    let (mut faults, one_in) = (rng.fork(), pick(rng, [5, 12, 1000]));
+    w.state().faults =
+        Box::new(move |_| (faults.u32(..one_in) == 0).then(|| pick(&mut faults, Way::ALL)));
+}
+
+/// Brings one of the four dependencies, or a new value of it.
+fn supply(w: &World, which: u8, value: u8) {
+    match which {
+        0 => drop(w.aws.add_role("late")),
+        1 => drop(w.aws.add_external(External::Queue, "late")),
+        2 => w.secret(&format!("{SECRET}-{value}")),
+        _ => w.upload("app.zip", &format!("object {value}")),
+    }
+}
+
+fn edited(w: &World, rng: &mut Rng, mut spec: Value) -> Value {
+    for _ in 0..rng.u8(1..4) {
+        let rollout = json!({"smokeTest": {}, "steps": [{"percent": 10, "pause": "5s"}], "alarms": ["errors"]});
+        let (field, value) = match rng.u8(..14) {
+            0..=2 => ("code", inline(&rng.u8(1..4).to_string())["code"].take()),
+            3 => ("code", from_s3("app.zip")["code"].take()),
+            4 => ("role", json!(w.aws.role_arn(pick(rng, ["app", "late"])))),
+            5 | 6 => ("timeout", json!(rng.u8(4..7))),
+            7 | 8 => ("env", json!([secret_var("PASSWORD", "db", "key")])),
+            9 => ("tags", json!({"team": rng.u8(..2).to_string()})),
+            10 => (
+                "permissions",
+                json!([{"principal": pick(rng, ["s3.amazonaws.com", "sns.amazonaws.com"])}]),
+            ),
+            11 => ("url", json!({"authType": pick(rng, ["NONE", "AWS_IAM"])})),
+            12 => (
+                "eventSources",
+                json!([{"name": "in", "eventSourceArn": w.aws.external_arn(External::Queue, "late")}]),
+            ),
+            _ => (
+                "aliases",
+                json!([with(
+                    json!({"name": "live"}),
+                    json!({"rollout": rng.bool().then_some(rollout)})
+                )]),
+            ),
+        };
+        if spec[field] == value && !matches!(field, "code" | "role") {
+            spec = with(spec, json!({field: null}));
+        } else {
+            spec[field] = value;
+        }
+    }
+    spec
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Step {
+    Edit,
+    Supply,
+    Drift,
+    FailNextUpdate,
+    WipeStatus,
+    Restart,
+    Rare,
+}
+
+const STEPS: [Step; 13] = {
+    use Step::{Drift, Edit, FailNextUpdate, Rare, Restart, Supply, WipeStatus};
+    [
+        Edit,
+        Edit,
+        Edit,
+        Supply,
+        Supply,
+        Drift,
+        Drift,
+        FailNextUpdate,
+        FailNextUpdate,
+        WipeStatus,
+        Restart,
+        Rare,
+        Rare,
+    ]
+};
+
+fn take(w: &World, rng: &mut Rng, step: Step, spec: &mut Value) {
+    let is_running = w.aws.running("fn").is_some()
+        && w.aws.function("fn").unwrap()["Configuration"]["State"] == "Active";
+    match step {
+        Step::Edit if !w.object("fn").is_some_and(|object| is_deleted(&object)) => {
+            *spec = edited(w, rng, spec.take());
+            w.apply("fn", spec.clone());
+        }
+        Step::Supply => supply(w, rng.u8(..4), rng.u8(1..9)),
+        Step::Drift if is_running => drift(w, rng),
+        Step::FailNextUpdate => {
+            let operation =
+                pick(rng, ["UpdateFunctionCode", "UpdateFunctionConfiguration", "CreateFunction"]);
+            w.aws.on(operation).once().fail_later("InternalError", "It failed.");
+        }
+        Step::WipeStatus => drop(
+            w.state()
+                .cluster
+                .change("fn", |object| object["status"] = json!({"observedGeneration": -1})),
+        ),
+        Step::Restart => w.kill(),
+        Step::Rare => match rng.u8(..5) {
+            0 => w.delete("fn"),
+            1 => w.aws.set_alarm("errors", AlarmState::Alarm),
+            2 if is_running => w.aws.tag("fn", PAUSED_TAG, "on call"),
+            3 if w.object(THEIRS).is_some() => w.delete(THEIRS),
+            3 | 4 if w.aws.function(THEIRS).is_none() => {
+                made_by_hand(&w.aws, THEIRS, "by hand", json!({}));
+                w.apply(THEIRS, inline("1"));
+            }
+            _ => {}
+        },
+        Step::Edit | Step::Drift => {}
+    }
+}
+
+fn drift(w: &World, rng: &mut Rng) {
+    let console = |operation, input| {
+        drop(w.aws.try_console(operation, with(input, json!({"FunctionName": "fn"}))));
+    };
+    let (zip, which) = (zip_of(&[("app.py", "by hand")]), rng.u8(..8));
+    w.state().trace(format_args!("== drift {which}"));
+    match which {
+        0 => w.aws.upload_zip("fn", &zip),
+        1 => w.aws.fail_upload("fn", &zip),
+        2 => console("UpdateFunctionConfiguration", json!({"Timeout": 77})),
+        3 => w.aws.delete_function("fn"),
+        4 => console("DeleteFunctionUrlConfig", json!({})),
+        5 => w.aws.untag("fn", "team"),
+        6 => console("DeleteAlias", json!({"Name": "live"})),
+        _ => {
+            w.aws.tag("fn", THEIRS, "yes");
+            console(
+                "AddPermission",
+                json!({"StatementId": THEIRS, "Action": "lambda:GetFunction", "Principal": "444455556666"}),
+            );
+            console("CreateAlias", json!({"Name": THEIRS, "FunctionVersion": "$LATEST"}));
+        }
+    }
+}
+
+/// With its status, an object loses its claims on what it no longer declares, which then stays.
+fn check_the_end(w: &World, spec: &Value, was_wiped: bool) {
+    let mappings = w.aws.mappings("fn").len();
+    if w.object("fn").is_none() {
+        w.expect(
+            w.aws.function("fn").is_none() && (mappings == 0 || was_wiped),
+            "nothing to be left",
+        );
+        return;
+    }
+    let reason = w.reason("fn").unwrap_or_default();
+    w.expect(reason == "Synced" || reason == "RolledBack", "it to be ready");
+    let agreement = w.state().referee.agreement(spec, &Truth::of(&w.aws, "fn"), Duration::ZERO);
+    w.expect(agreement == (true, true), "AWS to run the spec");
+
+    let tags = &w.aws.function("fn").unwrap()["Tags"];
+    let statements =
+        w.aws.statements("fn").iter().filter(|statement| statement["Sid"] != THEIRS).count();
+    let url = w.aws.url_config("fn").unwrap_or_default();
+    let alias = w.aws.alias("fn", "live");
+    let declared_statements = usize::from(spec["permissions"].is_array())
+        + 2 * usize::from(spec["url"]["authType"] == "NONE");
+    for (field, is_so) in [
+        ("tags", tags["team"] == spec["tags"]["team"]),
+        ("url", url["AuthType"] == spec["url"]["authType"]),
+        ("eventSources", mappings == usize::from(spec["eventSources"].is_array())),
+        ("aliases", alias.is_some() == spec["aliases"].is_array()),
+    ] {
+        w.expect(is_so || (was_wiped && spec[field].is_null()), field);
+    }
+    w.expect(
+        statements == declared_statements || (was_wiped && statements > declared_statements),
+        "the statements",
+    );
+    if let Some(alias) = alias.filter(|_| spec["aliases"].is_array()) {
+        let version = w
+            .aws
+            .versions("fn")
+            .into_iter()
+            .find(|version| version["Version"] == alias["FunctionVersion"]);
+        let follows = version.unwrap()["CodeSha256"] == w.aws.running("fn").unwrap()["CodeSha256"];
+        w.expect(
+            alias["RoutingConfig"].is_null() && (follows || reason == "RolledBack"),
+            "the alias to follow",
+        );
+    }
+}

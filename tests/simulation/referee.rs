@@ -1,0 +1,126 @@
+//! Judges each status as it is written and each call as it is made, by what AWS really runs.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use super::api_server::is_deleted;
+use super::rules::{broken, condition};
+use super::specs::{OWNER_TAG, PAUSED_TAG, running_file};
+use super::world::{THEIRS, owner};
+use crate::fake::{Call, FakeAws};
+
+/// A pass may take this long, with a look-up that another pass made.
+const READ_AT_MOST: Duration = Duration::from_mins(2);
+
+#[derive(Clone, Default)]
+pub struct Referee {
+    pub violations: Vec<String>,
+    /// How each function really was when the operator last read it. No status can know more.
+    last_read: HashMap<String, Truth>,
+    /// What each S3 key and Secret has held, and until when.
+    inputs: HashMap<String, Vec<(String, Option<Instant>)>>,
+}
+
+#[derive(Clone, Default)]
+pub struct Truth {
+    tags: Value,
+    /// The configuration and the text of the code that callers get.
+    running: Option<(Value, String)>,
+}
+
+impl Truth {
+    pub fn of(aws: &FakeAws, name: &str) -> Self {
+        let running = aws.running(name).map(|config| (config, running_file(aws, name, "app.py")));
+        Self { tags: aws.function(name).unwrap_or_default()["Tags"].take(), running }
+    }
+}
+
+impl Referee {
+    pub fn input_changed(&mut self, name: &str, value: &str) {
+        let values = self.inputs.entry(name.into()).or_default();
+        if let Some((_, until)) = values.last_mut() {
+            *until = Some(Instant::now());
+        }
+        values.push((value.into(), None));
+    }
+
+    /// `object` is the one that names the call's function.
+    pub fn call(&mut self, aws: &FakeAws, call: &Call, object: Option<&Value>) {
+        let is_answered = matches!(call.status, Some(200 | 404)) && call.qualifier().is_none();
+        if call.operation == "GetFunction" && is_answered {
+            let truth = if call.error.is_none() {
+                Truth::of(aws, &call.resource)
+            } else {
+                Truth::default()
+            };
+            self.last_read.insert(call.resource.clone(), truth);
+        }
+        if !call.is_write {
+            return;
+        }
+        let seen = self.last_read.get(&call.resource).cloned().unwrap_or_default();
+        let deletes = call.operation == "DeleteFunction" && call.qualifier().is_none();
+        let rules = [
+            (
+                "it is not ours",
+                format!("{:?}{:?}{}", call.labels, call.query, call.body).contains(THEIRS),
+            ),
+            ("the function is paused", !seen.tags[PAUSED_TAG].is_null()),
+            ("the function exists", call.operation == "CreateFunction" && !seen.tags.is_null()),
+            ("its object is not being deleted", deletes && !object.is_some_and(is_deleted)),
+        ];
+        let broken = rules.into_iter().filter(|(_, is_broken)| *is_broken);
+        self.violations.extend(broken.map(|(rule, _)| format!("{call:?}, though {rule}")));
+    }
+
+    pub fn status(&mut self, aws: &FakeAws, before: &Value, object: &Value) {
+        let (name, status) = (object["metadata"]["name"].as_str().unwrap(), &object["status"]);
+        let truth = self.last_read.get(name).cloned().unwrap_or_default();
+        let mut lies = broken(object, |digest| aws.has_run(digest));
+        let runs = truth.running.as_ref().map(|(config, _)| &config["CodeSha256"]);
+        let digest = &status["codeSha256"];
+        if digest.is_string() && *digest != before["codeSha256"] && Some(digest) != runs {
+            lies.push("codeSha256 changes only to the code that runs");
+        }
+        if before["functionArn"].is_string()
+            && status["functionArn"].is_null()
+            && truth.tags[OWNER_TAG] == owner(name)
+        {
+            lies.push("a function that exists is not called absent");
+        }
+        let (code, config) = self.agreement(&object["spec"], &truth, READ_AT_MOST);
+        for (type_, holds, rule) in [
+            ("CodeSynced", code, "CodeSynced is true only of the code that runs"),
+            ("ConfigSynced", config, "ConfigSynced is true only of the configuration that runs"),
+        ] {
+            // A note of intent leaves the conditions as they were.
+            let said = condition(status, type_);
+            let is_news =
+                said != condition(before, type_) || condition(status, "Ready")["status"] == "True";
+            lies.extend((said["status"] == "True" && is_news && !holds).then_some(rule));
+        }
+        self.violations.extend(lies.into_iter().map(|rule| format!("{rule}: {status:#}")));
+    }
+
+    /// Whether the code and the configuration are the spec's, with inputs that are at most `age` old.
+    pub fn agreement(&self, spec: &Value, truth: &Truth, age: Duration) -> (bool, bool) {
+        let Some((config, text)) = &truth.running else { return (false, false) };
+        let held = |input: &str, value: &Value| {
+            let mut values = self.inputs.get(input).into_iter().flatten();
+            values.any(|(held, until)| {
+                value == held && until.is_none_or(|until| until.elapsed() < age)
+            })
+        };
+        let code = match spec["code"]["s3"]["key"].as_str() {
+            Some(key) => held(key, &json!(text)),
+            None => spec["code"]["inline"]["app.py"] == *text,
+        };
+        let password = &config["Environment"]["Variables"]["PASSWORD"];
+        let env = if spec["env"].is_null() { password.is_null() } else { held("db", password) };
+        let timeout = config["Timeout"] == spec["timeout"].as_u64().unwrap_or(3);
+        (code, env && timeout && config["Role"] == spec["role"])
+    }
+}

@@ -1,0 +1,149 @@
+//! What carries one process's calls to AWS and to the API server, and where they go wrong.
+
+use std::fmt;
+use std::io::{Error, ErrorKind};
+
+use aws_smithy_runtime_api::client::http::{
+    HttpClient, HttpConnector, HttpConnectorFuture, HttpConnectorSettings, SharedHttpConnector,
+};
+use aws_smithy_runtime_api::client::orchestrator::{HttpRequest, HttpResponse};
+use aws_smithy_runtime_api::client::result::ConnectorError;
+use aws_smithy_runtime_api::client::runtime_components::RuntimeComponents;
+use aws_smithy_types::body::SdkBody;
+use bytes::Bytes;
+use kube::client::Body;
+use tokio_util::sync::CancellationToken;
+
+use super::api_server::failure;
+use super::world::Shared;
+
+/// A way for one call to go wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Way {
+    Denied,
+    /// With an error that quotes the request, as some of AWS's do.
+    Failed,
+    Throttled,
+    ReplyLost,
+    KilledAfter,
+}
+
+impl Way {
+    pub const ALL: [Self; 5] =
+        [Self::Denied, Self::Failed, Self::Throttled, Self::ReplyLost, Self::KilledAfter];
+}
+
+#[derive(Clone)]
+pub struct Wires {
+    pub shared: Shared,
+    pub killed: CancellationToken,
+}
+
+impl Wires {
+    pub fn kubernetes(&self) -> kube::Client {
+        let wires = self.clone();
+        kube::Client::new(
+            tower::service_fn(move |request| wires.clone().ask_kubernetes(request)),
+            "default",
+        )
+    }
+
+    async fn ask_kubernetes(
+        self,
+        request: http::Request<Body>,
+    ) -> Result<http::Response<Body>, Error> {
+        let (parts, body) = request.into_parts();
+        let body = serde_json::from_slice(&body.collect_bytes().await.unwrap()).unwrap_or_default();
+        let path = parts.uri.path();
+        let path = path.split_once("/namespaces/default/").or(path.rsplit_once('/')).unwrap().1;
+        let path: Vec<_> = path.split('/').collect();
+        self.stop_if_killed().await;
+        let (way, (code, answer)) = {
+            let (mut state, method) = (self.shared.lock(), parts.method.as_str());
+            let way = matches!(method, "PUT" | "PATCH").then(|| state.next_fault()).flatten();
+            let answer = match way {
+                Some(Way::Denied) => failure(403, "Forbidden"),
+                Some(Way::Failed) => failure(500, "InternalError"),
+                Some(Way::Throttled) => failure(429, "TooManyRequests"),
+                _ => state.serve(method, &path, body),
+            };
+            state.trace(format_args!("{method} {} {} {way:?}", path.join("/"), answer.0));
+            (way, answer)
+        };
+        self.deliver(way).await?;
+        Ok(http::Response::builder()
+            .status(code)
+            .body(answer.to_string().into_bytes().into())
+            .unwrap())
+    }
+
+    async fn ask_aws(self, request: HttpRequest) -> Result<HttpResponse, Error> {
+        let (parts, body) = request.try_into_http1x().unwrap().into_parts();
+        let body = Bytes::copy_from_slice(body.bytes().unwrap());
+        self.stop_if_killed().await;
+        let (way, answer) = {
+            let mut state = self.shared.lock();
+            let (way, rule) = (state.next_fault(), state.aws.on_any().once());
+            match way {
+                Some(Way::Denied) => rule.deny(),
+                Some(Way::Failed) => {
+                    rule.refuse(500, "ServiceException", &String::from_utf8_lossy(&body));
+                }
+                Some(Way::Throttled) => rule.throttle(),
+                _ => {}
+            }
+            let answer = state.aws.take(&parts, &body);
+            state.note_call(way);
+            (way, answer)
+        };
+        let (mut head, body) = answer.await.unwrap().into_parts();
+        self.deliver(way).await?;
+        let mut body = axum::body::to_bytes(body, usize::MAX).await.unwrap();
+        head.headers.entry("content-length").or_insert(body.len().into());
+        if parts.method == "HEAD" {
+            body.clear();
+        }
+        Ok(http::Response::from_parts(head, SdkBody::from(body)).try_into().unwrap())
+    }
+
+    async fn deliver(&self, way: Option<Way>) -> Result<(), Error> {
+        match way {
+            Some(Way::ReplyLost) => return Err(ErrorKind::ConnectionReset.into()),
+            Some(Way::KilledAfter) => self.killed.cancel(),
+            _ => {}
+        }
+        self.stop_if_killed().await;
+        Ok(())
+    }
+
+    async fn stop_if_killed(&self) {
+        if self.killed.is_cancelled() {
+            std::future::pending::<()>().await;
+        }
+    }
+}
+
+impl HttpConnector for Wires {
+    fn call(&self, request: HttpRequest) -> HttpConnectorFuture {
+        let answer = self.clone().ask_aws(request);
+        HttpConnectorFuture::new(async {
+            answer.await.map_err(|error| ConnectorError::io(error.into()))
+        })
+    }
+}
+
+impl HttpClient for Wires {
+    fn http_connector(
+        &self,
+        _: &HttpConnectorSettings,
+        _: &RuntimeComponents,
+    ) -> SharedHttpConnector {
+        SharedHttpConnector::new(self.clone())
+    }
+}
+
+impl fmt::Debug for Wires {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Wires")
+    }
+}

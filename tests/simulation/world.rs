@@ -1,0 +1,256 @@
+//! One simulated cluster, AWS and operator, and what a user does to them.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::{Mutex, MutexGuard};
+use serde_json::{Value, json};
+use tokio::task::JoinHandle;
+use tokio::time::{Instant, sleep};
+use tokio_util::sync::CancellationToken;
+use tracing_subscriber::prelude::*;
+
+use super::api_server::ApiServer;
+use super::operator::{now, settings, supervise};
+use super::referee::Referee;
+use super::rules::condition;
+use super::specs::{BUCKET, SECRET, upload};
+use super::wires::Way;
+use crate::controller::Settings;
+use crate::controller::context::Context;
+use crate::controller::inputs::Address;
+use crate::controller::key::{Key, Kind};
+use crate::fake::FakeAws;
+use crate::model::priority::Priority;
+
+pub const CLUSTER_ID: &str = "test";
+/// In the name of all that is someone else's.
+pub const THEIRS: &str = "theirs";
+
+pub fn key(name: &str) -> Key {
+    Key::new(Kind::LambdaFunction, "default", name)
+}
+
+pub fn owner(name: &str) -> String {
+    format!("{CLUSTER_ID}/default/{name}")
+}
+
+pub type Shared = Arc<Mutex<State>>;
+
+pub struct State {
+    pub aws: FakeAws,
+    pub cluster: ApiServer,
+    pub referee: Referee,
+    /// The process that runs, and the way to kill it.
+    pub process: Option<(Arc<Context>, CancellationToken)>,
+    /// Is asked about each call to AWS and each write of a status or finalizer, with its number.
+    pub faults: Box<dyn FnMut(usize) -> Option<Way> + Send>,
+    pub calls: usize,
+    /// To AWS and to the cluster.
+    pub writes: usize,
+    began: Instant,
+    trace: Vec<String>,
+}
+
+impl State {
+    pub fn next_fault(&mut self) -> Option<Way> {
+        self.calls += 1;
+        (self.faults)(self.calls - 1)
+    }
+
+    pub fn trace(&mut self, line: fmt::Arguments) {
+        self.trace.push(format!("{:9.3} {line}", self.began.elapsed().as_secs_f64()));
+    }
+
+    pub fn note_call(&mut self, way: Option<Way>) {
+        let call = self.aws.last_call().unwrap();
+        self.writes += usize::from(call.is_write);
+        self.trace(format_args!("{call:?} {way:?}"));
+        self.referee.call(&self.aws, &call, self.cluster.functions.get(&call.resource));
+    }
+
+    pub fn serve(&mut self, method: &str, path: &[&str], body: Value) -> (u16, Value) {
+        self.writes += usize::from(method != "GET");
+        if path == ["events"] && body.to_string().contains(SECRET) {
+            self.referee.violations.push(format!("a secret is in {body}"));
+        }
+        let ["lambdafunctions", name, "status"] = path else {
+            return self.cluster.answer(method, path, body);
+        };
+        let before = self.cluster.functions.get(*name).map(|object| object["status"].clone());
+        let (code, object) = self.cluster.answer(method, path, body);
+        if let (200, Some(before)) = (code, before) {
+            self.trace(format_args!("  {}", condition(&object["status"], "Ready")["message"]));
+            self.referee.status(&self.aws, &before, &object);
+        }
+        (code, object)
+    }
+}
+
+pub struct World {
+    pub aws: FakeAws,
+    shared: Shared,
+    operator: JoinHandle<()>,
+    log: Arc<Log>,
+    _logging: tracing::subscriber::DefaultGuard,
+}
+
+#[derive(Default)]
+struct Log(Mutex<Vec<u8>>);
+
+impl std::io::Write for &Log {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.0.lock().write(bytes)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
+impl World {
+    pub fn new() -> Self {
+        Self::with(settings())
+    }
+
+    pub fn with(settings: Settings) -> Self {
+        let aws = FakeAws::in_process();
+        aws.add_role("app");
+        aws.add_bucket(BUCKET);
+        aws.quirks(|quirks| quirks.quotas = true);
+        Self::of(aws, ApiServer::default(), Referee::default(), settings)
+    }
+
+    /// Stops this world's operator, and gives a copy of the world a new one.
+    pub fn fork(&self) -> Self {
+        self.operator.abort();
+        let state = self.state();
+        Self::of(self.aws.fork(), state.cluster.clone(), state.referee.clone(), settings())
+    }
+
+    fn of(aws: FakeAws, cluster: ApiServer, referee: Referee, settings: Settings) -> Self {
+        let log = Arc::<Log>::default();
+        let ours = tracing_subscriber::filter::Targets::new()
+            .with_target("lambda_operator", tracing::Level::DEBUG);
+        let lines = tracing_subscriber::fmt::layer().with_writer(Arc::clone(&log));
+        let logging =
+            tracing::subscriber::set_default(tracing_subscriber::registry().with(ours).with(lines));
+        let shared = Arc::new(Mutex::new(State {
+            aws: aws.clone(),
+            cluster,
+            referee,
+            process: None,
+            faults: Box::new(|_| None),
+            calls: 0,
+            writes: 0,
+            began: Instant::now(),
+            trace: Vec::new(),
+        }));
+        let operator = tokio::spawn(supervise(shared.clone(), settings));
+        Self { aws, shared, operator, log, _logging: logging }
+    }
+
+    pub fn state(&self) -> MutexGuard<'_, State> {
+        self.shared.lock()
+    }
+
+    pub fn log(&self) -> String {
+        String::from_utf8_lossy(&self.log.0.lock()).into()
+    }
+
+    pub fn object(&self, name: &str) -> Option<Value> {
+        self.state().cluster.functions.get(name).cloned()
+    }
+
+    /// The reason of `Ready`, if that is of the object's generation.
+    pub fn reason(&self, name: &str) -> Option<String> {
+        let state = self.state();
+        let object = state.cluster.functions.get(name)?;
+        let ready = condition(&object["status"], "Ready");
+        (ready["observedGeneration"] == object["metadata"]["generation"])
+            .then(|| ready["reason"].as_str().unwrap().into())
+    }
+
+    pub fn is_ready(&self, name: &str) -> bool {
+        self.reason(name).is_some_and(|reason| reason == "Synced")
+    }
+
+    pub fn apply(&self, name: &str, spec: Value) {
+        self.state().cluster.apply(name, spec);
+        self.watch(|context| context.queue.admit(&key(name), Priority::Edit));
+    }
+
+    pub fn delete(&self, name: &str) {
+        self.state()
+            .cluster
+            .change(name, |object| object["metadata"]["deletionTimestamp"] = json!(now()));
+        self.watch(|context| context.queue.admit(&key(name), Priority::Edit));
+    }
+
+    pub fn secret(&self, value: &str) {
+        self.state().cluster.secrets.insert("db".into(), value.into());
+        self.state().referee.input_changed("db", value);
+        let address =
+            Address { kind: "Secret".into(), namespace: "default".into(), name: "db".into() };
+        self.watch(|context| {
+            for reader in context.dependents.of(&address) {
+                context.queue.wake(&reader, Priority::Edit, Duration::ZERO);
+            }
+        });
+    }
+
+    pub fn upload(&self, key: &str, text: &str) {
+        upload(&self.aws, key, text);
+        self.state().referee.input_changed(key, text);
+    }
+
+    pub fn kill(&self) {
+        self.state().process.iter().for_each(|(_, killed)| killed.cancel());
+    }
+
+    fn watch(&self, event: impl FnOnce(&Context)) {
+        if let Some((context, _)) = &self.state().process {
+            event(context);
+        }
+    }
+
+    /// Returns how long it took.
+    pub async fn until(&self, what: &str, is_so: impl Fn(&Self) -> bool) -> Duration {
+        let began = Instant::now();
+        while !is_so(self) {
+            self.expect(began.elapsed() < Duration::from_hours(1), what);
+            sleep((began.elapsed() / 20).max(Duration::from_millis(100))).await;
+        }
+        began.elapsed()
+    }
+
+    /// Also fails on what the referee has found, and on a secret in any output.
+    #[track_caller]
+    pub fn expect(&self, holds: bool, what: &str) {
+        let mut faults = self.state().referee.violations.clone();
+        faults.extend((!holds).then(|| format!("expected {what}")));
+        if !faults.is_empty() {
+            let trace = self.state().trace.clone();
+            let last = trace[trace.len().saturating_sub(150)..].join("\n");
+            panic!("{}\n{last}\n{}", faults[0], json!(self.state().cluster.functions.get("fn")));
+        }
+    }
+
+    #[track_caller]
+    pub fn finish(&self) {
+        let mut output = self.log();
+        self.watch(|context| output += &context.metrics.text());
+        self.expect(!output.contains(SECRET), "no secret in the log or the metrics");
+        self.expect(!output.contains("panicked"), "no pass to panic");
+        self.expect(self.aws.unimplemented().is_empty(), "only calls that the fake knows");
+    }
+}
+
+impl Drop for World {
+    fn drop(&mut self) {
+        self.operator.abort();
+        // The process holds the state, through its wires.
+        self.state().process = None;
+    }
+}
