@@ -29,6 +29,8 @@ TEST_TOOLS = (
     "shellcheck==0.11.0",
 )
 
+TERRAFORM = ("terraform==1.15.5", "terraform-provider-aws==6.46.0")
+
 _OLDEST_PYTHON = (3, 10)
 _ASSETS = ("etcd", "kube-apiserver", "kubectl")
 _ASSETS_HINT = (
@@ -71,6 +73,11 @@ def kubernetes() -> Path:
 def test_tools() -> Path:
     """cargo-deny, helm, flux, kustomize, lua and shellcheck, which the demo does without."""
     return _conda("tools", TEST_TOOLS, "and that these versions exist for this platform")
+
+
+def terraform() -> Path:
+    """For the benchmark. The AWS provider is in `../plugins`."""
+    return _conda("terraform", TERRAFORM, "and that these versions exist for this platform")
 
 
 def _conda(name: str, specs: tuple[str, ...], hint: str) -> Path:

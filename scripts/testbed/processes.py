@@ -48,6 +48,7 @@ class Child:
             )
         except OSError as error:
             raise Failure(f"cannot run {command[0]}: {error.strerror}") from error
+        self.pid = self._process.pid
 
     def check(self) -> None:
         """Fails if the process has ended without being asked to."""

@@ -66,6 +66,9 @@ class Sandbox:
         self._servers.append(server)
         return server
 
+    def process_ids(self) -> list[int]:
+        return [server.pid for server in self._servers]
+
     def check(self) -> None:
         """Fails if a server has died."""
         for server in self._servers:

@@ -20,8 +20,9 @@ pub struct Doubts {
 }
 
 impl Doubts {
-    /// Holds the note of the last update against what AWS shows now.
-    pub fn settle(inventory: &mut Inventory, live: &Live) -> Self {
+    /// Holds the note of the last update against what AWS shows now. `confirmed` is the digest
+    /// in the status.
+    pub fn settle(inventory: &mut Inventory, live: &Live, confirmed: Option<&str>) -> Self {
         let mut failed: BTreeSet<String> = inventory.unconfirmed.iter().cloned().collect();
         let mut in_flight = BTreeSet::new();
         let note = inventory.update.take();
@@ -39,6 +40,15 @@ impl Doubts {
                     .map_or_else(everything, |note| note.fields.iter().cloned().collect());
                 inventory.update = note;
             }
+        }
+        // The update that AWS reports on may be someone else's, which came after the one in the note.
+        if live
+            .code
+            .digest
+            .is_some_and(|digest| Some(live.code.spell(digest).as_str()) != confirmed)
+        {
+            failed.extend(live.activity.failure().map(|_| CODE.into()));
+            in_flight.extend(live.activity.is_busy().then(|| CODE.into()));
         }
         Self { failed, in_flight }
     }

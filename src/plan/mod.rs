@@ -136,7 +136,7 @@ fn updates(plan: &mut Plan, desired: &Desired, live: &Live, status: &FunctionSta
     if live.activity == Activity::Settled {
         plan.inventory.creating_since = None;
     }
-    let mut doubts = Doubts::settle(&mut plan.inventory, live);
+    let mut doubts = Doubts::settle(&mut plan.inventory, live, status.code.code_sha256.as_deref());
     let setback = setback(desired, live, status);
 
     // A success of ours would wipe out the only sign that someone else's code never came to run.

@@ -22,7 +22,7 @@ use crate::fake::{AlarmState, External, zip_of};
 fn any_history_is_told_truly_and_comes_to_rest() {
     let number =
         |name, default| std::env::var(name).map_or(default, |text| text.parse::<u64>().unwrap());
-    let (first, count) = (number("SEED", 0), number("HISTORIES", 2000));
+    let (first, count) = (number("SEED", 0), number("HISTORIES", 5000));
     let next = AtomicU64::new(first);
     let work = || {
         let mut seeds = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
@@ -31,7 +31,7 @@ fn any_history_is_told_truly_and_comes_to_rest() {
             seeds.find(|seed| catch_unwind(|| simulate(*seed, history(*seed))).is_err())
         {
             next.store(first + count, Ordering::Relaxed);
-            panic!("run it again with SEED={seed} HISTORIES=1");
+            panic!("run it again with scripts/test --histories 1 {seed}");
         }
     };
     std::thread::scope(|scope| {
@@ -66,7 +66,13 @@ async fn history(seed: u64) {
         w.aws.untag("fn", PAUSED_TAG);
     }
     // By then every backoff has run out, and a resync has seen what no sweep can.
-    sleep(Duration::from_mins(13)).await;
+    for _ in 0..13 {
+        sleep(Duration::from_mins(1)).await;
+        if w.reason("fn").is_some_and(|reason| reason == "AwaitingPromotion") {
+            w.promote("fn");
+        }
+    }
+    sleep(Duration::from_secs(30)).await;
     check_the_end(&w, &spec, was_wiped);
     let writes = w.state().writes;
     sleep(Duration::from_mins(10)).await;
@@ -238,11 +244,13 @@ fn drift(w: &World, rng: &mut Rng) {
 }
 
 /// With its status, an object loses its claims on what it no longer declares, which then stays.
+/// It also forgets a creation that AWS does not show yet.
 fn check_the_end(w: &World, spec: &Value, was_wiped: bool) {
     let mappings = w.aws.mappings("fn").len();
     if w.object("fn").is_none() {
+        let is_clean = w.aws.function("fn").is_none() && mappings == 0;
         w.expect(
-            w.aws.function("fn").is_none() && (mappings == 0 || was_wiped),
+            is_clean || (was_wiped && w.state().referee.last_saw_none("fn")),
             "nothing to be left",
         );
         return;

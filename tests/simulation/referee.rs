@@ -47,6 +47,10 @@ impl Referee {
         values.push((value.into(), None));
     }
 
+    pub fn last_saw_none(&self, name: &str) -> bool {
+        self.last_read.get(name).is_none_or(|truth| truth.tags.is_null())
+    }
+
     /// `object` is the one that names the call's function.
     pub fn call(&mut self, aws: &FakeAws, call: &Call, object: Option<&Value>) {
         let is_answered = matches!(call.status, Some(200 | 404)) && call.qualifier().is_none();

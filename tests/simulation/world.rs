@@ -17,6 +17,7 @@ use super::referee::Referee;
 use super::rules::condition;
 use super::specs::{BUCKET, SECRET, upload};
 use super::wires::Way;
+use crate::api::rollout::PROMOTE;
 use crate::controller::Settings;
 use crate::controller::context::Context;
 use crate::controller::inputs::Address;
@@ -60,7 +61,10 @@ impl State {
     }
 
     pub fn trace(&mut self, line: fmt::Arguments) {
-        self.trace.push(format!("{:9.3} {line}", self.began.elapsed().as_secs_f64()));
+        // It ends with the first violation.
+        if self.referee.violations.is_empty() {
+            self.trace.push(format!("{:9.3} {line}", self.began.elapsed().as_secs_f64()));
+        }
     }
 
     pub fn note_call(&mut self, way: Option<Way>) {
@@ -81,7 +85,12 @@ impl State {
         let before = self.cluster.functions.get(*name).map(|object| object["status"].clone());
         let (code, object) = self.cluster.answer(method, path, body);
         if let (200, Some(before)) = (code, before) {
-            self.trace(format_args!("  {}", condition(&object["status"], "Ready")["message"]));
+            let status = &object["status"];
+            self.trace(format_args!(
+                "  {} {}",
+                condition(status, "Ready")["message"],
+                status["inventory"]["update"]["fields"]
+            ));
             self.referee.status(&self.aws, &before, &object);
         }
         (code, object)
@@ -185,6 +194,13 @@ impl World {
         self.state()
             .cluster
             .change(name, |object| object["metadata"]["deletionTimestamp"] = json!(now()));
+        self.watch(|context| context.queue.admit(&key(name), Priority::Edit));
+    }
+
+    pub fn promote(&self, name: &str) {
+        self.state()
+            .cluster
+            .change(name, |object| object["metadata"]["annotations"] = json!({PROMOTE: now()}));
         self.watch(|context| context.queue.admit(&key(name), Priority::Edit));
     }
 

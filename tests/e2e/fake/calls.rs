@@ -75,7 +75,8 @@ impl FakeAws {
 
     /// Refused calls count too.
     pub fn count(&self, operation: &str) -> usize {
-        self.calls_to(operation).len()
+        server::assert_known(operation);
+        self.world().calls.iter().filter(|call| call.operation == operation).count()
     }
 
     /// Refused writes are included.

@@ -68,18 +68,9 @@ impl World {
     }
 
     async fn install(values: Value) -> Self {
-        let (client, namespace) = cluster::fresh_namespace().await;
-        let container = chart::install(&client, &namespace, values).await;
-        let aws = FakeAws::start().await;
-        aws.add_role("app");
-        let record = record::watch(&client, &namespace, &aws).await;
-        let kubeconfig =
-            chart::kubeconfig(&client, &cluster::kubeconfig(), &system_namespace(&namespace)).await;
-        Self {
-            operator: Operator::new(&container, kubeconfig, &aws.endpoint()),
-            aws,
-            functions: Objects { namespace, client, kind: FUNCTION, record },
-        }
+        let (aws, operator, mut functions) = install(values).await;
+        functions.record = record::watch(&functions.client, &functions.namespace, &aws).await;
+        Self { aws, operator, functions }
     }
 
     /// For an operator that is pointed elsewhere: the fake then cannot say what has run.
@@ -159,6 +150,22 @@ impl Drop for World {
         assert!(!log.contains(SECRET), "a secret is in the log:\n{log}");
         assert!(!log.contains("panicked"), "{log}");
     }
+}
+
+/// The parts of a world, with no one watching its statuses.
+pub async fn install(values: Value) -> (FakeAws, Operator, Objects) {
+    let (client, namespace) = cluster::fresh_namespace().await;
+    let container = chart::install(&client, &namespace, values).await;
+    let aws = FakeAws::start().await;
+    aws.add_role("app");
+    let kubeconfig =
+        chart::kubeconfig(&client, &cluster::kubeconfig(), &system_namespace(&namespace)).await;
+    let operator = Operator::new(&container, kubeconfig, &aws.endpoint());
+    (
+        aws,
+        operator,
+        Objects { namespace, client, kind: FUNCTION, record: std::sync::Arc::default() },
+    )
 }
 
 /// Polls until `probe` gives a value.

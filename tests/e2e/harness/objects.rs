@@ -47,7 +47,7 @@ impl Objects {
         Self { kind, ..self.clone() }
     }
 
-    fn api(&self) -> Api<DynamicObject> {
+    pub fn api(&self) -> Api<DynamicObject> {
         api(&self.client, &self.namespace, self.kind)
     }
 

@@ -1,0 +1,123 @@
+//! Five thousand functions: how the cost grows, and then life with the default flags.
+
+use std::time::Duration;
+
+use futures::{StreamExt, stream};
+use serde_json::json;
+use tokio::time::{Instant, sleep, sleep_until};
+
+use crate::fake::{base64_of, zip_of};
+use crate::harness::{eventually, from_s3, with};
+use crate::process::{control_plane_memory, cpu_seconds};
+use crate::rig::{Cost, Rig, names};
+
+const COUNT: usize = 5000;
+
+pub async fn run() {
+    drop(grown_to(COUNT / 10).await);
+    let mut rig = grown_to(COUNT).await;
+
+    let secret = json!({"data": {"key": base64_of(&[7; 1024])}});
+    let put = async |number| {
+        rig.functions
+            .try_put("Secret", &format!("unrelated-{number}"), secret.clone())
+            .await
+            .unwrap()
+    };
+    stream::iter(0..10_000).for_each_concurrent(4, put).await;
+    println!("peak memory after their creation and 10,000 Secrets: {:.0} MiB", rig.peak_memory());
+
+    rig.operator.args.retain(|arg| !arg.starts_with("--aws-quota-percent"));
+    rig.aws.quirks(|quirks| quirks.quotas = true);
+    rig.aws.clear_calls();
+    let began = Instant::now();
+    rig.operator.restart().await;
+    println!("from a start to work: {:.1} s", began.elapsed().as_secs_f64());
+    rig.checked(COUNT).await;
+    println!("first checks: {}", Cost::of(&rig.aws, began, COUNT));
+
+    at_rest(&rig).await;
+    drift(&rig).await;
+    println!("from an edit to its first write: {}", edits(&rig, 0).await);
+    let waiting = with(from_s3("one.zip"), json!({"role": rig.aws.role_arn("missing")}));
+    rig.apply((0..500).map(|number| format!("waiting-{number}")), waiting, "DependencyMissing")
+        .await;
+    println!("the same, with 500 waiting for a role: {}", edits(&rig, 1).await);
+    let memory = rig.peak_memory();
+    rig.operator.restart().await;
+    println!("the same, just after a restart: {}", edits(&rig, 2).await);
+    println!("peak memory through all that: {:.0} MiB", memory.max(rig.peak_memory()));
+    println!("the control plane's: {:.0} MiB", control_plane_memory());
+}
+
+/// With no quotas, which would hide everything else.
+async fn grown_to(count: usize) -> Rig {
+    let rig = Rig::start(100_000).await;
+    rig.aws.quirks(|quirks| quirks.quotas = false);
+    sleep(Duration::from_secs(5)).await;
+    println!("peak memory with no functions: {:.0} MiB", rig.peak_memory());
+    let cost = rig.apply(names(count), from_s3("one.zip"), "Synced").await;
+    let (cpu, memory) = (cpu_seconds(rig.operator.pid()), rig.peak_memory());
+    println!("create {count} with no quotas: {cost}; {cpu:.1} s of CPU, {memory:.0} MiB");
+    rig
+}
+
+/// For one whole resync interval.
+async fn at_rest(rig: &Rig) {
+    rig.aws.clear_calls();
+    let (before, interval) = (cpu_seconds(rig.operator.pid()), Duration::from_mins(10));
+    sleep(interval).await;
+    let share = (cpu_seconds(rig.operator.pid()) - before) / interval.as_secs_f64();
+    let [reads, lists] = ["GetFunction", "ListFunctions"].map(|operation| rig.aws.count(operation));
+    println!(
+        "10 minutes at rest: {:.2}% of a core, {reads} GetFunction, {lists} ListFunctions, {} writes",
+        share * 100.0,
+        rig.aws.writes().len()
+    );
+}
+
+/// One change a second for a minute, so that one comes at the worst moment.
+async fn drift(rig: &Rig) {
+    let repair = async |number: u64| {
+        sleep(Duration::from_secs(number)).await;
+        let name = format!("fn-{}", number * 83);
+        let (before, began) = (rig.aws.running(&name), Instant::now());
+        if number.is_multiple_of(2) {
+            rig.aws.upload_zip(&name, &zip_of(&[("app.py", "by hand")]));
+        } else {
+            rig.aws.update_configuration(&name, json!({"Timeout": 77}));
+        }
+        while rig.aws.running(&name) != before {
+            sleep(Duration::from_millis(500)).await;
+        }
+        began.elapsed()
+    };
+    let times = futures::future::join_all((0..60).map(repair)).await;
+    println!("from drift to its repair: {}", spread(times));
+}
+
+/// 200 edits, five a second.
+async fn edits(rig: &Rig, round: u32) -> String {
+    rig.aws.clear_calls();
+    let began = Instant::now();
+    let edit = async |number: u32| {
+        sleep_until(began + Duration::from_millis(200) * number).await;
+        let (name, sent) = (format!("fn-{}", number * 25 + round), Instant::now());
+        rig.functions.apply(&name, from_s3("two.zip")).await;
+        (name, sent)
+    };
+    let sent = futures::future::join_all((0..200).map(edit)).await;
+    let times = eventually("every edit's write", async || {
+        let writes = rig.aws.calls_to("UpdateFunctionCode");
+        sent.iter()
+            .map(|(name, at)| Some(writes.iter().find(|call| call.resource == *name)?.at - *at))
+            .collect()
+    });
+    spread(times.await)
+}
+
+fn spread(mut times: Vec<Duration>) -> String {
+    times.sort();
+    let at = |percent: usize| times[(times.len() * percent).div_ceil(100) - 1].as_secs_f64();
+    format!("median {:.2} s, p99 {:.2} s, longest {:.2} s", at(50), at(99), at(100))
+}

@@ -1,0 +1,32 @@
+//! The benchmark. Run it with `scripts/bench`, which starts an API server for each part.
+#![allow(
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::panic,
+    clippy::indexing_slicing,
+    clippy::needless_pass_by_value,
+    clippy::cast_precision_loss,
+    reason = "it stops where it fails, takes its JSON by value, and counts only thousands"
+)]
+
+#[path = "../../tests/e2e/fake/mod.rs"]
+mod fake;
+#[path = "../../tests/e2e/harness/mod.rs"]
+#[allow(dead_code, unused_imports, reason = "shared with the black-box tests")]
+mod harness;
+
+mod fleet;
+mod process;
+mod quota;
+mod rig;
+mod terraform;
+
+#[tokio::main]
+async fn main() {
+    match std::env::args().nth(1).as_deref() {
+        Some("quota") => quota::run().await,
+        Some("fleet") => fleet::run().await,
+        Some("terraform") => terraform::run().await,
+        _ => panic!("run it with scripts/bench"),
+    }
+}
