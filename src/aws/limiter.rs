@@ -89,9 +89,10 @@ impl Waiter {
     fn rank(&self) -> Instant {
         self.since
             + Duration::from_secs(match self.urgency.get() {
-                Priority::Ongoing | Priority::Edit => 0,
-                Priority::Repair => 10,
-                Priority::Routine => 30,
+                Priority::Ongoing => 0,
+                Priority::Edit => 5,
+                Priority::Repair => 15,
+                Priority::Routine => 35,
             })
     }
 }

@@ -33,6 +33,11 @@ impl Input {
         client: Option<kube::Client>,
     ) -> anyhow::Result<(Files, Vec<Fault>)> {
         let (documents, mut faults) = manifest::read(&self.paths);
+        // As with kubectl: a command before this one in a pipe may have failed.
+        anyhow::ensure!(
+            !documents.is_empty() || !faults.is_empty(),
+            "the input holds no objects: check the files, or the command that feeds it"
+        );
         let files = Files::new(documents, namespace, client);
         faults.extend(Checker::new()?.all(&files).await);
         Ok((files, faults))

@@ -36,10 +36,17 @@ pub fn parse(file: &str, bytes: &[u8]) -> Result<Vec<Document>, Failure> {
         // A snippet could show a Secret.
         with_snippet: false,
     };
-    let roots: Vec<Spanned<Node>> =
-        serde_saphyr::from_multiple_with_options(&decode(bytes)?, options).map_err(|error| {
+    let text = decode(bytes)?;
+    let roots: Vec<Spanned<Node>> = serde_saphyr::from_multiple_with_options(&text, options)
+        .map_err(|error| {
             let line = error.location().map_or(0, |location| location.line());
-            (line, explain(&error))
+            // Text that was pasted from a web page.
+            let mut numbered = (1..=line).zip(text.lines());
+            match numbered.find(|(_, text)| text.starts_with('\u{a0}') || text.contains(":\u{a0}"))
+            {
+                Some((line, _)) => (line, "has a no-break space: write a plain space".into()),
+                None => (line, explain(&error)),
+            }
         })?;
     let mut documents = Vec::new();
     for root in roots {

@@ -94,6 +94,16 @@ async fn the_examples_and_what_kubectl_prints_are_valid() {
 }
 
 #[tokio::test]
+async fn an_empty_pipe_and_an_invisible_fault_are_named() {
+    let empty = validate("").await;
+    assert!(empty.code == 1 && empty.stderr.contains("no objects"));
+    assert_mentions(
+        &validate(MISSPELT.replace("kind: ", "kind:\u{a0}")).await.stdout,
+        &["<stdin>:2: has a no-break space"],
+    );
+}
+
+#[tokio::test]
 async fn nesting_and_alias_expansion_have_limits() {
     let levels = (1..12).map(|n| format!("a{n}: &a{n} [{}]", format!("*a{}, ", n - 1).repeat(9)));
     let bomb = format!("a0: &a0 [x]\n{}", levels.collect::<Vec<_>>().join("\n"));

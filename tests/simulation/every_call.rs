@@ -39,6 +39,9 @@ fn ending(w: &World) -> Value {
         .aws
         .function("fn")
         .map(|f| json!([f["Tags"], f["Concurrency"], running_file(&w.aws, "fn", "app.py")]));
+    if status["inventory"]["rollouts"].is_array() {
+        status["inventory"]["rollouts"][0]["since"] = Value::Null;
+    }
     let said =
         ["codeSha256", "version", "pendingChanges", "inventory"].map(|field| status[field].take());
     json!({
@@ -72,7 +75,12 @@ async fn survives_every_fault(
     for fault in (0..calls).flat_map(|call| Way::ALL.map(|way| (call, way))) {
         let w = run(Some(fault)).await;
         let ending = ending(&w);
-        w.expect(ending == expected, &format!("after {fault:?}\n{expected}\nand not\n{ending}"));
+        for (part, expected) in expected.as_object().unwrap() {
+            w.expect(
+                ending[part] == *expected,
+                &format!("after {fault:?}\n{expected}\nand not\n{}", ending[part]),
+            );
+        }
     }
     println!("{calls} calls, {} runs", calls * Way::ALL.len());
     expected
@@ -99,7 +107,7 @@ fn update() {
             json!({
                 "code": {"s3": {"key": "two.zip"}}, "timeout": 9, "tags": {"team": null, "cost": "b"}, "url": null,
                 "permissions": [{"principal": "s3.amazonaws.com", "statementId": "topic"}],
-                "eventSources": [{"name": "in", "eventSourceArn": w.aws.add_external(External::Queue, "other")}],
+                "eventSources": [{"name": "other", "eventSourceArn": w.aws.add_external(External::Queue, "other")}],
                 "eventInvokeConfig": {"maximumRetryAttempts": 0}, "managedLogGroup": {"retentionInDays": 30},
                 "recursiveLoop": null, "runtimeManagementConfig": null, "codeSigningConfigArn": w.aws.add_signing_config(2),
                 "reservedConcurrentExecutions": 7, "versionHistoryLimit": 1,

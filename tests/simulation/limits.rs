@@ -5,11 +5,12 @@ use std::time::Duration;
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
+use super::everything::everything;
 use super::operator::settings;
 use super::simulate;
 use super::specs::{SECRET, from_s3, inline, made_by_hand, running_file, secret_var, with};
 use super::world::World;
-use crate::fake::{Service, zip_of};
+use crate::fake::{AlarmState, Service, zip_of};
 
 fn names(count: usize) -> impl Iterator<Item = String> {
     (0..count).map(|number| format!("fn-{number:03}"))
@@ -38,6 +39,34 @@ fn many_functions_are_created_at_the_quota_with_no_call_wasted() {
         assert!((30.0..33.0).contains(&took.as_secs_f64()), "{took:?}");
         assert_eq!((lambda_calls(&w).len(), w.aws.count("GetObject")), (3 * 450, 1));
         assert!(w.aws.count("HeadObject") < 45, "{}", w.aws.count("HeadObject"));
+    });
+}
+
+#[test]
+fn a_canary_is_rolled_back_in_time_while_edits_take_all_of_the_quota() {
+    simulate(7, async {
+        let w = World::new();
+        w.aws.set_alarm("errors", AlarmState::Ok);
+        let mut spec = everything(&w.aws);
+        spec["aliases"][0]["rollout"] = json!({"steps": [{"percent": 10}], "alarms": ["errors"]});
+        w.apply("fn", spec.clone());
+        w.until("the first version", |w| w.is_ready("fn")).await;
+        w.apply("fn", with(spec, inline("two")));
+        w.until("the canary", |w| {
+            w.reason("fn").is_some_and(|reason| reason == "AwaitingPromotion")
+        })
+        .await;
+        names(600).for_each(|name| w.apply(&name, inline("one")));
+        sleep(Duration::from_secs(12)).await;
+
+        w.aws.set_alarm("errors", AlarmState::Alarm);
+        let took = w
+            .until("the rollback", |w| {
+                w.aws.alias("fn", "live").unwrap()["RoutingConfig"].is_null()
+            })
+            .await;
+
+        assert!(took < Duration::from_secs(15) && w.aws.function_names().len() < 600, "{took:?}");
     });
 }
 

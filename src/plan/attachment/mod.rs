@@ -91,8 +91,12 @@ pub fn diff(plan: &mut Plan, steps: &mut Vec<Step>, sides: &Sides, exists: bool)
         if sides.ignored.covers(path) && !(wanted.is_some() && unborn) {
             continue;
         }
+        // These come with a creation, which AWS may not show yet.
+        let may_be_hidden = !exists
+            && plan.inventory.creating_since.is_some()
+            && matches!(key.kind, Kind::Tag | Kind::CodeSigning);
         // Gone from the spec and from AWS: the claim is released.
-        if wanted.is_none() && found == Ok(None) {
+        if wanted.is_none() && found == Ok(None) && !may_be_hidden {
             continue;
         }
         if !wanted.is_some_and(|wanted| wanted.retained) {
