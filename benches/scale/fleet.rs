@@ -22,7 +22,7 @@ pub async fn run() {
         rig.functions
             .try_put("Secret", &format!("unrelated-{number}"), secret.clone())
             .await
-            .unwrap()
+            .unwrap();
     };
     stream::iter(0..10_000).for_each_concurrent(4, put).await;
     println!("peak memory after their creation and 10,000 Secrets: {:.0} MiB", rig.peak_memory());

@@ -150,7 +150,11 @@ impl Session {
             Package::Image(_) => sdk::PackageType::Image,
             Package::Zip(_) | Package::S3(_) => sdk::PackageType::Zip,
         };
-        let request = (self.lambda().await.create_function().function_name(name))
+        let request = self
+            .lambda()
+            .await
+            .create_function()
+            .function_name(name)
             .package_type(package_type)
             .code(function_code(code))
             .architectures(code.packaging.architecture.as_str().into())
@@ -168,7 +172,11 @@ impl Session {
         revision: Option<String>,
     ) -> Result<Option<Digest>, Fault> {
         let parts = function_code(code);
-        let answer = (self.lambda().await.update_function_code().function_name(name))
+        let answer = self
+            .lambda()
+            .await
+            .update_function_code()
+            .function_name(name)
             .set_zip_file(parts.zip_file)
             .set_s3_bucket(parts.s3_bucket)
             .set_s3_key(parts.s3_key)

@@ -65,7 +65,11 @@ impl Session {
             .set_s3_key(parts.s3_key)
             .set_s3_object_version(parts.s3_object_version)
             .set_s3_object_storage_mode(parts.s3_object_storage_mode);
-        let mut request = (self.lambda().await.publish_layer_version().layer_name(name))
+        let mut request = self
+            .lambda()
+            .await
+            .publish_layer_version()
+            .layer_name(name)
             .description(&publication.description)
             .content(content.build())
             .set_license_info(settings.license.clone());

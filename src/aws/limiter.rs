@@ -89,10 +89,11 @@ impl Waiter {
     fn rank(&self) -> Instant {
         self.since
             + Duration::from_secs(match self.urgency.get() {
-                Priority::Ongoing => 0,
-                Priority::Edit => 5,
-                Priority::Repair => 15,
-                Priority::Routine => 35,
+                Priority::Guard => 0,
+                Priority::Ongoing => 7,
+                Priority::Edit => 10,
+                Priority::Repair => 20,
+                Priority::Routine => 40,
             })
     }
 }

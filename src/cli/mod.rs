@@ -5,6 +5,7 @@ mod crds;
 mod diff;
 mod digest;
 mod import;
+mod input;
 mod logging;
 mod pace;
 mod run;

@@ -1,10 +1,9 @@
 //! `lambda-operator validate`
 
 use std::fmt::Write;
-use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::manifest::{self, Checker, Fault, Files};
+use super::input::Input;
 
 /// Checks manifests, with no cluster and no AWS.
 ///
@@ -17,31 +16,6 @@ use crate::manifest::{self, Checker, Fault, Files};
 pub struct Args {
     #[command(flatten)]
     input: Input,
-}
-
-#[derive(clap::Args)]
-pub struct Input {
-    /// Files, folders, or - for standard input
-    #[arg(short = 'f', long = "filename", required = true, num_args = 1.., value_name = "PATH")]
-    paths: Vec<PathBuf>,
-}
-
-impl Input {
-    pub async fn load(
-        &self,
-        namespace: String,
-        client: Option<kube::Client>,
-    ) -> anyhow::Result<(Files, Vec<Fault>)> {
-        let (documents, mut faults) = manifest::read(&self.paths);
-        // As with kubectl: a command before this one in a pipe may have failed.
-        anyhow::ensure!(
-            !documents.is_empty() || !faults.is_empty(),
-            "the input holds no objects: check the files, or the command that feeds it"
-        );
-        let files = Files::new(documents, namespace, client);
-        faults.extend(Checker::new()?.all(&files).await);
-        Ok((files, faults))
-    }
 }
 
 pub async fn run(args: &Args) -> anyhow::Result<ExitCode> {

@@ -112,16 +112,24 @@ impl Memory {
         let problems = outcome.problems();
         self.failed_reads =
             if only_failed_reads(&problems) { self.failed_reads.saturating_add(1) } else { 0 };
-        self.streak = headline(&problems).map(|problem| match self.streak {
-            Some((class, count)) if class == problem.class() => (class, count.saturating_add(1)),
-            _ => (problem.class(), 0),
-        });
+        // A pass that had to give way has learnt nothing, and so starts no backoff afresh.
+        let gave_way = self.failed_reads > 0
+            && problems.iter().all(|problem| problem.class() == Class::Progress);
+        if !gave_way {
+            self.streak = headline(&problems).map(|problem| match self.streak {
+                Some((class, count)) if class == problem.class() => {
+                    (class, count.saturating_add(1))
+                }
+                _ => (problem.class(), 0),
+            });
+        }
         let attempts = self.streak.map_or(0, |(_, count)| count);
         let delay = pace::next_pass(&problems, attempts, resync, fastrand::f64());
         let delay = outcome.wake_in.map_or(delay, |latest| latest.min(delay));
         let priority = match self.streak {
             Some((Class::Progress, _)) => Priority::Ongoing,
             Some((Class::Retry, ..PROMPT_TRIES)) => Priority::Repair,
+            None if gave_way => Priority::Edit,
             _ => Priority::Routine,
         };
         (priority, delay)

@@ -127,7 +127,7 @@ async fn of_kind<Status: Reconcile>(
     let next = pass.memory.pace(&outcome, pass.resync);
     let is_active = label != "suspended" && pass.object.deleted_at().is_none();
     let patience = pass.object.status.patience().filter(|_| is_active);
-    Ok((label, Some(patience.map_or(next, |patience| (Priority::Ongoing, patience.min(next.1))))))
+    Ok((label, Some(patience.map_or(next, |patience| (Priority::Guard, patience.min(next.1))))))
 }
 
 impl<Status: Reconcile> Pass<'_, Status> {

@@ -10,13 +10,13 @@ use std::time::Duration;
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 use parking_lot::Mutex;
-use tokio::time::{Instant, MissedTickBehavior, interval_at};
+use tokio::time::{Instant, MissedTickBehavior, interval_at, sleep, sleep_until};
 
 use super::context::Context;
 use super::key::Key;
 use crate::aws::{Quota, Reach, Session, with_urgency};
 use crate::model::priority::{Priority, Urgency};
-use crate::model::problem::{Problem, Reason};
+use crate::model::problem::{Class, Problem, Reason};
 
 /// How long a list that was forbidden or too long is not tried again.
 const LIST_AGAIN_AFTER: Duration = Duration::from_hours(1);
@@ -113,44 +113,43 @@ impl Sweeper {
         let aws = context.aws.session(reach.role.clone(), Some(&reach.region)).await;
         let ours = watched.len();
         self.gave_up.take_if(|(at, then)| at.elapsed() >= LIST_AGAIN_AFTER || ours > *then * 2);
+        let mut is_listed = false;
         if self.gave_up.is_none() {
+            // It asks for one page at a time, and so delays an edit by at most one turn.
             let listing =
-                with_urgency(Urgency::new(Priority::Repair), list(context, &aws, &mut watched));
-            let why = match listing.await {
-                Ok(true) => None,
-                Ok(false) => {
-                    Some(format!("the list is too long to be worth reading for {ours} functions"))
-                }
-                Err(problem) if problem.reason == Reason::AccessDenied => Some(problem.message),
+                with_urgency(Urgency::new(Priority::Edit), list(context, &aws, &mut watched));
+            match listing.await {
+                Ok(()) => is_listed = true,
                 Err(problem) => {
                     tracing::warn!(
-                        "the sweep for drift in {reach} is put off: {}",
+                        "the sweep for drift in {reach} reads functions one by one: {}",
                         problem.message
                     );
-                    context.metrics.swept("failed");
-                    return (reach, self);
+                    self.gave_up =
+                        (problem.class() != Class::Retry).then(|| (Instant::now(), ours));
                 }
-            };
-            if let Some(why) = why {
-                tracing::warn!("the sweep for drift in {reach} reads functions one by one: {why}");
-                self.gave_up = Some((Instant::now(), ours));
             }
         }
-        with_urgency(Urgency::new(Priority::Routine), one_by_one(context, &aws, watched)).await;
-        context.metrics.swept(if self.gave_up.is_none() { "listed" } else { "one_by_one" });
+        let rest =
+            with_urgency(Urgency::new(Priority::Routine), one_by_one(context, &aws, watched));
+        context.metrics.swept(match rest.await {
+            Ok(()) if is_listed => "listed",
+            Ok(()) => "one_by_one",
+            Err(_) => "failed",
+        });
         (reach, self)
     }
 }
 
-/// Takes what it settles out of `watched`. Returns false if it gave up, at the page where the list
-/// had taken as much of its quota as a read of each function would of GetFunction's.
-async fn list(context: &Context, aws: &Session, watched: &mut Watched) -> Result<bool, Problem> {
+/// Takes what it settles out of `watched`. It gives up at the page where the list has taken as much
+/// of its quota as a read of each function would of GetFunction's.
+async fn list(context: &Context, aws: &Session, watched: &mut Watched) -> Result<(), Problem> {
     let [pages, reads] =
         [Quota::Other, Quota::GetFunction].map(|quota| quota.calls_a_second() as usize);
-    let (began, mut marker) = (Instant::now(), None);
-    for _ in 0..(watched.len() * pages / reads).max(2) {
+    let (began, ours, mut marker) = (Instant::now(), watched.len(), None);
+    for _ in 0..(ours * pages / reads).max(2) {
         let asked_at = Instant::now();
-        let (functions, next) = aws.functions(marker).await?;
+        let (functions, next) = persistently(|| aws.functions(marker.clone())).await?;
         for function in functions {
             let keys = watched.remove(&function.name).unwrap_or_default();
             wake(context, &keys, Some(&function.revision), asked_at);
@@ -159,22 +158,43 @@ async fn list(context: &Context, aws: &Session, watched: &mut Watched) -> Result
             for keys in std::mem::take(watched).values() {
                 wake(context, keys, None, began);
             }
-            return Ok(true);
+            return Ok(());
         }
         marker = next;
     }
-    Ok(false)
+    Err(Reason::LimitExceeded
+        .because(format!("the list is too long to be worth reading for {ours} functions")))
 }
 
-async fn one_by_one(context: &Context, aws: &Session, watched: Watched) {
+async fn one_by_one(context: &Context, aws: &Session, watched: Watched) -> Result<(), Problem> {
     for (name, keys) in watched {
         let asked_at = Instant::now();
-        // A read that fails tells nothing, and the object's own resync reports it.
-        if let Ok(live) = aws.function(&name).await {
-            wake(context, &keys, live.as_ref().map(|live| live.revision.as_str()), asked_at);
+        match persistently(|| aws.function(&name)).await {
+            Ok(live) => {
+                wake(context, &keys, live.as_ref().map(|live| live.revision.as_str()), asked_at);
+            }
+            Err(problem) if problem.class() == Class::Retry => return Err(problem),
+            // It may be about this function alone, whose own resync reports it.
+            Err(_) => {}
         }
-        tokio::time::sleep_until(asked_at + ONE_BY_ONE).await;
+        sleep_until(asked_at + ONE_BY_ONE).await;
     }
+    Ok(())
+}
+
+/// One of a hundred calls failing must not end the sweep.
+async fn persistently<T, F: Future<Output = Result<T, Problem>>>(
+    read: impl Fn() -> F,
+) -> Result<T, Problem> {
+    for seconds in [1, 2, 4] {
+        match read().await {
+            Err(problem) if problem.class() == Class::Retry => {
+                sleep(Duration::from_secs(seconds)).await;
+            }
+            answer => return answer,
+        }
+    }
+    read().await
 }
 
 fn wake(context: &Context, keys: &[Key], found: Option<&str>, asked_at: Instant) {

@@ -67,9 +67,9 @@ fn haste(object: &DynamicObject) -> Option<Priority> {
     let requested = object.annotations().get(REQUESTED_AT);
     let is_requested =
         requested.is_some() && requested != health.last_handled_reconcile_at.as_ref();
-    if has("/status/rollout")
-        || ready.is_some_and(|ready| ready.reason == Reason::Progressing.as_str())
-    {
+    if has("/status/rollout") {
+        Some(Priority::Guard)
+    } else if ready.is_some_and(|ready| ready.reason == Reason::Progressing.as_str()) {
         Some(Priority::Ongoing)
     } else if ready.is_none() || is_requested || object.metadata.deletion_timestamp.is_some() {
         Some(Priority::Edit)

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Map, Value, json};
 
 use super::{attachment, pruned, setting, without};
+use crate::api::code::Architecture;
 use crate::model::attachment::{Attachment, Found, Key, Kind};
 use crate::model::config::{Config, Field};
 use crate::model::digest::Digest;
@@ -12,6 +13,10 @@ use crate::model::function::Live;
 use crate::model::image::ImageUri;
 use crate::model::owner::OWNER_TAG;
 use crate::model::permission::{MARK, public_url};
+
+const NAME_THE_SOURCE: &str = "Lambda does not tell where a zip came from. To deploy from here, take code out of ignoreChanges and name its source:";
+const ON_VERSIONS: &str = "whatever hangs from a numbered version, and not from an alias, is not looked at and stays as it is";
+const SCALING: &str = "functionScalingConfig belongs to a version and stays as it is: write it before you publish from here";
 
 /// A function, and all that was found to hang from it.
 pub struct Holdings {
@@ -93,9 +98,8 @@ impl Manifest {
             );
             spec.insert("aliases".into(), aliases.into());
         }
-        if function.has_versions {
-            manifest.left_out.push("whatever hangs from a numbered version, and not from an alias, is not looked at and stays as it is".into());
-        }
+        manifest.left_out.extend(function.has_versions.then(|| ON_VERSIONS.into()));
+        manifest.left_out.extend(live.config.capacity_provider.is_some().then(|| SCALING.into()));
 
         if !live.unreadable.contains_key(&Field::Env) {
             manifest.variables(live, metadata, variables, &mut spec, &mut ignored);
@@ -103,7 +107,10 @@ impl Manifest {
         spec.insert("ignoreChanges".into(), pruned(ignored.into()));
         spec.retain(|_, value| !value.is_null());
         let spec = escaped(spec.into());
-        manifest.objects.push(json!({"apiVersion": "lambda-operator.dev/v1alpha1", "kind": "LambdaFunction", "metadata": metadata, "spec": spec}));
+        manifest.objects.push(json!({
+            "apiVersion": "lambda-operator.dev/v1alpha1", "kind": "LambdaFunction",
+            "metadata": metadata, "spec": spec,
+        }));
         manifest
     }
 
@@ -116,22 +123,21 @@ impl Manifest {
             );
         } else {
             ignored.push("code".into());
-            let check = live
+            let mode = live.code.reference.as_ref().map(|_| "REFERENCE");
+            let object = live
                 .code
-                .digest
-                .map(|digest| format!(", sha256: {}", digest.hex()))
-                .unwrap_or_default();
-            let key = live
-                .code
-                .packaging
-                .kms_key_arn
+                .reference
                 .as_ref()
-                .map(|arn| format!(", sourceKmsKeyArn: \"{arn}\""))
-                .unwrap_or_default();
-            self.advice.push("Lambda does not tell where a zip came from. To deploy from here, take code out of ignoreChanges and name its source:".into());
-            self.advice.push(format!("  code: {{s3: {{bucket: BUCKET, key: KEY}}{check}{key}}}"));
+                .map_or(json!({"bucket": "BUCKET", "key": "KEY"}), |object| json!(object));
+            let source = pruned(json!({
+                "s3": object,
+                "sha256": live.code.digest.map(|digest| digest.hex()),
+                "s3ObjectStorageMode": mode,
+                "sourceKmsKeyArn": live.code.packaging.kms_key_arn,
+            }));
+            self.advice.extend([NAME_THE_SOURCE.into(), format!("  code: {source}")]);
         }
-        if live.code.packaging.architecture != crate::api::code::Architecture::default() {
+        if live.code.packaging.architecture != Architecture::default() {
             spec.insert("architectures".into(), json!([live.code.packaging.architecture]));
         }
     }

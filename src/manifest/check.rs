@@ -3,31 +3,13 @@
 use std::collections::BTreeMap;
 
 use kube_cel::{CompiledSchema, Validator, compile_schema};
-use serde_json::Value;
+use serde_json::{Map, Value, json};
 
-use super::{Document, Fault, Files, GROUP, schema};
+use super::{Document, Fault, Files, GROUP, metadata, schema};
 use crate::api::crd;
 use crate::resolve;
 
 const API_VERSION: &str = "lambda-operator.dev/v1alpha1";
-
-const METADATA: [&str; 15] = [
-    "name",
-    "namespace",
-    "labels",
-    "annotations",
-    "generateName",
-    "finalizers",
-    "ownerReferences",
-    "uid",
-    "resourceVersion",
-    "generation",
-    "creationTimestamp",
-    "deletionTimestamp",
-    "deletionGracePeriodSeconds",
-    "managedFields",
-    "selfLink",
-];
 
 pub struct Checker {
     /// By kind.
@@ -55,10 +37,12 @@ impl Checker {
             if found.is_empty() && document.is_ours() {
                 let namespace = document.namespace(&files.namespace);
                 let spec = document.object.get("spec").unwrap_or(&Value::Null);
-                for problem in
+                for (pointer, problem) in
                     resolve::faults(&files.offline(namespace), document.kind(), spec).await
                 {
-                    found.push(document.fault(&field_in(&problem.message), problem.message));
+                    let field =
+                        pointer.as_deref().map_or_else(|| field_in(&problem.message), field_at);
+                    found.push(document.fault(&field, problem.message));
                 }
                 let here = document.fault("metadata.name", "");
                 if let Some(first) = first_at.insert(
@@ -83,7 +67,14 @@ impl Checker {
         let fault = |field: &str, message: String| vec![document.fault(field, message)];
         let Some((schema, compiled)) = self.schemas.get(kind) else {
             let kinds = self.schemas.keys().map(String::as_str);
-            return if document.is_ours() {
+            return if kind == "List" {
+                fault("items", "must be a list of objects".into())
+            } else if kind.is_empty() && holds_a_manifest(&document.object, 2) {
+                fault(
+                    "kind",
+                    "is required at the top level: check its spelling and indentation".into(),
+                )
+            } else if document.is_ours() {
                 fault("kind", schema::unknown("kind", kind, kinds))
             } else {
                 Vec::new()
@@ -100,17 +91,20 @@ impl Checker {
             };
         }
 
-        let mut findings = metadata(document);
-        let mut object = document.object.clone();
-        if let Some(members) = object.as_object_mut() {
-            for checked_or_dropped in ["apiVersion", "kind", "metadata", "status"] {
-                members.remove(checked_or_dropped);
-            }
-        }
-        schema::check(schema, &object, "", &mut findings);
-        if let Some(members) = object.as_object_mut() {
-            members.insert("metadata".into(), serde_json::json!({"name": document.name()}));
-        }
+        let mut findings = metadata::check(document);
+        let content = |whole: &Value| -> Map<_, _> {
+            let members = whole.as_object().into_iter().flatten();
+            let is_checked_or_dropped =
+                |key: &str| ["apiVersion", "kind", "metadata", "status"].contains(&key);
+            members
+                .filter(|(key, _)| !is_checked_or_dropped(key))
+                .map(|(key, value)| (key.clone(), value.clone()))
+                .collect()
+        };
+        schema::check(schema, &content(&document.as_written).into(), "", &mut findings);
+        let mut object = content(&document.object);
+        object.insert("metadata".into(), json!({"name": document.name()}));
+        let object = Value::from(object);
         // A rule that fails to run has met a value that is already reported as of the wrong type.
         let is_sound = findings.is_empty();
         let broken =
@@ -122,29 +116,20 @@ impl Checker {
     }
 }
 
-fn metadata(document: &Document) -> schema::Findings {
-    let mut findings = Vec::new();
-    let is_label = |label: &str| {
-        !label.is_empty()
-            && label.trim_matches('-') == label
-            && label.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-')
-    };
-    if document.name().len() > 253 || !document.name().split('.').all(is_label) {
-        let cure = "must be a name of lower-case letters, digits, '-' and '.'; the name in AWS can be another";
-        findings.push(("metadata.name".into(), cure.into()));
-    }
-    let members = document.object.get("metadata").and_then(Value::as_object).into_iter().flatten();
-    for (name, value) in members {
-        let path = format!("metadata.{name}");
-        if !METADATA.contains(&name.as_str()) {
-            findings.push((path, schema::unknown("field", name, METADATA.into_iter())));
-        } else if name == "labels" || name == "annotations" {
-            let texts =
-                serde_json::json!({"type": "object", "additionalProperties": {"type": "string"}});
-            schema::check(&texts, value, &path, &mut findings);
-        }
-    }
-    findings
+/// Other YAML, such as a chart's values or a kustomization, may lie beside the manifests.
+fn holds_a_manifest(value: &Value, depth: u8) -> bool {
+    let Some(members) = value.as_object().filter(|_| depth > 0) else { return false };
+    (members.contains_key("metadata") && members.contains_key("spec"))
+        || members
+            .values()
+            .any(|member| holds_a_manifest(member, depth - 1) && member.get("kind").is_some())
+}
+
+fn field_at(pointer: &str) -> String {
+    pointer.split('/').skip(1).fold("spec".into(), |field, step| match step.parse::<usize>() {
+        Ok(index) => format!("{field}[{index}]"),
+        Err(_) => format!("{field}.{}", step.replace("~1", "/").replace("~0", "~")),
+    })
 }
 
 /// The resolver's messages name their field.

@@ -2,6 +2,7 @@
 
 mod check;
 mod cluster;
+mod metadata;
 mod schema;
 mod yaml;
 
@@ -23,7 +24,9 @@ const MAX_FOLDER_DEPTH: usize = 32;
 #[derive(Clone, Default)]
 pub struct Document {
     pub file: String,
+    /// Without the keys that have no value, which the API server drops.
     pub object: Value,
+    as_written: Value,
     /// The line of each field, by a path such as `spec.env[0].name`.
     lines: BTreeMap<String, u64>,
 }
@@ -52,8 +55,8 @@ impl fmt::Display for Fault {
 }
 
 impl Document {
-    pub fn new(object: Value) -> Self {
-        Self { object, ..Self::default() }
+    pub fn new(as_written: Value) -> Self {
+        Self { object: without_nulls(&as_written), as_written, ..Self::default() }
     }
 
     pub fn text(&self, pointer: &str) -> &str {
@@ -87,6 +90,17 @@ impl Document {
             field: field.into(),
             message: message.into(),
         }
+    }
+}
+
+fn without_nulls(value: &Value) -> Value {
+    match value {
+        Value::Array(items) => items.iter().map(without_nulls).collect(),
+        Value::Object(members) => {
+            let members = members.iter().filter(|(_, member)| !member.is_null());
+            members.map(|(key, member)| (key.clone(), without_nulls(member))).collect()
+        }
+        other => other.clone(),
     }
 }
 

@@ -9,6 +9,8 @@ use serde_json::{Map, Value};
 
 use super::yaml::join;
 
+const STRAY_KEY: &str = "has a key with no value that is no field: look for a misspelling, a ':' with no space after it, or a value with a ',' that needs quotes";
+
 /// A field, and what is wrong with it.
 pub type Findings = Vec<(String, String)>;
 
@@ -92,7 +94,10 @@ fn list(schema: &Value, items: &[Value], path: &str, findings: &mut Findings) {
 fn object(schema: &Value, members: &Map<String, Value>, path: &str, findings: &mut Findings) {
     let known = schema.get("properties").and_then(Value::as_object);
     let required = schema.get("required").and_then(Value::as_array).into_iter().flatten();
-    for name in required.filter_map(Value::as_str).filter(|name| !members.contains_key(*name)) {
+    for name in required
+        .filter_map(Value::as_str)
+        .filter(|name| members.get(*name).is_none_or(Value::is_null))
+    {
         findings.push((join(path, name), "is required: add it".into()));
     }
     for (name, member) in members {
@@ -100,6 +105,9 @@ fn object(schema: &Value, members: &Map<String, Value>, path: &str, findings: &m
             known.and_then(|known| known.get(name)).or(schema.get("additionalProperties")),
             known,
         ) {
+            (Some(_), _) if member.is_null() => {}
+            // It may be part of a secret value, so it is not named.
+            (None, Some(_)) if member.is_null() => findings.push((path.into(), STRAY_KEY.into())),
             (Some(schema), _) => check(schema, member, &join(path, name), findings),
             (None, Some(known)) => findings
                 .push((join(path, name), unknown("field", name, known.keys().map(String::as_str)))),

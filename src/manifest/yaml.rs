@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::Deserialize;
-use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_saphyr::budget::BudgetBreach;
 use serde_saphyr::{Error, Spanned};
@@ -66,6 +66,9 @@ fn explain(error: &Error) -> String {
         | Error::AliasReplayLimitExceeded { .. }
         | Error::AliasExpansionLimitExceeded { .. }
         | Error::AliasReplayStackDepthExceeded { .. } => expands(),
+        Error::DuplicateMappingKey { .. } => {
+            "has a key twice: remove one, or put --- between two objects".into()
+        }
         Error::Budget { breach, .. } => match breach {
             BudgetBreach::Depth { .. } => format!(
                 "nests deeper than {MAX_DEPTH} levels: look for a bracket that is not closed"
@@ -109,7 +112,16 @@ fn decode(bytes: &[u8]) -> Result<String, Failure> {
         })?,
     };
     // Files that were joined have a mark at the start of each.
-    Ok(text.trim_start_matches('\u{feff}').replace("\n\u{feff}", "\n"))
+    Ok(separated(text.trim_start_matches('\u{feff}').replace("\n\u{feff}", "\n")))
+}
+
+/// Makes documents of JSON objects that follow one another, as jq prints them. Lines stay the same.
+fn separated(text: String) -> String {
+    let is_a_stream = text.starts_with('{')
+        && serde_json::Deserializer::from_str(&text)
+            .into_iter::<IgnoredAny>()
+            .all(|value| value.is_ok());
+    if is_a_stream { text.replace("}\n{", "}\n--- {").replace("}\r\n{", "}\n--- {") } else { text }
 }
 
 fn flatten(file: &str, root: Spanned<Node>, documents: &mut Vec<Document>) -> Result<(), Failure> {
@@ -130,12 +142,12 @@ fn flatten(file: &str, root: Spanned<Node>, documents: &mut Vec<Document>) -> Re
             };
             let items = members
                 .iter()
-                .position(|(key, _)| key.value == "items")
+                .position(|(key, node)| key.value == "items" && node.value.holds_only_objects())
                 .filter(|_| members.iter().any(is_list));
             let Some(items) = items else {
                 let mut lines = BTreeMap::from([(String::new(), line)]);
                 let object = Node::Map(members).into_value("", &mut lines);
-                documents.push(Document { file: file.into(), object, lines });
+                documents.push(Document { file: file.into(), lines, ..Document::new(object) });
                 return Ok(());
             };
             vec![members.swap_remove(items).1]
@@ -151,7 +163,13 @@ enum Node {
 }
 
 impl Node {
-    /// A key with no value is left out, as the API server leaves it out.
+    fn holds_only_objects(&self) -> bool {
+        match self {
+            Self::List(items) => items.iter().all(|item| matches!(item.value, Self::Map(_))),
+            other => matches!(other, Self::Scalar(Value::Null)),
+        }
+    }
+
     fn into_value(self, path: &str, lines: &mut BTreeMap<String, u64>) -> Value {
         let mut child = |path: String, line, node: Self| {
             let value = node.into_value(&path, lines);
@@ -173,7 +191,6 @@ impl Node {
                     let value = child(join(path, &key.value), key.referenced.line(), node.value);
                     (key.value, value)
                 })
-                .filter(|(_, value)| !value.is_null())
                 .collect(),
         }
     }
@@ -206,7 +223,12 @@ impl<'de> Visitor<'de> for AnyNode {
         f.write_str("a value that JSON can hold")
     }
 
-    scalars!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64, visit_str: &str);
+    scalars!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_str: &str);
+
+    /// As with kubectl, 30.0 is 30.
+    fn visit_f64<E>(self, value: f64) -> Result<Node, E> {
+        Ok(Node::Scalar(value.to_string().parse::<i64>().map_or(value.into(), Value::from)))
+    }
 
     fn visit_unit<E>(self) -> Result<Node, E> {
         Ok(Node::Scalar(Value::Null))

@@ -25,7 +25,7 @@ impl Env {
         self.0.keys().map(String::as_str)
     }
 
-    /// The values in the clear, for the request to AWS and for nothing else.
+    /// The values in the clear, for the request to AWS and for `import --env`, and for nothing else.
     pub fn expose(&self) -> impl Iterator<Item = (String, String)> {
         self.0.clone().into_iter()
     }

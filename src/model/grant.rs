@@ -3,7 +3,7 @@
 use crate::api::account::Grant;
 
 /// What an object asks of an account.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy)]
 pub struct Request<'a> {
     pub namespace: &'a str,
     pub name: Name<'a>,

@@ -7,7 +7,9 @@ use parking_lot::Mutex;
 /// The most pressing comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Priority {
-    /// The next step of something that has begun: an update to confirm, a rollout to guard.
+    /// A look at the alarms of a rollout.
+    Guard,
+    /// The next step of something that has begun, such as an update to confirm.
     Ongoing,
     /// An edit, a deletion, or a change to an input.
     Edit,

@@ -29,7 +29,7 @@ pub struct Artifacts {
     pub(super) heads: Recent<Place, Option<ObjectHead>>,
     pub(super) manifests: Recent<Place, Option<Manifest>>,
     /// By an S3 object's identity. Each function also remembers its own in its status.
-    pub(super) digests: Recent<String, Digest>,
+    pub(super) digests: Recent<Place, Digest>,
     /// Flux's, verified, by URL and digest.
     pub(super) archives: Recent<(String, String), Bytes>,
     hashing: Arc<Semaphore>,

@@ -1,5 +1,9 @@
 //! From `spec.code` to a digest, and a way to hand those bytes to Lambda.
 
+use std::time::Duration;
+
+use tokio::time::Instant;
+
 use super::cluster::{Cluster, Input, InputKind};
 use super::{Sources, flux, image, s3, zip};
 use crate::api::code::{Architecture, Code};
@@ -8,6 +12,8 @@ use crate::model::code::{Artifact, Package, Packaging, ZipBytes, s3_uri};
 use crate::model::digest::Digest;
 use crate::model::function::{Activity, Live};
 use crate::model::problem::{Lookup, Problem, Reason};
+
+const FRESH: Duration = Duration::from_secs(1);
 
 /// The artifact in `status.source`, while AWS still runs it and no code update is needed.
 pub struct Deployed {
@@ -53,13 +59,12 @@ pub async fn resolve<C: Cluster>(
         (_, Some(image)) => (image.uri.clone(), None, image.uri.contains('@')),
         _ => {
             *hashed = None;
-            if let Some(from) = &code.source_ref {
-                return checked(flux::artifact(sources, from, deployed).await?, expected);
-            }
-            let mut artifact = built(sources.cluster, code).await?;
-            if let Some(Package::Zip(zip)) = &mut artifact.package {
-                *zip = sources.artifacts.hold(zip.clone(), "the code").await?;
-            }
+            let artifact = match &code.source_ref {
+                Some(from) => flux::artifact(sources, from, deployed.as_ref()).await?,
+                None => {
+                    held(sources, built(sources.cluster, code).await?, deployed.as_ref()).await?
+                }
+            };
             return checked(artifact, expected);
         }
     };
@@ -75,11 +80,21 @@ pub async fn resolve<C: Cluster>(
         return Ok(artifact.clone());
     }
 
-    let found: Lookup<Artifact> = match &code.s3 {
-        Some(object) => s3::artifact(sources, object, hashed).await,
-        None => image::artifact(sources, &uri, architecture).await,
-    };
-    match (found?, deployed) {
+    // Another pass's look-up may say that nothing has changed. To deploy takes one of this moment.
+    let runs = deployed
+        .as_ref()
+        .filter(|deployed| !deployed.in_doubt)
+        .map(|deployed| deployed.artifact.digest);
+    let mut found = None;
+    if runs.is_some() {
+        found = look_up(sources, code, architecture, hashed).await?;
+    }
+    if runs.is_none() || found.as_ref().is_some_and(|artifact| Some(artifact.digest) != runs) {
+        let now = Instant::now();
+        let fresh_since = sources.fresh_since.max(now.checked_sub(FRESH).unwrap_or(now));
+        found = look_up(&Sources { fresh_since, ..*sources }, code, architecture, hashed).await?;
+    }
+    match (found, deployed) {
         (Some(artifact), _) => checked(artifact, expected),
         (None, Some(Deployed { mut artifact, .. })) => {
             artifact.source.expired = Some(true);
@@ -92,6 +107,33 @@ pub async fn resolve<C: Cluster>(
             )))
         }
     }
+}
+
+async fn look_up<C>(
+    sources: &Sources<'_, C>,
+    code: &Code,
+    architecture: Architecture,
+    hashed: &mut Option<Hashed>,
+) -> Lookup<Artifact> {
+    match (&code.s3, &code.image) {
+        (Some(object), _) => s3::artifact(sources, object, hashed).await,
+        (_, Some(image)) => image::artifact(sources, &image.uri, architecture).await,
+        _ => Ok(None),
+    }
+}
+
+/// Lets go of a zip that AWS runs already, and waits for room to keep any other.
+pub async fn held<C>(
+    sources: &Sources<'_, C>,
+    mut artifact: Artifact,
+    deployed: Option<&Deployed>,
+) -> Result<Artifact, Problem> {
+    let runs = deployed
+        .is_some_and(|deployed| !deployed.in_doubt && deployed.artifact.digest == artifact.digest);
+    if let (Some(Package::Zip(zip)), false) = (artifact.package.take(), runs) {
+        artifact.package = Some(Package::Zip(sources.artifacts.hold(zip, "the code").await?));
+    }
+    Ok(artifact)
 }
 
 /// For an image, `sha256` may name the index, which is what a push prints.

@@ -12,6 +12,7 @@ use crate::model::ignore::Ignored;
 use crate::model::problem::{Problem, Reason};
 
 /// A value, and the Secret or ConfigMap and key that it came from.
+#[derive(Clone)]
 struct Sourced {
     bytes: Vec<u8>,
     origin: Option<(Input, String)>,
@@ -44,6 +45,22 @@ pub async fn resolve<C: Cluster>(
     }
     values.retain(|name, _| wanted(name));
     checked(values)
+}
+
+/// Every fault in the variables that can be read.
+pub async fn faults<C: Cluster>(cluster: &C, spec: &FunctionSpec) -> Vec<Problem> {
+    let mut reader = Reader { cluster, read: BTreeMap::new() };
+    let mut values = BTreeMap::new();
+    for source in &spec.env_from {
+        values.extend(reader.all_keys(source).await.unwrap_or_default());
+    }
+    for variable in &spec.env {
+        let value = reader.one_key(variable).await.unwrap_or_default();
+        values.extend(value.map(|value| (variable.name.clone(), value)));
+    }
+    let alone = values.iter().map(|(name, value)| BTreeMap::from([(name.clone(), value.clone())]));
+    let faults: Vec<_> = alone.filter_map(|one| checked(one).err()).collect();
+    if faults.is_empty() { Vec::from_iter(checked(values).err()) } else { faults }
 }
 
 impl<C: Cluster> Reader<'_, C> {

@@ -18,8 +18,8 @@ const LITERAL: [&str; 6] =
 pub struct Gaps(Vec<(String, Problem)>);
 
 impl Gaps {
-    pub fn all(&self) -> impl Iterator<Item = &Problem> {
-        self.0.iter().map(|(_, problem)| problem)
+    pub fn all(&self) -> impl Iterator<Item = &(String, Problem)> {
+        self.0.iter()
     }
 
     /// The first gap at or under `pointer`.

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use sha2::{Digest as _, Sha256, Sha384, Sha512};
 
 use super::cluster::{Cluster, ObjectId};
-use super::code::Deployed;
+use super::code::{Deployed, held};
 use super::{Sources, archive};
 use crate::api::code::SourceRef;
 use crate::api::status::Source;
@@ -34,7 +34,7 @@ struct Stored {
 pub async fn artifact<C: Cluster>(
     sources: &Sources<'_, C>,
     from: &SourceRef,
-    deployed: Option<Deployed>,
+    deployed: Option<&Deployed>,
 ) -> Result<Artifact, Problem> {
     let what = format!("{} {}", from.kind, from.name);
     let stored = stored(sources.cluster, from, &what).await?;
@@ -49,7 +49,7 @@ pub async fn artifact<C: Cluster>(
         && (&artifact.source.uri, &artifact.source.artifact_digest)
             == (&source.uri, &source.artifact_digest)
     {
-        return Ok(Artifact { source, ..artifact });
+        return Ok(Artifact { source, ..artifact.clone() });
     }
 
     let bad = |(reason, fault): (Reason, String)| {
@@ -76,8 +76,7 @@ pub async fn artifact<C: Cluster>(
         Ok((Digest::of(&zip), ZipBytes(zip.into())))
     });
     let (digest, zip) = unpack.await.map_err(bad)?;
-    let package = Some(Package::Zip(sources.artifacts.hold(zip, "the code").await?));
-    Ok(Artifact { digest, source, package })
+    held(sources, Artifact { digest, source, package: Some(Package::Zip(zip)) }, deployed).await
 }
 
 async fn off_the_runtime<T: Send + 'static>(

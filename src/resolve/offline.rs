@@ -6,22 +6,22 @@ use serde_json::Value;
 use super::{Cluster, attachment, code, env, expand, values};
 use crate::api::code::Code;
 use crate::api::function::FunctionSpec;
-use crate::model::ignore::Ignored;
 use crate::model::problem::{Problem, Reason};
 
-/// `spec` has passed its schema. What is only missing is no fault.
-pub async fn faults<C: Cluster>(cluster: &C, kind: &str, spec: &Value) -> Vec<Problem> {
-    let mut problems = Vec::new();
+/// `spec` has passed its schema. What is only missing is no fault. Each comes with the JSON pointer
+/// of its field, where its message does not name that.
+pub async fn faults<C: Cluster>(
+    cluster: &C,
+    kind: &str,
+    spec: &Value,
+) -> Vec<(Option<String>, Problem)> {
+    let (mut problems, mut pointed) = (Vec::new(), Vec::new());
     if let Some(code) = spec.get("code").and_then(|code| Code::deserialize(code).ok())
         && (code.inline.is_some() || code.config_map.is_some())
     {
         let expected = code.sha256.as_deref().and_then(|text| text.parse().ok());
-        problems.extend(
-            code::built(cluster, &code)
-                .await
-                .and_then(|built| code::checked(built, expected))
-                .err(),
-        );
+        let built = code::built(cluster, &code).await;
+        problems.extend(built.and_then(|built| code::checked(built, expected)).err());
     }
     if kind == "LambdaFunction" {
         let references =
@@ -30,29 +30,23 @@ pub async fn faults<C: Cluster>(cluster: &C, kind: &str, spec: &Value) -> Vec<Pr
         // Where it lives is not known here. These have the usual length.
         let gaps =
             expand(&mut spec, &values(cluster, &references, "000000000000", "xx-north-1").await);
-        problems.extend(gaps.all().cloned());
-        match FunctionSpec::deserialize(spec) {
-            Ok(spec) => {
-                problems.extend(env::resolve(cluster, &spec, &Ignored::default()).await.err());
-                problems.extend(
-                    attachment::declared(&spec, "", &gaps)
-                        .into_values()
-                        .filter_map(|wanted| wanted.value.err()),
-                );
-            }
-            Err(_) => problems
-                .push(Reason::InvalidSpec.because("a number in it is too large: correct it")),
+        pointed
+            .extend(gaps.all().map(|(pointer, problem)| (Some(pointer.clone()), problem.clone())));
+        if let Ok(spec) = FunctionSpec::deserialize(spec) {
+            let attachments = attachment::declared(&spec, "", &gaps).into_values();
+            problems.extend(attachments.filter_map(|wanted| wanted.value.err()));
+            problems.extend(env::faults(cluster, &spec).await);
+        } else {
+            problems.push(Reason::InvalidSpec.because("a number in it is too large: correct it"));
         }
     }
-    let mut faults: Vec<Problem> = Vec::new();
+    let mut faults = pointed;
     for problem in problems {
-        if matches!(
-            problem.reason,
-            Reason::InvalidSpec | Reason::InvalidValue | Reason::DigestMismatch
-        ) && !faults.contains(&problem)
-        {
-            faults.push(problem);
+        if !faults.iter().any(|(_, known)| *known == problem) {
+            faults.push((None, problem));
         }
     }
+    let reasons = [Reason::InvalidSpec, Reason::InvalidValue, Reason::DigestMismatch];
+    faults.retain(|(_, problem)| reasons.contains(&problem.reason));
     faults
 }

@@ -42,7 +42,9 @@ pub async fn artifact<C>(
             let remembered = hashed.as_ref().filter(|hashed| hashed.object == identity);
             let digest = match remembered.and_then(|hashed| hashed.sha256.parse().ok()) {
                 Some(digest) => digest,
-                None => artifacts.digests.get(identity.clone(), None, hash()).await?,
+                None => {
+                    artifacts.digests.get((aws.reach(), identity.clone()), None, hash()).await?
+                }
             };
             *hashed = Some(Hashed { object: identity, sha256: digest.base64() });
             digest

@@ -57,6 +57,37 @@ async fn changes_show_field_by_field_and_variables_by_name() {
 }
 
 #[tokio::test]
+async fn a_lost_variable_is_a_removal_unless_the_step_would_not_run() {
+    let w = World::start().await;
+    w.deploy("fn", with(inline("one"), json!({"env": [{"name": "AA", "value": "b"}]}))).await;
+    let text =
+        async |more| diff(&w, &[manifest("fn", with(inline("one"), more))], &[]).await.stdout;
+
+    assert_mentions(&text(json!({})).await, &["[REMOVAL]", "removals: 1"]);
+    assert_mentions(
+        &text(json!({"managementPolicy": "Observe"})).await,
+        &["# held: ", "steps: 0; removals: 0"],
+    );
+}
+
+#[tokio::test]
+async fn grants_block_what_they_would_block_in_a_sync() {
+    let w = World::without_operator().await;
+    made_by_hand(&w.aws, "fn", "one", json!({"Role": w.aws.add_role("admin")}));
+    let grants = json!([{"namespaces": ["*"], "executionRoles": [ROLE], "functionNames": ["*"]}]);
+    let account = with(manifest("shop", json!({"grants": grants})), json!({"kind": ACCOUNT}));
+    let spec =
+        with(inline("one"), json!({"accountRef": {"name": "shop"}, "adoptionPolicy": "IfUnowned"}));
+
+    let text = diff(&w, &[account, manifest("fn", spec)], &[]).await.stdout;
+
+    assert_mentions(
+        &text,
+        &["# blocked: ", "the role that the function has in AWS now", "steps: 0"],
+    );
+}
+
+#[tokio::test]
 async fn what_is_missing_is_waited_for_and_what_cannot_be_known_is_unknown() {
     let w = World::without_operator().await;
     let objects =

@@ -107,7 +107,7 @@ async fn a_selector_makes_a_shard() {
 
 #[tokio::test]
 async fn metrics_count_what_happened_and_name_no_object() {
-    let w = World::start().await;
+    let w = World::with_values(json!({"driftInterval": "1s"})).await;
     w.aws.on("CreateFunction").once().throttle();
     w.deploy("greeter", inline("one")).await;
     w.aws.upload_zip("greeter", &zip_of(&[("app.py", "theirs")]));
@@ -117,8 +117,9 @@ async fn metrics_count_what_happened_and_name_no_object() {
     let waiting = r#"objects{kind="LambdaFunction",ready="False",reason="DependencyMissing"} 1"#;
     let repaired = "drift_repairs_total 1";
     let metrics = eventually(waiting, async || {
-        Some(w.operator.get("/metrics").await)
-            .filter(|m| m.contains(waiting) && m.contains(repaired))
+        Some(w.operator.get("/metrics").await).filter(|m| {
+            [waiting, repaired, "drift_sweeps_total"].iter().all(|line| m.contains(line))
+        })
     })
     .await;
     assert_mentions(

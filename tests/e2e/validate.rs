@@ -104,6 +104,46 @@ async fn an_empty_pipe_and_an_invisible_fault_are_named() {
 }
 
 #[tokio::test]
+async fn a_slip_that_yaml_would_read_as_something_else_is_a_fault() {
+    let clean = MISSPELT.split("  memorySze").next().unwrap();
+    let big = "x".repeat(3000);
+    let indented =
+        clean.lines().fold("function:\n".to_owned(), |all, line| all + "  " + line + "\n");
+    for (text, fault) in [
+        (
+            format!("{clean}  env: [{{name: PW, value: abc,{SECRET}}}]"),
+            "spec.env[0]: has a key with no value",
+        ),
+        (format!("{clean}  memorySze:"), "spec: has a key with no value"),
+        (format!("{clean}  handler: twice"), ":9: has a key twice"),
+        (format!("{clean}  description: $(refs.NONE)"), ":9: spec.description"),
+        (
+            format!(
+                "{clean}  env: [{{name: AA, value: {big}}}, {}, {{name: BB, value: {big}}}]",
+                secret_var("PW", "absent", "key")
+            ),
+            "Lambda allows",
+        ),
+        (clean.replace("apiVersion", "apiversion").replace("kind", "Kind"), "kind: is required"),
+        (indented, "kind: is required"),
+        ("kind: List\nitms: []".into(), "items: must be"),
+        (clean.replace("name: fn", "name: fn, namespace: 123"), "metadata.namespace"),
+        (clean.replace("name: fn", "name: fn, labels: {a: b c}"), "metadata.labels.a"),
+    ] {
+        let report = validate(text).await.stdout;
+        assert_mentions(&report, &[fault, "faults: 1"]);
+        assert!(!report.contains(SECRET));
+    }
+
+    let stream = format!("{:#}\n{}\n", manifest("a", inline("one")), manifest("b", inline("one")));
+    let unusual = format!(
+        "{clean}  timeout: 30.0\n  tags:\n---\napiVersion: example.com/v1\nkind: AllowList\nitems: [a]"
+    );
+    assert_mentions(&validate(stream).await.stdout, &["checked: 2; of other kinds: 0; faults: 0"]);
+    assert_mentions(&validate(unusual).await.stdout, &["checked: 1; of other kinds: 1; faults: 0"]);
+}
+
+#[tokio::test]
 async fn nesting_and_alias_expansion_have_limits() {
     let levels = (1..12).map(|n| format!("a{n}: &a{n} [{}]", format!("*a{}, ", n - 1).repeat(9)));
     let bomb = format!("a0: &a0 [x]\n{}", levels.collect::<Vec<_>>().join("\n"));

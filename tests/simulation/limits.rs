@@ -8,7 +8,7 @@ use tokio::time::{Instant, sleep};
 use super::everything::everything;
 use super::operator::settings;
 use super::simulate;
-use super::specs::{SECRET, from_s3, inline, made_by_hand, running_file, secret_var, with};
+use super::specs::{SECRET, from_s3, inline, made_by_hand, running_file, secret_var, upload, with};
 use super::world::World;
 use crate::fake::{AlarmState, Service, zip_of};
 
@@ -71,6 +71,29 @@ fn a_canary_is_rolled_back_in_time_while_edits_take_all_of_the_quota() {
 }
 
 #[test]
+fn a_shared_look_up_lets_no_overwritten_object_past_sha256() {
+    simulate(8, async {
+        let w = World::new();
+        let sha256 = upload(&w.aws, "app.zip", "one").sha256;
+        names(400).for_each(|name| {
+            w.apply(&name, with(from_s3("app.zip"), json!({"code": {"sha256": sha256}})));
+        });
+        sleep(Duration::from_secs(5)).await;
+
+        w.upload("app.zip", "overwritten");
+        sleep(Duration::from_secs(6)).await;
+        let created = w.aws.count("CreateFunction");
+        sleep(Duration::from_secs(20)).await;
+
+        // Only those that were already waiting for their turn to write.
+        assert_eq!(
+            (w.aws.count("CreateFunction"), w.reason("fn-399")),
+            (created, Some("DigestMismatch".into()))
+        );
+    });
+}
+
+#[test]
 fn retry_after_holds_back_every_call_of_that_quota() {
     simulate(2, async {
         let w = World::new();
@@ -90,6 +113,7 @@ fn the_sweep_wakes_only_what_changed_or_vanished() {
         w.aws.upload_zip("fn-007", &zip_of(&[("app.py", "by hand")]));
         w.aws.update_configuration("fn-070", json!({"Timeout": 77}));
         w.aws.delete_function("fn-119");
+        w.aws.on("ListFunctions").skip(1).once().server_error();
         w.aws.clear_calls();
 
         sleep(Duration::from_mins(2)).await;
@@ -98,7 +122,7 @@ fn the_sweep_wakes_only_what_changed_or_vanished() {
             w.aws.calls_to("GetFunction").into_iter().map(|call| call.resource).collect();
         read.sort();
         assert_eq!(read, ["fn-007", "fn-007", "fn-070", "fn-070", "fn-119", "fn-119"]);
-        assert_eq!(w.aws.count("ListFunctions"), 2 * 3);
+        assert_eq!(w.aws.count("ListFunctions"), 2 * 3 + 1);
         assert_eq!(
             ["fn-007", "fn-119"].map(|name| running_file(&w.aws, name, "app.py")),
             ["one"; 2]

@@ -26,8 +26,7 @@ mod world;
 mod every_call;
 mod histories;
 mod limits;
-
-use std::future::Future;
+mod races;
 
 /// Runs `story` on a clock that jumps ahead whenever nothing is left to do.
 fn simulate<T>(seed: u64, story: impl Future<Output = T>) -> T {

@@ -39,30 +39,28 @@ impl Session {
             .set_additional_version_weights(Some(routing.weighted.clone().into_iter().collect()))
             .build();
         if let Some(existing) = over {
-            (self
-                .lambda()
+            self.lambda()
                 .await
                 .update_alias()
                 .function_name(place.name)
-                .set_name(place.qualifier()))
-            .function_version(&routing.version)
-            .description(&routing.description)
-            .routing_config(weights)
-            .revision_id(&existing.handle)
-            .send()
-            .await?;
+                .set_name(place.qualifier())
+                .function_version(&routing.version)
+                .description(&routing.description)
+                .routing_config(weights)
+                .revision_id(&existing.handle)
+                .send()
+                .await?;
         } else {
-            (self
-                .lambda()
+            self.lambda()
                 .await
                 .create_alias()
                 .function_name(place.name)
-                .set_name(place.qualifier()))
-            .function_version(&routing.version)
-            .description(&routing.description)
-            .set_routing_config(routing.weighted.is_some().then_some(weights))
-            .send()
-            .await?;
+                .set_name(place.qualifier())
+                .function_version(&routing.version)
+                .description(&routing.description)
+                .set_routing_config(routing.weighted.is_some().then_some(weights))
+                .send()
+                .await?;
         }
         Ok(())
     }

@@ -1,4 +1,5 @@
-//! Reading and writing what hangs from a function. This file only sends each kind to its own.
+//! Reading, writing and removing what hangs from a function. What takes more than one plain call is in
+//! the file of its kind.
 
 mod alias;
 mod log_group;

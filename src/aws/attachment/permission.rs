@@ -46,36 +46,34 @@ impl Session {
         p: &Permission,
     ) -> Result<(), Fault> {
         if let Some(version) = place.layer_version() {
-            (self
-                .lambda()
+            self.lambda()
                 .await
                 .add_layer_version_permission()
                 .layer_name(place.name)
-                .version_number(version))
-            .statement_id(&place.key.name)
-            .set_action(p.action.clone())
-            .principal(&p.principal)
-            .set_organization_id(p.principal_org_id.clone())
-            .send()
-            .await?;
+                .version_number(version)
+                .statement_id(&place.key.name)
+                .set_action(p.action.clone())
+                .principal(&p.principal)
+                .set_organization_id(p.principal_org_id.clone())
+                .send()
+                .await?;
         } else {
-            (self
-                .lambda()
+            self.lambda()
                 .await
                 .add_permission()
                 .function_name(place.name)
-                .set_qualifier(place.qualifier()))
-            .statement_id(&place.key.name)
-            .set_action(p.action.clone())
-            .principal(&p.principal)
-            .set_source_arn(p.source_arn.clone())
-            .set_source_account(p.source_account.clone())
-            .set_principal_org_id(p.principal_org_id.clone())
-            .set_event_source_token(p.event_source_token.clone())
-            .set_function_url_auth_type(p.function_url_auth_type.as_deref().map(Into::into))
-            .set_invoked_via_function_url(p.invoked_via_function_url.then_some(true))
-            .send()
-            .await?;
+                .set_qualifier(place.qualifier())
+                .statement_id(&place.key.name)
+                .set_action(p.action.clone())
+                .principal(&p.principal)
+                .set_source_arn(p.source_arn.clone())
+                .set_source_account(p.source_account.clone())
+                .set_principal_org_id(p.principal_org_id.clone())
+                .set_event_source_token(p.event_source_token.clone())
+                .set_function_url_auth_type(p.function_url_auth_type.as_deref().map(Into::into))
+                .set_invoked_via_function_url(p.invoked_via_function_url.then_some(true))
+                .send()
+                .await?;
         }
         Ok(())
     }

@@ -56,7 +56,10 @@ impl Session {
         place: Place<'_>,
         config: Option<&RuntimeManagement>,
     ) -> Result<(), Fault> {
-        (self.lambda().await.put_runtime_management_config().function_name(place.name))
+        self.lambda()
+            .await
+            .put_runtime_management_config()
+            .function_name(place.name)
             .update_runtime_on(config.map_or("Auto", |config| &config.update_runtime_on).into())
             .set_runtime_version_arn(config.and_then(|config| config.runtime_version_arn.clone()))
             .send()
@@ -142,7 +145,10 @@ impl Session {
                     .as_ref()
                     .map(|to| sdk::OnFailure::builder().destination(&to.destination).build()),
             );
-        (self.lambda().await.put_function_event_invoke_config().function_name(place.name))
+        self.lambda()
+            .await
+            .put_function_event_invoke_config()
+            .function_name(place.name)
             .set_qualifier(place.qualifier())
             .set_maximum_retry_attempts(config.maximum_retry_attempts)
             .set_maximum_event_age_in_seconds(config.maximum_event_age_in_seconds)

@@ -2,15 +2,17 @@
 
 mod preview;
 mod render;
-mod survey;
+mod surveyor;
 
+use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
+use kube::config::{Kubeconfig, KubeconfigError};
 
-use self::survey::Surveyor;
+use self::surveyor::Surveyor;
+use super::input::Input;
 use super::pace::Share;
-use super::validate::Input;
 use crate::controller::{call, cluster_uid};
 
 /// Prints what a sync would do in AWS. It writes nothing.
@@ -45,8 +47,25 @@ pub struct Args {
     share: Share,
 }
 
+/// A kubeconfig that names a cluster and cannot be used is an error, and not the lack of a cluster.
+async fn cluster() -> anyhow::Result<Option<kube::Config>> {
+    let names_none = match Kubeconfig::read() {
+        Ok(file) => file.current_context.is_none_or(|context| context.is_empty()),
+        Err(KubeconfigError::ReadConfig(error, _)) => error.kind() == ErrorKind::NotFound,
+        Err(error) => matches!(error, KubeconfigError::FindPath),
+    };
+    match kube::Config::infer().await {
+        Ok(config) => Ok(Some(config)),
+        Err(_) if names_none => Ok(None),
+        // The parser's own words could quote a token.
+        Err(_) => {
+            bail!("the kubeconfig cannot be used: see `kubectl config view`, or pass --no-cluster")
+        }
+    }
+}
+
 pub async fn run(args: &Args) -> anyhow::Result<ExitCode> {
-    let config = if args.no_cluster { None } else { kube::Config::infer().await.ok() };
+    let config = if args.no_cluster { None } else { cluster().await? };
     let namespace =
         args.namespace.clone().or(config.as_ref().map(|config| config.default_namespace.clone()));
     let client = config

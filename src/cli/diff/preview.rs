@@ -25,6 +25,8 @@ pub struct Preview {
     pub namespace: String,
     pub name: String,
     pub location: Option<String>,
+    /// Why the steps would not be run.
+    pub held: Option<String>,
     pub steps: Vec<Entry>,
     pub notes: Vec<Note>,
     pub error: Option<String>,
@@ -36,6 +38,8 @@ pub struct Preview {
 pub struct Entry {
     pub action: String,
     pub effect: Effect,
+    /// It takes something away: the whole of its subject, or a setting, variable or layer.
+    pub removal: bool,
     /// It lets anyone in.
     pub public: bool,
     pub changes: Vec<Change>,
@@ -101,10 +105,14 @@ impl Preview {
             }
             self.steps.push(entry);
         }
-        plan.hold
-            .iter()
-            .chain(plan.obstacles.iter().map(|(_, problem)| problem))
-            .for_each(|problem| self.note(problem));
+        match &plan.hold {
+            Some(hold) if !self.steps.is_empty() => self.held = Some(hold.message.clone()),
+            Some(hold) => self.note(hold),
+            None => {}
+        }
+        for (_, problem) in &plan.obstacles {
+            self.note(problem);
+        }
     }
 
     /// A plan ends where AWS has to confirm something first.
@@ -189,7 +197,17 @@ fn entry(step: &Step, live: Option<&Live>) -> Entry {
         Action::Publish { .. } | Action::PublishLayer(_) | Action::SmokeTest { .. } => Effect::Add,
         Action::Prune(_) | Action::PruneLayer(_) | Action::Delete => Effect::Remove,
     };
-    Entry { action: step.describe().0, effect, public: is_public(&step.action), changes }
+    let configures = matches!(step.action, Action::Configure { .. });
+    let removal =
+        effect == Effect::Remove || (configures && changes.iter().any(Change::takes_away));
+    Entry { action: step.describe().0, effect, removal, public: is_public(&step.action), changes }
+}
+
+impl Change {
+    fn takes_away(&self) -> bool {
+        let items = |side: &Value| side.as_array().map_or(0, Vec::len);
+        self.to.is_null() || items(&self.to) < items(&self.from)
+    }
 }
 
 fn shown(value: &Attachment) -> Value {

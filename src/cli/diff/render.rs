@@ -23,8 +23,10 @@ pub fn render(
 ) -> anyhow::Result<String> {
     let differing: Vec<_> =
         previews.iter().filter(|preview| preview.differs() || preview.error.is_some()).collect();
-    let steps = || previews.iter().flat_map(|preview| &preview.steps);
-    let removals = steps().filter(|step| step.effect == Effect::Remove).count();
+    let steps = || {
+        previews.iter().filter(|preview| preview.held.is_none()).flat_map(|preview| &preview.steps)
+    };
+    let removals = steps().filter(|step| step.removal).count();
     let public = steps().filter(|step| step.public).count();
     let summary = format!(
         "{} of {} objects differ; steps: {}; removals: {removals}; made public: {public}.",
@@ -75,13 +77,13 @@ fn title(preview: &Preview) -> String {
 
 /// Each starts with the mark by which it is coloured.
 fn lines(preview: &Preview) -> Vec<String> {
-    let mut lines = Vec::new();
+    let mut lines: Vec<_> = preview.held.iter().map(|why| format!("# held: {why}")).collect();
     for step in &preview.steps {
-        let (mark, warning) = match (step.effect, step.public) {
-            (_, true) => ('!', "  [PUBLIC]"),
-            (Effect::Remove, _) => ('-', "  [REMOVAL]"),
-            (Effect::Add, _) => ('+', ""),
-            (Effect::Change, _) => ('~', ""),
+        let (mark, warning) = match step.effect {
+            _ if step.public => ('!', "  [PUBLIC]"),
+            Effect::Add => ('+', ""),
+            Effect::Change if !step.removal => ('~', ""),
+            Effect::Change | Effect::Remove => ('-', "  [REMOVAL]"),
         };
         lines.push(format!("{mark} {}{warning}", step.action));
         lines.extend(step.changes.iter().map(change));

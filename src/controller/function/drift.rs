@@ -12,16 +12,6 @@ use crate::model::problem::Class;
 use crate::plan::PUBLISH;
 
 impl Pass<'_> {
-    /// Whoever changed the code may have changed the artifact too, after another pass looked at it.
-    pub(super) fn distrust_look_ups_after_drift(&mut self, live: Option<&Live>) {
-        let status = &self.object.status;
-        if status.health.is_ready_at(self.moment.generation)
-            && shown(live) != status.code.code_sha256
-        {
-            self.memory.fresh_since = None;
-        }
-    }
-
     /// A function that is being worked on changes for that reason, and is looked at again anyway.
     pub(super) fn leave_to_the_sweep(
         &self,
@@ -64,7 +54,7 @@ impl Pass<'_> {
         if !status.health.is_ready_at(self.moment.generation) {
             return Vec::new();
         }
-        let shown = shown(live);
+        let shown = live.and_then(|live| Some(live.code.spell(live.code.digest?)));
         let mut paths = plan.pending_changes();
         // A reference can change any field while the generation stays.
         if has_references && !same_inputs {
@@ -80,8 +70,4 @@ impl Pass<'_> {
         paths.retain(|path| !plan.inventory.unconfirmed.contains(path));
         paths
     }
-}
-
-fn shown(live: Option<&Live>) -> Option<String> {
-    live.and_then(|live| Some(live.code.spell(live.code.digest?)))
 }

@@ -6,10 +6,10 @@ use crate::controller::access::Access;
 use crate::controller::inputs::Reader;
 use crate::controller::object;
 use crate::model::config::Config;
-use crate::model::function::{Desired, Live};
 use crate::model::grant::{Name, Request};
 use crate::model::problem::Problem;
 use crate::resolve::{self, Expanded};
+use crate::survey::Survey;
 
 impl Pass<'_> {
     pub(super) fn request<'a>(&'a self, spec: &'a Lifecycle) -> Request<'a> {
@@ -29,55 +29,57 @@ impl Pass<'_> {
         let gaps = resolve::expand(&mut json, &values);
         let expanded = Expanded { spec: object::parse(&json)?, gaps };
 
-        let logging = expanded
-            .spec
-            .logging_config
-            .as_ref()
-            .filter(|_| expanded.spec.managed_log_group.is_some());
-        access.check(&self.asked(
-            lifecycle,
-            &expanded,
-            logging.and_then(|logging| logging.log_group.as_deref()),
-        ))?;
+        access.check_spec(self.request(lifecycle), &expanded)?;
         Ok((access, expanded))
     }
+}
 
-    /// A value that is still waited for is not used, and is checked when it has come.
-    fn asked<'a>(
-        &'a self,
-        lifecycle: &'a Lifecycle,
-        expanded: &'a Expanded,
-        group: Option<&'a str>,
-    ) -> Request<'a> {
-        let is_known = |pointer| expanded.gaps.under(pointer).is_none();
-        // The group that goes with a function's name needs no grant of its own.
-        let own = Config::defaults(self.name(lifecycle)).logging.group;
-        Request {
-            role: is_known("/role").then_some(&expanded.spec.role),
-            log_group: group.filter(|group| *group != own && is_known("/loggingConfig")),
-            ..self.request(lifecycle)
-        }
+/// `request` has the namespace and the name. `diff` asks the same questions.
+impl Access {
+    pub fn check_spec(&self, request: Request, expanded: &Expanded) -> Result<(), Problem> {
+        let spec = &expanded.spec;
+        let logging = spec.logging_config.as_ref().filter(|_| spec.managed_log_group.is_some());
+        self.check(&asked(
+            request,
+            expanded,
+            logging.and_then(|logging| logging.log_group.as_deref()),
+        ))
     }
 
-    /// Code could come to run as the role that the function has now. Returns false if that role is
-    /// not granted and the spec is about to replace it: the code must then wait for that.
-    pub(super) fn admit_live(
+    /// Code could come to run as the role that the function has now. If that role is not granted
+    /// and the spec is about to replace it, the code is made to wait for that.
+    pub fn check_live(
         &self,
-        access: &Access,
-        (lifecycle, expanded): (&Lifecycle, &Expanded),
-        desired: &Desired,
-        live: &Live,
-    ) -> Result<bool, Problem> {
+        request: Request,
+        expanded: &Expanded,
+        survey: &mut Survey,
+    ) -> Result<(), Problem> {
+        let Survey { desired, observed, plan } = survey;
+        let Some(live) = &observed.function else { return Ok(()) };
         let policy = &desired.policy;
-        let mut request = self.asked(lifecycle, expanded, desired.managed_log_group());
-        access.check(&request)?;
+        let mut request = asked(request, expanded, desired.managed_log_group());
+        self.check(&request)?;
 
         request.live_role = Some(&live.config.role);
         let ours =
             live.marks.as_ref().is_ok_and(|marks| marks.owner.as_ref() == Some(&policy.owner));
-        match access.check(&request) {
-            Err(_) if ours && !policy.ignored.covers("role") => Ok(false),
-            verdict => verdict.map(|()| true),
+        match self.check(&request) {
+            Err(_) if ours && !policy.ignored.covers("role") => plan.keep_code_back(),
+            verdict => verdict?,
         }
+        Ok(())
+    }
+}
+
+/// A value that is still waited for is not used, and is checked when it has come.
+fn asked<'a>(request: Request<'a>, expanded: &'a Expanded, group: Option<&'a str>) -> Request<'a> {
+    let is_known = |pointer| expanded.gaps.under(pointer).is_none();
+    let (Name::Function(name) | Name::Layer(name)) = request.name;
+    // The group that goes with a function's name needs no grant of its own.
+    let own = Config::defaults(name).logging.group;
+    Request {
+        role: is_known("/role").then_some(&expanded.spec.role),
+        log_group: group.filter(|group| *group != own && is_known("/loggingConfig")),
+        ..request
     }
 }

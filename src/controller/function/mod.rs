@@ -46,7 +46,6 @@ impl Reconcile for FunctionStatus {
 
         let live = aws.function(&location.name).await?;
         let reader = Reader { context: pass.context, key: pass.object.key };
-        pass.distrust_look_ups_after_drift(live.as_ref());
         let sources = pass.sources(&reader, &aws);
         let identity = (location, pass.object.owner());
         let occasion = Occasion {
@@ -54,14 +53,11 @@ impl Reconcile for FunctionStatus {
             generation: pass.moment.generation,
             requests: pass.object.requests(),
         };
-        let Survey { desired, observed, mut plan } =
+        let mut survey =
             survey::function(&sources, &spec, identity, live, status, &occasion).await?;
+        access.check_live(pass.request(&lifecycle), &spec, &mut survey)?;
+        let Survey { desired, observed, plan } = survey;
         let live = observed.function.as_ref();
-        if let Some(live) = live
-            && !pass.admit_live(&access, (&lifecycle, &spec), &desired, live)?
-        {
-            plan.keep_code_back();
-        }
         let drifted = pass.drifted(&spec.spec, &desired, live, &plan);
         let mut outcome = pass.apply(&aws, &desired.location, live, plan, drifted).await?;
         pass.write_outputs(&spec.spec, &mut outcome).await;

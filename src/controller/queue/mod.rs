@@ -19,11 +19,14 @@ const SPREAD: Duration = Duration::from_millis(20);
 /// An edit that is older than this when work starts has been seen to by the leader of that time.
 const HANDOVER: Duration = Duration::from_secs(30);
 
-fn passes_at_once(priority: Priority) -> usize {
-    match priority {
+/// A namespace with nothing running may go beyond the usual number, so that one whose passes hang
+/// holds up no other.
+fn passes_at_once(priority: Priority, lane: &Lane) -> usize {
+    let usual = match priority {
         Priority::Ongoing | Priority::Edit => 32,
-        Priority::Repair | Priority::Routine => 16,
-    }
+        Priority::Guard | Priority::Repair | Priority::Routine => 16,
+    };
+    if lane.running == 0 { usual * 2 } else { usual }
 }
 
 #[derive(Default)]
@@ -104,10 +107,16 @@ impl Queue {
     }
 
     pub fn forget(&self, key: &Key) {
-        if let Some(entry) = self.state.lock().entries.get_mut(key) {
+        let mut state = self.state.lock();
+        let Some(entry) = state.entries.get_mut(key) else { return };
+        if entry.has_run {
             entry.forgotten = true;
+            state.schedule(key, Priority::Edit, Duration::ZERO);
+            self.changed.notify_one();
+        } else if let Some((priority, at)) = state.entries.remove(key).and_then(|entry| entry.due) {
+            // No worker remembers it, and a standby has none to hand it to.
+            state.lane(priority, key).waiting.remove(&(at, key.clone()));
         }
-        self.wake(key, Priority::Edit, Duration::ZERO);
     }
 
     /// Ends all runs, and spreads a first check of every key over at most `longest`. Returns when
@@ -195,7 +204,8 @@ impl State {
         }
         let with_room = self.lanes.iter_mut().filter_map(|((priority, _), lane)| {
             let at = lane.waiting.first()?.0;
-            (*running.get(priority)? < passes_at_once(*priority)).then_some((at, *priority, lane))
+            (*running.get(priority)? < passes_at_once(*priority, lane))
+                .then_some((at, *priority, lane))
         });
         let first = with_room
             .min_by_key(|(at, priority, lane)| (*at.max(&now), *priority, lane.running, *at));

@@ -36,8 +36,13 @@ async fn one_namespaces_edits_hold_up_no_others() {
     let running = started(&queue);
     tokio::time::advance(Duration::from_secs(1)).await;
     queue.admit(&other, Priority::Edit);
+    assert_eq!((running.len(), started(&queue)), (32, vec![other]));
+
+    let second = Key::new(Kind::LambdaFunction, "other", "b");
+    queue.admit(&second, Priority::Edit);
     queue.done(&running[0], None);
-    assert_eq!(started(&queue), [other]);
+    queue.done(&running[1], None);
+    assert_eq!(started(&queue), [second]);
 }
 
 #[tokio::test(start_paused = true)]
@@ -71,6 +76,11 @@ async fn first_checks_are_spread_out_unless_hastened() {
 async fn a_forgotten_key_is_not_woken_again() {
     let (queue, key) = (Queue::default(), key("a"));
     queue.admit(&key, Priority::Edit);
+    queue.forget(&key);
+    assert!(queue.state.lock().entries.is_empty() && due(&queue).is_none());
+
+    queue.admit(&key, Priority::Edit);
+    queue.done(&due(&queue).unwrap().key, None);
     queue.forget(&key);
     assert!(!due(&queue).unwrap().known);
     queue.wake(&key, Priority::Edit, Duration::ZERO);

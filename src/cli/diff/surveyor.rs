@@ -186,11 +186,8 @@ impl<'a> Surveyor<'a> {
             &resolve::values(cluster, &references, &location.account_id, &location.region).await,
         );
         let spec = Expanded { spec: parse(&json)?, gaps };
-        let role = Some(spec.spec.role.as_str()).filter(|_| spec.gaps.under("/role").is_none());
-        object.access.check(&Request {
-            role,
-            ..Request::new(object.namespace, Name::Function(&location.name))
-        })?;
+        let request = || Request::new(object.namespace, Name::Function(&location.name));
+        object.access.check_spec(request(), &spec)?;
 
         let live = aws.function(&location.name).await?;
         let tag = live.as_ref().and_then(|live| live.marks.as_ref().ok()?.owner.as_deref());
@@ -202,7 +199,9 @@ impl<'a> Surveyor<'a> {
             generation: status.health.observed_generation,
             requests,
         };
-        let survey = survey::function(&sources, &spec, identity, live, status, &occasion).await?;
+        let mut survey =
+            survey::function(&sources, &spec, identity, live, status, &occasion).await?;
+        object.access.check_live(request(), &spec, &mut survey)?;
         preview.add(&survey.plan, survey.observed.function.as_ref());
         preview.add_what_follows(&survey);
         Ok(())
