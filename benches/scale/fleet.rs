@@ -1,4 +1,4 @@
-//! Five thousand functions: how the cost grows, and then life with the default flags.
+//! Five thousand functions: life with the default flags.
 
 use std::time::Duration;
 
@@ -7,14 +7,14 @@ use serde_json::json;
 use tokio::time::{Instant, sleep, sleep_until};
 
 use crate::fake::{base64_of, zip_of};
+use crate::growth::grown_to;
 use crate::harness::{eventually, from_s3, with};
-use crate::process::{control_plane_memory, cpu_seconds};
+use crate::process::{control_plane, cpu_seconds, peak_memory};
 use crate::rig::{Cost, Rig, names};
 
 const COUNT: usize = 5000;
 
 pub async fn run() {
-    drop(grown_to(COUNT / 10).await);
     let mut rig = grown_to(COUNT).await;
 
     let secret = json!({"data": {"key": base64_of(&[7; 1024])}});
@@ -47,19 +47,7 @@ pub async fn run() {
     rig.operator.restart().await;
     println!("the same, just after a restart: {}", edits(&rig, 2).await);
     println!("peak memory through all that: {:.0} MiB", memory.max(rig.peak_memory()));
-    println!("the control plane's: {:.0} MiB", control_plane_memory());
-}
-
-/// With no quotas, which would hide everything else.
-async fn grown_to(count: usize) -> Rig {
-    let rig = Rig::start(100_000).await;
-    rig.aws.quirks(|quirks| quirks.quotas = false);
-    sleep(Duration::from_secs(5)).await;
-    println!("peak memory with no functions: {:.0} MiB", rig.peak_memory());
-    let cost = rig.apply(names(count), from_s3("one.zip"), "Synced").await;
-    let (cpu, memory) = (cpu_seconds(rig.operator.pid()), rig.peak_memory());
-    println!("create {count} with no quotas: {cost}; {cpu:.1} s of CPU, {memory:.0} MiB");
-    rig
+    println!("the control plane's: {:.0} MiB", control_plane(peak_memory));
 }
 
 /// For one whole resync interval.

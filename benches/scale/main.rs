@@ -16,6 +16,7 @@ mod fake;
 mod harness;
 
 mod fleet;
+mod growth;
 mod process;
 mod quota;
 mod rig;
@@ -25,6 +26,7 @@ mod terraform;
 async fn main() {
     match std::env::args().nth(1).as_deref() {
         Some("quota") => quota::run().await,
+        Some("growth") => growth::run().await,
         Some("fleet") => fleet::run().await,
         Some("terraform") => terraform::run().await,
         _ => panic!("run it with scripts/bench"),

@@ -30,9 +30,9 @@ pub fn family_memory(pid: u32) -> f64 {
 }
 
 /// Of etcd, kube-apiserver and kube-controller-manager together.
-pub fn control_plane_memory() -> f64 {
+pub fn control_plane(measure: fn(u32) -> f64) -> f64 {
     let pids = std::env::var("TESTBED_CONTROL_PLANE").unwrap();
-    pids.split(' ').map(|pid| peak_memory(pid.parse().unwrap())).sum()
+    pids.split(' ').map(|pid| measure(pid.parse().unwrap())).sum()
 }
 
 pub fn cpu_seconds(pid: u32) -> f64 {

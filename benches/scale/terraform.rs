@@ -10,7 +10,7 @@ use tokio::time::{Instant, timeout};
 
 use crate::fake::{FakeAws, REGION};
 use crate::harness::{BUCKET, ROLE, from_s3, running_file, with};
-use crate::process::{control_plane_memory, family_memory};
+use crate::process::{control_plane, family_memory, peak_memory};
 use crate::rig::{Cost, Rig, names, prepare};
 
 const COUNT: usize = 100;
@@ -24,7 +24,7 @@ const STEPS: [(&str, &str, u32); 4] = [
 
 pub async fn run() {
     let ours = operator().await;
-    println!("the control plane's peak memory: {:.0} MiB", control_plane_memory());
+    println!("the control plane's peak memory: {:.0} MiB", control_plane(peak_memory));
     for parallelism in [10, 100] {
         let (aws, folder) = (FakeAws::start().await, tempfile::tempdir().unwrap());
         prepare(&aws);

@@ -86,12 +86,13 @@ impl Lambda {
     /// Finishes the work that is due.
     pub fn settle(&mut self, quirks: &Quirks) {
         let is_free = |name: &str, part| !self.held_parts.contains(&(name.to_owned(), part));
-        self.functions.retain(|name, function| {
-            if function.is_at_rest() {
-                return true;
+        let mut gone = Vec::new();
+        for (name, function) in
+            self.functions.iter_mut().filter(|(_, function)| !function.is_at_rest())
+        {
+            if function.is_due() && !self.held.contains(name) && !function.finish() {
+                gone.push(name.clone());
             }
-            let due = function.is_due() && !self.held.contains(name);
-            let exists = !due || function.finish();
             if is_free(name, Slow::Versions) {
                 versions::settle(function);
             }
@@ -99,8 +100,10 @@ impl Lambda {
                 provisioned::settle(&mut function.attached);
             }
             self.has_run.extend(function.newly_run.drain(..));
-            exists
-        });
+        }
+        for name in gone {
+            self.functions.remove(&name);
+        }
         self.mappings.retain_mut(|mapping| {
             let due = mapping.is_due() && is_free(&mapping.function_name(), Slow::Mappings);
             !due || mapping.finish()
