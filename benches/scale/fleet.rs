@@ -10,7 +10,7 @@ use crate::fake::{base64_of, zip_of};
 use crate::growth::grown_to;
 use crate::harness::{eventually, from_s3, with};
 use crate::process::{control_plane, cpu_seconds, peak_memory};
-use crate::rig::{Cost, Rig, names};
+use crate::rig::{Cost, Rig};
 
 const COUNT: usize = 5000;
 
