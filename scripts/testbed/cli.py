@@ -36,10 +36,14 @@ def _interrupt(number: int, _frame: object) -> NoReturn:
     raise Interrupted(number)
 
 
-def run(main: Callable[[], int]) -> NoReturn:
-    """Exits with the status of `main`, 1 on a `Failure`, or 128 + N on signal N."""
+def heed_stop_signals() -> None:
     for number in STOP_SIGNALS:
         signal.signal(number, _interrupt)
+
+
+def run(main: Callable[[], int]) -> NoReturn:
+    """Exits with the status of `main`, 1 on a `Failure`, or 128 + N on signal N."""
+    heed_stop_signals()
     try:
         sys.exit(main())
     except Failure as failure:

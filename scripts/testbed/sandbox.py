@@ -58,6 +58,8 @@ class Sandbox:
             self._show_logs()
         if keep:
             cli.note(f"The servers' logs are in {self.logs}")
+        if error is None:
+            cli.heed_stop_signals()
 
     def start(self, command: Sequence[str | Path], env: Mapping[str, str] | None = None) -> Child:
         """Starts a server. It is stopped by SIGKILL, since its state is thrown away."""

@@ -17,6 +17,9 @@ const SLOWEST: f64 = 0.05;
 /// The part of the share that comes back each second.
 const RECOVERY: f64 = 0.04;
 const LONGEST_PAUSE: Duration = Duration::from_mins(5);
+const HEAD_START: Duration = Duration::from_secs(10);
+/// One turn in so many goes to whoever has waited longest, so that nothing waits for ever.
+const FAIR_TURN: u8 = 12;
 
 #[derive(Clone, Debug)]
 pub struct Limiter {
@@ -85,21 +88,18 @@ impl Pace {
 }
 
 impl Waiter {
-    /// What is less pressing counts as having come later, so that nothing waits for ever.
-    fn rank(&self) -> Instant {
-        self.since
-            + Duration::from_secs(match self.urgency.get() {
-                Priority::Guard => 0,
-                Priority::Ongoing => 7,
-                Priority::Edit => 10,
-                Priority::Repair => 20,
-                Priority::Routine => 40,
-            })
+    /// Steps and edits take their turns in the order of their coming. So do rollouts, with a head
+    /// start, as enough of them could otherwise take every turn.
+    fn rank(&self) -> (Priority, Instant) {
+        match self.urgency.get() {
+            Priority::Guard => (Priority::Edit, self.since),
+            priority => (priority.max(Priority::Edit), self.since + HEAD_START),
+        }
     }
 }
 
 async fn serve(pace: Arc<Mutex<Pace>>, mut arrivals: mpsc::UnboundedReceiver<Waiter>) {
-    let mut waiting = Vec::new();
+    let (mut waiting, mut turn) = (Vec::new(), 0);
     while !waiting.is_empty() || arrivals.recv_many(&mut waiting, 1).await > 0 {
         let next = pace.lock().next;
         if next > Instant::now() {
@@ -107,10 +107,10 @@ async fn serve(pace: Arc<Mutex<Pace>>, mut arrivals: mpsc::UnboundedReceiver<Wai
             continue;
         }
         waiting.extend(std::iter::from_fn(|| arrivals.try_recv().ok()));
+        turn = (turn + 1) % FAIR_TURN;
         let first = waiting.iter().enumerate().min_by_key(|(_, waiter)| waiter.rank());
-        if let Some((index, _)) = first
-            && waiting.remove(index).go.send(()).is_ok()
-        {
+        let index = first.filter(|_| turn > 0).map_or(0, |(index, _)| index);
+        if waiting.remove(index).go.send(()).is_ok() {
             pace.lock().spend(Instant::now());
         }
     }
@@ -150,7 +150,7 @@ mod tests {
             sleep(Duration::from_secs(1)).await;
             turns(&limiter, Priority::Edit, 1).await
         });
-        assert!(edit[0] <= 0.11, "{edit:?}");
+        assert!(edit[0] <= 0.21, "{edit:?}");
 
         let edit_for_ever = async |_| loop {
             turns(&limiter, Priority::Edit, 1).await;
@@ -158,7 +158,7 @@ mod tests {
         tokio::select! {
             biased;
             _ = timeout(Duration::from_mins(1), join_all((0..5).map(edit_for_ever))) => panic!("it starved"),
-            resync = turns(&limiter, Priority::Routine, 1) => assert!(resync[0] >= 30.0),
+            resync = turns(&limiter, Priority::Routine, 1) => assert!(resync[0] < 2.0),
         }
     }
 

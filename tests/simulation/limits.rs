@@ -94,6 +94,22 @@ fn a_shared_look_up_lets_no_overwritten_object_past_sha256() {
 }
 
 #[test]
+fn an_edit_is_not_held_up_by_objects_that_keep_failing() {
+    simulate(9, async {
+        let w = World::new();
+        let waiting = with(inline("one"), json!({"role": w.aws.role_arn("missing")}));
+        (0..500).for_each(|number| w.apply(&format!("a-{number}"), waiting.clone()));
+        w.until("all to wait", |w| w.aws.count("CreateFunction") >= 550).await;
+
+        for name in names(50) {
+            w.apply(&name, inline("one"));
+            let took = w.until("its creation", |w| w.aws.function(&name).is_some()).await;
+            assert!(took <= Duration::from_millis(400), "{name}: {took:?}");
+        }
+    });
+}
+
+#[test]
 fn retry_after_holds_back_every_call_of_that_quota() {
     simulate(2, async {
         let w = World::new();
