@@ -60,9 +60,10 @@ rbac:
   # them in its namespace. For example: [{apiGroups: [sqs.services.k8s.aws], resources: [queues]}]
   references: []
 
+# The requests fit 5,000 functions at rest. The limit leaves room for the largest Flux artifacts.
 resources:
-  requests: {cpu: 50m, memory: 128Mi}
-  limits: {memory: 512Mi}
+  requests: {cpu: 25m, memory: 96Mi}
+  limits: {memory: 768Mi}
 priorityClassName: ""
 nodeSelector: {}
 tolerations: []
