@@ -129,7 +129,8 @@ async fn read(
         let one = BTreeSet::from([key.clone()]);
         let read = async || {
             let found = aws.attachments(name, &one, Some(found.clone())).await;
-            found.get(&key).map(drop).map(|()| found.clone())
+            found.get(&key)?;
+            Ok(found)
         };
         found = patiently(read).await?;
     }

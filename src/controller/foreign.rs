@@ -8,13 +8,13 @@ use std::collections::{HashMap, HashSet};
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind};
 use kube::core::GroupVersion;
-use kube::discovery::{Scope, pinned_kind};
+use kube::discovery::Scope;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
 use super::inputs::{Address, Reader};
-use super::kubernetes::{api, call};
+use super::kubernetes::{api, call, find_kind};
 use super::watch::Target;
 use crate::model::problem::{Lookup, Problem, Reason};
 use crate::resolve::ObjectId;
@@ -100,13 +100,7 @@ impl Reader<'_> {
         if let Some(resource) = kinds.discovered.lock().get(kind) {
             return Ok(Some(resource.clone()));
         }
-        let ask = async {
-            match pinned_kind(&self.context.client, kind).await {
-                Err(kube::Error::Api(status)) if status.code == 404 => Ok(None),
-                Err(kube::Error::Discovery(_)) => Ok(None),
-                other => other.map(Some),
-            }
-        };
+        let ask = find_kind(&self.context.client, kind);
         match call(&format!("discover the kind {}", kind.kind), ask).await? {
             None => Ok(None),
             Some((_, kind)) if kind.scope == Scope::Cluster => {

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use kube::api::ApiResource;
+use kube::api::{ApiResource, GroupVersionKind};
+use kube::discovery::{ApiCapabilities, pinned_kind};
 use kube::{Api, Client, Resource};
 
 use crate::model::problem::{Problem, Reason, causes};
@@ -19,6 +20,18 @@ pub fn api<K: Resource<DynamicType = ApiResource, Scope = kube::core::DynamicRes
     match namespace {
         "" => Api::all_with(client.clone(), resource),
         _ => Api::namespaced_with(client.clone(), namespace, resource),
+    }
+}
+
+/// `None` if the cluster does not serve the kind.
+pub async fn find_kind(
+    client: &Client,
+    kind: &GroupVersionKind,
+) -> kube::Result<Option<(ApiResource, ApiCapabilities)>> {
+    match pinned_kind(client, kind).await {
+        Err(kube::Error::Api(status)) if status.code == 404 => Ok(None),
+        Err(kube::Error::Discovery(_)) => Ok(None),
+        other => other.map(Some),
     }
 }
 

@@ -42,10 +42,10 @@ use tokio_util::sync::CancellationToken;
 
 pub use self::access::Access;
 use self::context::Context;
-pub use self::kubernetes::{api, call};
+pub use self::kubernetes::{api, call, find_kind};
 pub use self::lease::Election;
 use self::lease::Elector;
-pub use self::object::parse;
+pub use self::object::{expand, parse};
 pub use self::pass::suspended;
 pub use self::startup::cluster_uid;
 use self::worker::Workers;

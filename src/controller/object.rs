@@ -18,13 +18,15 @@ use super::memory::Memory;
 use crate::api::REQUESTED_AT;
 use crate::api::account::Account;
 use crate::api::crd::drop_empty;
-use crate::api::function::LambdaFunction;
+use crate::api::function::{FunctionSpec, LambdaFunction};
 use crate::api::layer::LambdaLayer;
 use crate::api::rollout::{ABORT, PROMOTE, RETRY, Requests};
+use crate::aws::Session;
 use crate::model::owner;
 use crate::model::problem::{Problem, Reason};
 use crate::report::Moment;
 use crate::report::events::Event;
+use crate::resolve::{self, Cluster, Expanded};
 
 const MANAGER: &str = "lambda-operator";
 
@@ -207,6 +209,18 @@ pub fn parse<Spec: DeserializeOwned>(spec: &Value) -> Result<Spec, Problem> {
                 "this release cannot read spec.{path} ({cause}): correct it, or run the operator that matches the installed CRDs"
             ))
         })
+}
+
+/// A function's spec, with its `$(…)` expanded.
+pub async fn expand(
+    cluster: &impl Cluster,
+    mut spec: Value,
+    aws: &Session,
+) -> Result<Expanded, Problem> {
+    let references = parse::<FunctionSpec>(&spec)?.references;
+    let values = resolve::values(cluster, &references, aws.account_id().await?, aws.region()).await;
+    let gaps = resolve::expand(&mut spec, &values);
+    Ok(Expanded { spec: parse(&spec)?, gaps })
 }
 
 fn post_params() -> PostParams {

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use k8s_openapi::api::core::v1::{ConfigMap, Secret};
 use kube::api::DynamicObject;
 use kube::core::GroupVersion;
-use kube::discovery::{Scope, pinned_kind};
+use kube::discovery::Scope;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::Document;
 use crate::api::layer::LambdaLayer;
-use crate::controller::{api, call};
+use crate::controller::{api, call, find_kind};
 use crate::model::problem::{Lookup, Problem, Reason};
 use crate::resolve::{Cluster, Data, Input, InputKind, ObjectId};
 
@@ -67,15 +67,12 @@ impl InNamespace<'_> {
         let client = self.client.ok_or_else(|| unknown().unsure())?;
         let Ok(version) = id.api_version.parse::<GroupVersion>() else { return Ok(None) };
         let read = async {
-            match pinned_kind(client, &version.with_kind(id.kind)).await {
-                Err(kube::Error::Api(status)) if status.code == 404 => Ok(None),
-                Err(kube::Error::Discovery(_)) => Ok(None),
-                Err(error) => Err(error),
-                Ok((resource, kind)) => {
-                    let namespace = if kind.scope == Scope::Cluster { "" } else { self.namespace };
-                    api::<DynamicObject>(client, &resource, namespace).get_opt(id.name).await
-                }
-            }
+            let Some((resource, kind)) = find_kind(client, &version.with_kind(id.kind)).await?
+            else {
+                return Ok(None);
+            };
+            let namespace = if kind.scope == Scope::Cluster { "" } else { self.namespace };
+            api::<DynamicObject>(client, &resource, namespace).get_opt(id.name).await
         };
         Ok(call(&format!("read {} {}", id.kind, id.name), read).await?.map(|object| json!(object)))
     }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::api::code::StorageMode;
 use crate::export;
 use crate::manifest::Document;
-use crate::model::attachment::Attachment;
+use crate::model::attachment::{Attachment, Existing, Key};
 use crate::model::code::{Deployment, Packaging};
 use crate::model::config::{Config, Field};
 use crate::model::digest::Digest;
@@ -178,19 +178,12 @@ fn entry(step: &Step, live: Option<&Live>) -> Entry {
             Effect::Change
         }
         Action::Put { key, value, over } => {
-            // A write to a mapping's tag goes to the mapping, which is not its old value.
-            let before = over
-                .as_ref()
-                .filter(|_| key.tagged_mapping().is_none())
-                .map(|over| shown(&over.value));
+            let before = old_value(key, over.as_deref());
             compare(&mut changes, &path, before.as_ref().unwrap_or(&Value::Null), &shown(value));
             if before.is_some() { Effect::Change } else { Effect::Add }
         }
         Action::Remove { key, over } => {
-            let before = over
-                .as_ref()
-                .filter(|_| key.tagged_mapping().is_none())
-                .map(|over| shown(&over.value));
+            let before = old_value(key, over.as_deref());
             compare(&mut changes, &path, &before.unwrap_or_default(), &Value::Null);
             Effect::Remove
         }
@@ -208,6 +201,11 @@ impl Change {
         let items = |side: &Value| side.as_array().map_or(0, Vec::len);
         self.to.is_null() || items(&self.to) < items(&self.from)
     }
+}
+
+/// A write to a mapping's tag goes to the mapping, which is not its old value.
+fn old_value(key: &Key, over: Option<&Existing>) -> Option<Value> {
+    over.filter(|_| key.tagged_mapping().is_none()).map(|over| shown(&over.value))
 }
 
 fn shown(value: &Attachment) -> Value {

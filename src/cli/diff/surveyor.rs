@@ -9,12 +9,12 @@ use tokio::time::Instant;
 use super::Args;
 use super::preview::Preview;
 use crate::api::account::Account;
-use crate::api::function::{FunctionSpec, Lifecycle};
+use crate::api::function::Lifecycle;
 use crate::api::layer::{LambdaLayer, LayerSpec, LayerStatus};
 use crate::api::status::{FunctionStatus, Inventory, Location};
 use crate::aws::{Aws, Session};
 use crate::cli::pace::patiently;
-use crate::controller::{Access, parse, suspended};
+use crate::controller::{Access, expand, parse, suspended};
 use crate::manifest::{Document, Files, InNamespace};
 use crate::model::grant::{Name, Request};
 use crate::model::outcome::{Outcome, Seen};
@@ -23,7 +23,7 @@ use crate::model::problem::{Problem, Reason};
 use crate::model::rollout::Occasion;
 use crate::model::step::Subject;
 use crate::report::{self, Moment};
-use crate::resolve::{self, Artifacts, Expanded, ObjectId, Sources};
+use crate::resolve::{Artifacts, ObjectId, Sources};
 use crate::survey;
 
 pub struct Surveyor<'a> {
@@ -179,13 +179,7 @@ impl<'a> Surveyor<'a> {
 
     async fn function(&self, object: &Candidate<'_>, preview: &mut Preview) -> Result<(), Problem> {
         let Candidate { cluster, aws, location, .. } = object;
-        let references = parse::<FunctionSpec>(object.spec)?.references;
-        let mut json = object.spec.clone();
-        let gaps = resolve::expand(
-            &mut json,
-            &resolve::values(cluster, &references, &location.account_id, &location.region).await,
-        );
-        let spec = Expanded { spec: parse(&json)?, gaps };
+        let spec = expand(cluster, object.spec.clone(), aws).await?;
         let request = || Request::new(object.namespace, Name::Function(&location.name));
         object.access.check_spec(request(), &spec)?;
 

@@ -1,14 +1,14 @@
 //! What a function asks of its account's grants.
 
 use super::Pass;
-use crate::api::function::{FunctionSpec, Lifecycle};
+use crate::api::function::Lifecycle;
 use crate::controller::access::Access;
 use crate::controller::inputs::Reader;
 use crate::controller::object;
 use crate::model::config::Config;
 use crate::model::grant::{Name, Request};
 use crate::model::problem::Problem;
-use crate::resolve::{self, Expanded};
+use crate::resolve::Expanded;
 use crate::survey::Survey;
 
 impl Pass<'_> {
@@ -22,12 +22,7 @@ impl Pass<'_> {
         let access = self.access(lifecycle, &self.request(lifecycle)).await?;
         let aws = access.session(&self.context.aws, lifecycle.region.as_deref()).await;
         let reader = Reader { context: self.context, key: self.object.key };
-        let references = self.object.spec::<FunctionSpec>()?.references;
-        let values =
-            resolve::values(&reader, &references, aws.account_id().await?, aws.region()).await;
-        let mut json = self.object.spec()?;
-        let gaps = resolve::expand(&mut json, &values);
-        let expanded = Expanded { spec: object::parse(&json)?, gaps };
+        let expanded = object::expand(&reader, self.object.spec()?, &aws).await?;
 
         access.check_spec(self.request(lifecycle), &expanded)?;
         Ok((access, expanded))
