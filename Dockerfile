@@ -5,6 +5,8 @@ FROM ${BUILD_IMAGE} AS build
 WORKDIR /src
 COPY Cargo.toml Cargo.lock README.md ./
 COPY src src
+# They are only for tests, but cargo reads the manifest of every member of the workspace.
+COPY crates crates
 # Linked statically, so that the image needs no libraries and has none to patch.
 RUN cargo rustc --locked --release --bin lambda-operator -- -C target-feature=+crt-static \
     && cp "${CARGO_TARGET_DIR:-target}/release/lambda-operator" /lambda-operator

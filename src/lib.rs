@@ -19,10 +19,6 @@ mod survey;
 
 pub use cli::main;
 
-#[cfg(test)]
-#[path = "../tests/e2e/fake/mod.rs"]
-mod fake;
-
 /// Property tests run the same cases every time.
 #[cfg(test)]
 fn seeded(cases: u32) -> proptest::test_runner::Config {

@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
+use fake_aws::{base64_of, zip_of};
 use futures::{StreamExt, stream};
 use serde_json::json;
+use testkit::{eventually, from_s3, with};
 use tokio::time::{Instant, sleep, sleep_until};
 
-use crate::fake::{base64_of, zip_of};
 use crate::growth::grown_to;
-use crate::harness::{eventually, from_s3, with};
 use crate::process::{control_plane, cpu_seconds, peak_memory};
 use crate::rig::{Cost, Rig};
 

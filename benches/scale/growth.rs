@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
+use testkit::from_s3;
 use tokio::time::sleep;
 
-use crate::harness::from_s3;
 use crate::process::{control_plane, cpu_seconds};
 use crate::rig::{Rig, names};
 

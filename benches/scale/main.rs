@@ -9,12 +9,6 @@
     reason = "it stops where it fails, takes its JSON by value, and counts only thousands"
 )]
 
-#[path = "../../tests/e2e/fake/mod.rs"]
-mod fake;
-#[path = "../../tests/e2e/harness/mod.rs"]
-#[allow(dead_code, unused_imports, reason = "shared with the black-box tests")]
-mod harness;
-
 mod fleet;
 mod growth;
 mod process;

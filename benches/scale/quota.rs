@@ -1,6 +1,7 @@
 //! A thousand functions, with all of Lambda's quotas to use.
 
-use crate::harness::from_s3;
+use testkit::from_s3;
+
 use crate::rig::{Rig, names};
 
 const COUNT: usize = 1000;

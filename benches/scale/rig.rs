@@ -5,15 +5,14 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use fake_aws::{FakeAws, Service};
 use futures::{StreamExt, stream};
 use kube::ResourceExt;
 use kube::runtime::{WatchStreamExt, watcher};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
+use testkit::{BUCKET, Objects, Operator, condition, install, upload};
 use tokio::time::{Instant, sleep};
-
-use crate::fake::{FakeAws, Service};
-use crate::harness::{BUCKET, Objects, Operator, condition, install, upload};
 
 pub struct Rig {
     pub aws: FakeAws,

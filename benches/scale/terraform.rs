@@ -4,12 +4,12 @@ use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
+use fake_aws::{FakeAws, REGION};
 use serde_json::json;
+use testkit::{BUCKET, ROLE, from_s3, running_file, with};
 use tokio::process::Command;
 use tokio::time::{Instant, timeout};
 
-use crate::fake::{FakeAws, REGION};
-use crate::harness::{BUCKET, ROLE, from_s3, running_file, with};
 use crate::process::{control_plane, family_memory, peak_memory};
 use crate::rig::{Cost, Rig, names, prepare};
 

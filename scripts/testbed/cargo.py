@@ -18,10 +18,10 @@ def run(*args: str, env: Mapping[str, str] = os.environ, stdout: IO[bytes] | Non
     return Child(["cargo", *args], env, stdout=stdout, grace=5).wait()
 
 
-def build(name: str) -> Path:
+def build(name: str, *options: str) -> Path:
     """Builds an executable, and returns its path wherever the target folder is."""
     # --examples turns on the tests' features, so that both share one build of the AWS SDK.
-    command = ["build", "--locked", "--bins", "--examples"]
+    command = ["build", "--locked", "--bins", "--examples", *options]
     with tempfile.TemporaryFile() as messages:
         if run(*command, "--message-format=json-render-diagnostics", stdout=messages):
             raise Failure("the build failed")

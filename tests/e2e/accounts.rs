@@ -2,10 +2,9 @@
 
 use std::time::Duration;
 
+use fake_aws::{FakeAws, Service};
 use serde_json::{Value, json};
-
-use crate::fake::{FakeAws, Service};
-use crate::harness::*;
+use testkit::*;
 
 const OTHER: &str = "444455556666";
 

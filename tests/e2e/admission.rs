@@ -1,8 +1,7 @@
 //! What the API server refuses at `kubectl apply`, and what it says.
 
 use serde_json::{Value, json};
-
-use crate::harness::*;
+use testkit::*;
 
 const IMAGE: &str = "111122223333.dkr.ecr.eu-west-1.amazonaws.com/app:v1";
 

@@ -1,9 +1,9 @@
 //! Aliases, their weights, and provisioned concurrency.
 
+use fake_aws::Slow;
 use serde_json::{Value, json};
+use testkit::*;
 
-use crate::fake::Slow;
-use crate::harness::*;
 use crate::versions::{following, live};
 
 fn warm(text: &str, count: u32) -> Value {

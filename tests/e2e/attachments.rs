@@ -1,9 +1,8 @@
 //! A function with one of everything: through drift, adoption, loss and deletion.
 
+use fake_aws::Service;
 use serde_json::{Value, json};
-
-use crate::fake::Service;
-use crate::harness::*;
+use testkit::*;
 
 const GROUP: &str = "/aws/lambda/fn";
 

@@ -2,10 +2,9 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use fake_aws::{Checksum, base64_of, sha256_base64, zip_of};
 use serde_json::json;
-
-use crate::fake::{Checksum, base64_of, sha256_base64, zip_of};
-use crate::harness::*;
+use testkit::*;
 
 fn hex_of(base64: &str) -> String {
     hex::encode(STANDARD.decode(base64).unwrap())

@@ -1,9 +1,8 @@
 //! What a pass costs in calls, writes and memory.
 
+use fake_aws::{Checksum, Service};
 use serde_json::json;
-
-use crate::fake::{Checksum, Service};
-use crate::harness::*;
+use testkit::*;
 
 fn operations(w: &World) -> Vec<&'static str> {
     let calls = w.aws.calls().into_iter();

@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use serde_json::json;
-
-use crate::harness::*;
+use testkit::*;
 
 #[tokio::test]
 async fn deletion_needs_no_secret_artifact_or_role() {

@@ -1,8 +1,7 @@
 //! `lambda-operator diff`
 
 use serde_json::{Value, json};
-
-use crate::harness::*;
+use testkit::*;
 
 async fn diff(w: &World, objects: &[Value], more: &[&str]) -> Answer {
     let args = [&["diff", "-f", "-", "-n", &w.namespace], more].concat();

@@ -1,9 +1,8 @@
 //! Variables from the spec, Secrets and ConfigMaps.
 
+use fake_aws::base64_of;
 use serde_json::{Value, json};
-
-use crate::fake::base64_of;
-use crate::harness::*;
+use testkit::*;
 
 fn variables(w: &World) -> Value {
     w.running("fn")["Environment"]["Variables"].take()

@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use serde_json::json;
-
-use crate::harness::*;
+use testkit::*;
 
 /// The standby has keys of its own, so that AWS's log tells who wrote.
 async fn standby(w: &World) -> Operator {

@@ -6,13 +6,12 @@ use std::os::unix::fs::PermissionsExt;
 use std::sync::Arc;
 
 use axum::http::{StatusCode, Uri};
+use fake_aws::zip_of;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
+use testkit::*;
 use tokio::sync::OnceCell;
-
-use crate::fake::zip_of;
-use crate::harness::*;
 
 pub async fn definitions() -> String {
     let all =

@@ -1,20 +1,15 @@
 //! Files in the repository that must stay in step with the code.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use serde_json::Value;
-
-use crate::harness::*;
-
-pub fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-}
+use testkit::*;
 
 /// The CRDs that the binary prints, each as YAML and parsed.
 pub fn crds() -> Vec<(String, Value)> {
-    let output = Command::new(env!("CARGO_BIN_EXE_lambda-operator")).arg("crds").output().unwrap();
+    let output = Command::new(binary()).arg("crds").output().unwrap();
     let yaml = String::from_utf8(output.stdout).unwrap();
     let documents = yaml.split("---\n").filter(|document| !document.is_empty());
     documents.map(|text| (text.to_owned(), serde_saphyr::from_str(text).unwrap())).collect()
@@ -78,13 +73,13 @@ async fn the_examples_become_ready() {
     }
     w.secret("hello", serde_json::json!({"greeting": "Hello"})).await;
     w.aws.add_versioned_bucket("shop-artifacts");
-    let zip = crate::fake::zip_of(&[("bootstrap", "")]);
-    w.aws.put_object("shop-artifacts", "orders.zip", &zip, crate::fake::Checksum::None);
+    let zip = fake_aws::zip_of(&[("bootstrap", "")]);
+    w.aws.put_object("shop-artifacts", "orders.zip", &zip, fake_aws::Checksum::None);
     w.aws.add_subnet("subnet-0123456789abcdef0");
     w.aws.add_security_group("sg-0123456789abcdef0");
     w.aws.add_layer("telemetry", 1);
-    w.aws.add_external(crate::fake::External::Queue, "jobs");
-    w.aws.add_external(crate::fake::External::Queue, "failed-events");
+    w.aws.add_external(fake_aws::External::Queue, "jobs");
+    w.aws.add_external(fake_aws::External::Queue, "failed-events");
     w.aws.push_index("thumbnails", "main", &["arm64"]);
     made_by_hand(
         &w.aws,

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
+use testkit::*;
 
 use crate::generated::kinds;
-use crate::harness::*;
 
 /// `helm upgrade --install --wait` of a chart that holds one function.
 async fn release(w: &World, spec: Value) -> Output {

@@ -1,9 +1,8 @@
 //! Status says only what AWS has confirmed, whatever fails and whenever.
 
+use fake_aws::{Revival, Unreadable};
 use serde_json::json;
-
-use crate::fake::{Revival, Unreadable};
-use crate::harness::*;
+use testkit::*;
 
 #[tokio::test]
 async fn an_update_that_is_accepted_is_not_yet_done() {
@@ -278,13 +277,13 @@ async fn a_spec_that_aws_refuses_stalls_and_disturbs_no_other_object() {
 async fn code_from_elsewhere_that_failed_is_neither_confirmed_nor_hidden() {
     let w = World::start().await;
     let before = w.deploy("fn", with(inline("one"), json!({"ignoreChanges": ["code"]}))).await;
-    w.aws.fail_upload("fn", &crate::fake::zip_of(&[("app.py", "broken")]));
+    w.aws.fail_upload("fn", &fake_aws::zip_of(&[("app.py", "broken")]));
 
     let status = w.check("fn").await;
     assert_eq!(condition(&status, "CodeSynced")["reason"], "UpdateFailed");
     assert_eq!((&status["codeSha256"], w.aws.writes().len()), (&before["codeSha256"], 0));
 
-    w.aws.upload_zip("fn", &crate::fake::zip_of(&[("app.py", "mended")]));
+    w.aws.upload_zip("fn", &fake_aws::zip_of(&[("app.py", "mended")]));
     assert_eq!(w.resync("fn").await["codeSha256"], w.running("fn")["CodeSha256"]);
 }
 

@@ -1,8 +1,7 @@
 //! The code that runs is the code that was asked for: images.
 
 use serde_json::json;
-
-use crate::harness::*;
+use testkit::*;
 
 #[tokio::test]
 async fn a_new_image_under_the_same_tag_is_deployed_once() {

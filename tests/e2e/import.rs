@@ -1,9 +1,8 @@
 //! `lambda-operator import`
 
+use fake_aws::External;
 use serde_json::{Value, json};
-
-use crate::fake::External;
-use crate::harness::*;
+use testkit::*;
 
 /// Applies what `import` prints, and checks that each function gets its owner's tag and no more.
 async fn adopts_untouched(w: &World, args: &[&str], functions: usize) -> String {

@@ -2,12 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use fake_aws::{FakeAws, Service};
 use serde_json::{Value, json};
-
-use crate::fake::{FakeAws, Service};
-use crate::generated::root;
-use crate::harness::chart::{self, CHART};
-use crate::harness::*;
+use testkit::chart::{self, CHART};
+use testkit::*;
 
 fn everything_on() -> Value {
     let on = json!({"enabled": true});

@@ -1,9 +1,8 @@
 //! `LambdaLayer`, and the functions that name one.
 
+use fake_aws::{sha256_base64, zip_of};
 use serde_json::{Value, json};
-
-use crate::fake::{sha256_base64, zip_of};
-use crate::harness::*;
+use testkit::*;
 
 fn content(text: &str) -> Value {
     json!({"code": {"inline": {"python/deps.py": text}}})

@@ -11,9 +11,6 @@
     reason = "tests stop where they fail, and take their JSON by value"
 )]
 
-mod fake;
-mod harness;
-
 mod accounts;
 mod admission;
 mod aliases;
@@ -41,6 +38,7 @@ mod policies;
 mod process;
 mod reference;
 mod references;
+mod released;
 mod rollouts;
 mod scale;
 mod settings;

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use fake_aws::{Clearing, External, FakeAws, Permission};
 use serde_json::{Value, json};
+use testkit::*;
 
-use crate::fake::{Clearing, External, FakeAws, Permission};
 use crate::generated::spec_fields;
-use crate::harness::*;
 
 fn reading(source: Value) -> Value {
     with(inline("one"), json!({"eventSources": [with(json!({"name": "in"}), source)]}))

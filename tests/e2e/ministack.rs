@@ -1,8 +1,7 @@
 //! A cross-check on ministack, an emulator that really polls queues and runs functions.
 
 use serde_json::json;
-
-use crate::harness::*;
+use testkit::*;
 
 /// Runs Python with `sqs` and `queue(name)` at hand. `scripts/test` points boto3 at ministack.
 async fn boto(endpoint: &str, program: &str) -> String {

@@ -2,10 +2,9 @@
 
 use std::time::Duration;
 
+use fake_aws::{Checksum, Permission, zip_declaring};
 use serde_json::json;
-
-use crate::fake::{Checksum, Permission, zip_declaring};
-use crate::harness::*;
+use testkit::*;
 
 #[tokio::test]
 async fn a_role_that_is_applied_with_its_function_is_waited_for() {

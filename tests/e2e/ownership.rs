@@ -1,9 +1,8 @@
 //! Whose a function is.
 
+use fake_aws::Unreadable;
 use serde_json::{Value, json};
-
-use crate::fake::Unreadable;
-use crate::harness::*;
+use testkit::*;
 
 /// A function that someone made by hand, and a spec that equals it.
 fn existing(w: &World) -> Value {

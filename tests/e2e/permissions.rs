@@ -1,8 +1,7 @@
 //! Statements and URLs.
 
 use serde_json::{Value, json};
-
-use crate::harness::*;
+use testkit::*;
 
 fn rule(name: &str) -> Value {
     json!({"principal": "events.amazonaws.com", "sourceArn": format!("arn:aws:events:eu-west-1:111122223333:rule/{name}")})

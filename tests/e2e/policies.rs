@@ -1,9 +1,8 @@
 //! The ways to tell the operator to keep its hands off.
 
+use fake_aws::zip_of;
 use serde_json::json;
-
-use crate::fake::zip_of;
-use crate::harness::*;
+use testkit::*;
 
 #[tokio::test]
 async fn observe_reports_differences_and_writes_nothing() {

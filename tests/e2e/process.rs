@@ -1,9 +1,8 @@
 //! Starting, staying up, and being watched.
 
+use fake_aws::zip_of;
 use serde_json::{Value, json};
-
-use crate::fake::zip_of;
-use crate::harness::*;
+use testkit::*;
 
 #[tokio::test]
 async fn start_up_says_what_is_missing_and_what_to_do() {

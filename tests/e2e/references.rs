@@ -1,9 +1,8 @@
 //! Values from other objects, and to a ConfigMap.
 
+use fake_aws::{External, Service};
 use serde_json::{Value, json};
-
-use crate::fake::{External, Service};
-use crate::harness::*;
+use testkit::*;
 
 fn from_config_map(name: &str, key: &str) -> Value {
     json!({"name": name, "objectRef": {"apiVersion": "v1", "kind": "ConfigMap", "name": "infra", "fieldPath": format!("data[{key}]")}})

@@ -1,9 +1,9 @@
 //! Canary rollouts.
 
+use fake_aws::{AlarmState, External, Slow};
 use serde_json::{Value, json};
+use testkit::*;
 
-use crate::fake::{AlarmState, External, Slow};
-use crate::harness::*;
 use crate::versions::live;
 
 const PROMOTE: &str = "lambda-operator.dev/promote";

@@ -1,9 +1,8 @@
 //! The flags and chart values for quotas and sweeps. `tests/simulation/` has their behaviour at scale.
 
+use fake_aws::zip_of;
 use serde_json::json;
-
-use crate::fake::zip_of;
-use crate::harness::*;
+use testkit::*;
 
 #[tokio::test]
 async fn the_sweep_repairs_drift_long_before_the_resync() {

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use fake_aws::FakeAws;
 use serde_json::{Value, json};
+use testkit::*;
 
-use crate::fake::FakeAws;
 use crate::generated::spec_fields;
-use crate::harness::*;
 
 /// What a function can do without a setting.
 #[derive(Clone, Copy, PartialEq)]

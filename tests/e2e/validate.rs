@@ -1,9 +1,9 @@
 //! The commands that need no cluster: `validate`, `digest` and `completions`.
 
 use serde_json::{Value, json};
+use testkit::*;
 
 use crate::admission::{bad_specs, good_specs};
-use crate::harness::*;
 
 const MISSPELT: &str = "\
 apiVersion: lambda-operator.dev/v1alpha1
@@ -165,7 +165,7 @@ async fn a_digest_is_what_the_operator_checks_against() {
     let path = |name: &str| folder.path().join(name).display().to_string();
     std::fs::create_dir(path("src")).unwrap();
     std::fs::write(path("src/app.py"), "one").unwrap();
-    std::fs::write(path("app.zip"), crate::fake::zip_of(&[("app.py", "one")])).unwrap();
+    std::fs::write(path("app.zip"), fake_aws::zip_of(&[("app.py", "one")])).unwrap();
     let digest = async |what: &str| w.command(&["digest", what], "").await.stdout.trim().to_owned();
 
     let of_object = digest(&format!("s3://{BUCKET}/app.zip")).await;

@@ -1,9 +1,8 @@
 //! One version for each change, and none besides.
 
+use fake_aws::{External, Slow, zip_of};
 use serde_json::{Value, json};
-
-use crate::fake::{External, Slow, zip_of};
-use crate::harness::*;
+use testkit::*;
 
 pub fn following(text: &str) -> Value {
     with(inline(text), json!({"aliases": [{"name": "live"}]}))

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use fake_aws::base64_of;
 use serde_json::{Value, json};
-
-use super::specs::FUNCTION;
-use crate::fake::base64_of;
+use testkit::FUNCTION;
 
 #[derive(Clone, Default)]
 pub struct ApiServer {

@@ -2,14 +2,13 @@
 
 use std::time::Duration;
 
+use fake_aws::{AlarmState, External};
 use serde_json::{Value, json};
+use testkit::{OWNER_TAG, SECRET, everything, from_s3, picture, running_file, secret_var, with};
 
-use super::everything::{everything, picture};
 use super::simulate;
-use super::specs::{OWNER_TAG, SECRET, from_s3, running_file, secret_var, with};
 use super::wires::Way;
 use super::world::World;
-use crate::fake::{AlarmState, External};
 
 fn spec(w: &World) -> Value {
     w.upload("one.zip", "one");

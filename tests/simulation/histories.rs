@@ -4,19 +4,19 @@ use std::panic::catch_unwind;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
+use fake_aws::{AlarmState, External, zip_of};
 use fastrand::Rng;
 use serde_json::{Value, json};
+use testkit::{PAUSED_TAG, SECRET, from_s3, inline, made_by_hand, secret_var, with};
 use tokio::time::sleep;
 
 use super::api_server::is_deleted;
 use super::operator::settings;
 use super::referee::Truth;
 use super::simulate;
-use super::specs::{PAUSED_TAG, SECRET, from_s3, inline, made_by_hand, secret_var, with};
 use super::wires::Way;
 use super::world::{THEIRS, World};
 use crate::controller::Settings;
-use crate::fake::{AlarmState, External, zip_of};
 
 #[test]
 fn any_history_is_told_truly_and_comes_to_rest() {

@@ -2,15 +2,16 @@
 
 use std::time::Duration;
 
+use fake_aws::{AlarmState, Service, zip_of};
 use serde_json::json;
+use testkit::{
+    SECRET, everything, from_s3, inline, made_by_hand, running_file, secret_var, upload, with,
+};
 use tokio::time::{Instant, sleep};
 
-use super::everything::everything;
 use super::operator::settings;
 use super::simulate;
-use super::specs::{SECRET, from_s3, inline, made_by_hand, running_file, secret_var, upload, with};
 use super::world::World;
-use crate::fake::{AlarmState, Service, zip_of};
 
 fn names(count: usize) -> impl Iterator<Item = String> {
     (0..count).map(|number| format!("fn-{number:03}"))

@@ -9,14 +9,6 @@
     reason = "tests stop where they fail, and take their JSON by value"
 )]
 
-#[path = "../e2e/harness/everything.rs"]
-mod everything;
-#[path = "../e2e/harness/rules.rs"]
-mod rules;
-#[path = "../e2e/harness/specs.rs"]
-#[allow(dead_code, reason = "shared with the black-box tests")]
-mod specs;
-
 mod api_server;
 mod operator;
 mod referee;

@@ -7,6 +7,7 @@ use aws_config::{BehaviorVersion, Region, SdkConfig};
 use aws_credential_types::Credentials;
 use aws_credential_types::provider::SharedCredentialsProvider;
 use aws_sdk_lambda::config::{AsyncSleep, Sleep};
+use fake_aws::REGION;
 use k8s_openapi::jiff::Timestamp;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
@@ -18,7 +19,6 @@ use crate::aws::{Aws, Options};
 use crate::controller::context::Context;
 use crate::controller::foreign::Kinds;
 use crate::controller::{Settings, work};
-use crate::fake::REGION;
 use crate::model::priority::Priority;
 
 const RESTART_TAKES: Duration = Duration::from_secs(2);

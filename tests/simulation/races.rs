@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
+use fake_aws::zip_of;
 use serde_json::json;
+use testkit::{inline, running_file, with};
 use tokio::time::sleep;
 
 use super::simulate;
-use super::specs::{inline, running_file, with};
 use super::world::World;
-use crate::fake::zip_of;
 
 #[test]
 fn a_failed_upload_just_after_our_update_is_not_called_running() {

@@ -3,14 +3,13 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use fake_aws::{Call, FakeAws};
 use serde_json::{Value, json};
+use testkit::{OWNER_TAG, PAUSED_TAG, broken, condition, running_file};
 use tokio::time::Instant;
 
 use super::api_server::is_deleted;
-use super::rules::{broken, condition};
-use super::specs::{OWNER_TAG, PAUSED_TAG, running_file};
 use super::world::{THEIRS, owner};
-use crate::fake::{Call, FakeAws};
 
 /// A pass may take this long, with a look-up that another pass made.
 const READ_AT_MOST: Duration = Duration::from_mins(2);

@@ -4,8 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use fake_aws::FakeAws;
 use parking_lot::{Mutex, MutexGuard};
 use serde_json::{Value, json};
+use testkit::{BUCKET, SECRET, condition, upload};
 use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
@@ -14,15 +16,12 @@ use tracing_subscriber::prelude::*;
 use super::api_server::ApiServer;
 use super::operator::{now, settings, supervise};
 use super::referee::Referee;
-use super::rules::condition;
-use super::specs::{BUCKET, SECRET, upload};
 use super::wires::Way;
 use crate::api::rollout::PROMOTE;
 use crate::controller::Settings;
 use crate::controller::context::Context;
 use crate::controller::inputs::Address;
 use crate::controller::key::{Key, Kind};
-use crate::fake::FakeAws;
 use crate::model::priority::Priority;
 
 pub const CLUSTER_ID: &str = "test";

@@ -1,0 +1,63 @@
+//! Reserved concurrency, in which 0 is a value like any other.
+
+use axum::response::Response;
+use serde_json::json;
+
+use super::{Lambda, invalid, names::Target, shapes};
+use crate::{
+    wire::{Request, Result, json_reply, no_content},
+    world::World,
+};
+
+const MEMBER: &str = "ReservedConcurrentExecutions";
+const ACCOUNT_LIMIT: u64 = 1000;
+const MIN_UNRESERVED: u64 = 100;
+
+pub fn put(world: &mut World, request: &Request) -> Result<Response> {
+    shapes::check(&request.body, &[MEMBER])?;
+    let wanted = request.body[MEMBER].as_u64().unwrap_or_default();
+    let target = Target::unqualified(request)?;
+    let unreserved = unreserved(&world.region(&request.scope).lambda, &target.name);
+    let function = target.find_to_write(world)?;
+    check_leaves_minimum(MEMBER, wanted, unreserved)?;
+    let provisioned = function.attached.total_provisioned();
+    if wanted < provisioned {
+        // The spaces are AWS's.
+        return Err(invalid(format!(
+            " {MEMBER}  {wanted} should not be lower than function's total provisioned \
+             concurrency [{provisioned}]."
+        )));
+    }
+    function.reserved_concurrency = Some(wanted);
+    Ok(json_reply(200, &json!({MEMBER: wanted})))
+}
+
+pub fn get(world: &mut World, request: &Request) -> Result<Response> {
+    let function = Target::unqualified(request)?.find(world)?;
+    let reserved = function.reserved_concurrency;
+    let body = reserved.map_or(json!({}), |reserved| json!({MEMBER: reserved}));
+    Ok(json_reply(200, &body))
+}
+
+pub fn delete(world: &mut World, request: &Request) -> Result<Response> {
+    let function = Target::unqualified(request)?.find_to_write(world)?;
+    function.reserved_concurrency = None;
+    Ok(no_content())
+}
+
+/// What the account has left once every other function has its share.
+pub fn unreserved(lambda: &Lambda, name: &str) -> u64 {
+    let others = lambda.functions.values().filter(|f| f.name != name);
+    let shares = others.map(|f| f.reserved_concurrency.unwrap_or(f.attached.total_provisioned()));
+    ACCOUNT_LIMIT.saturating_sub(shares.sum())
+}
+
+pub fn check_leaves_minimum(member: &str, wanted: u64, unreserved: u64) -> Result<()> {
+    if wanted + MIN_UNRESERVED > unreserved {
+        return Err(invalid(format!(
+            "Specified {member} for function decreases account's UnreservedConcurrentExecution \
+             below its minimum value of [{MIN_UNRESERVED}]."
+        )));
+    }
+    Ok(())
+}

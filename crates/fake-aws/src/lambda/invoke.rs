@@ -1,0 +1,182 @@
+//! Invoke. No code runs: a function answers `null` unless a test has said otherwise.
+
+use std::collections::HashMap;
+
+use axum::response::Response;
+use serde_json::{Value, json};
+
+use super::{
+    Function, Lambda, invalid,
+    lifecycle::Deployment,
+    names::{LATEST, LATEST_PUBLISHED, Target},
+    too_large,
+};
+use crate::{
+    FakeAws,
+    logs::LogGroup,
+    wire::{Error, Request, Result, json_reply, no_content, text},
+    world::{World, uuid},
+};
+
+const PAYLOAD_LIMIT: usize = 6_291_456;
+
+/// An invocation that reached the code.
+#[derive(Clone, Debug)]
+pub struct Invocation {
+    pub function: String,
+    /// As the caller gave it.
+    pub qualifier: Option<String>,
+    pub executed_version: String,
+    pub digest: String,
+    pub payload: Value,
+    pub failed: bool,
+}
+
+/// The maps are keyed by `CodeSha256` or by `name:version`.
+#[derive(Clone, Default)]
+pub struct Behaviour {
+    errors: HashMap<String, String>,
+    replies: HashMap<String, Value>,
+    invocations: Vec<Invocation>,
+}
+
+pub fn invoke(world: &mut World, request: &Request) -> Result<Response> {
+    let target = Target::of(request)?;
+    check_payload(request)?;
+    let function = target.resolve(world).map_err(|_| target.missing())?;
+    match request.header("x-amz-invocation-type") {
+        None | Some("RequestResponse") => {}
+        Some("DryRun") => return Ok(no_content()),
+        Some(other) => return Err(Error::unimplemented(format!("InvocationType {other}"))),
+    }
+    let (version, deployment) = choose(function, &target)?;
+    check_callable(function, &deployment, &target, request)?;
+
+    let region = world.region(&request.scope);
+    // Lambda makes the log group, with no retention, if it is not there by now.
+    let group = text(&deployment.settings["LoggingConfig"]["LogGroup"]);
+    let entry = region.log_groups.entry(group.to_owned());
+    entry.or_insert_with(|| LogGroup::new(&request.scope, group));
+
+    let digest = deployment.code.sha256();
+    let outcome = outcome(&region.lambda, &format!("{}:{version}", target.name), &digest);
+    let (Ok(payload) | Err(payload)) = &outcome;
+    let mut response = json_reply(200, payload);
+    let headers = response.headers_mut();
+    headers.insert("x-amz-executed-version", version.parse().unwrap());
+    if outcome.is_err() {
+        headers.insert("x-amz-function-error", "Unhandled".parse().unwrap());
+    }
+    region.lambda.behaviour.invocations.push(Invocation {
+        function: target.name,
+        qualifier: target.qualifier,
+        executed_version: version,
+        digest,
+        payload: request.body.clone(),
+        failed: outcome.is_err(),
+    });
+    Ok(response)
+}
+
+fn check_payload(request: &Request) -> Result<()> {
+    if request.body_size > PAYLOAD_LIMIT {
+        return Err(too_large(format!(
+            "Request must be smaller than {PAYLOAD_LIMIT} bytes for the InvokeFunction operation"
+        )));
+    }
+    if request.is_malformed {
+        let message = "Could not parse request body into json: Could not parse payload into json";
+        return Err(Error::new(400, "InvalidRequestContentException", message));
+    }
+    Ok(())
+}
+
+/// The version that serves this call. During an update, `$LATEST` is still the old code.
+fn choose(function: &mut Function, target: &Target) -> Result<(String, Deployment)> {
+    let name = match (function.attached.aliases.get_mut(target.qualifier()), target.qualifier()) {
+        (Some(alias), _) => alias.pick(),
+        (None, "") if function.shown.is_managed() => LATEST_PUBLISHED.to_owned(),
+        (None, "") => LATEST.to_owned(),
+        (None, version) => version.to_owned(),
+    };
+    let (state, deployment) = match function.attached.versions.get(&name) {
+        Some(version) => (&version.state, Some(&version.deployment)),
+        None if name == LATEST => (&function.state, function.running.as_ref()),
+        None => return Err(target.at(&name).missing()),
+    };
+    let deployment = deployment.filter(|_| state.value == "Active");
+    Ok((name, deployment.ok_or_else(|| state.refusal())?.clone()))
+}
+
+fn check_callable(
+    function: &Function,
+    deployment: &Deployment,
+    target: &Target,
+    request: &Request,
+) -> Result<()> {
+    let has = |member: &str| !deployment.settings[member].is_null();
+    if has("TenancyConfig") != request.header("x-amz-tenant-id").is_some() {
+        return Err(invalid(
+            "A tenant id must be given if, and only if, the function has a tenancy configuration.",
+        ));
+    }
+    if has("DurableConfig") && target.qualifier.is_none() {
+        return Err(invalid("You cannot invoke a durable function using an unqualified ARN."));
+    }
+    // Provisioned concurrency that takes all that is reserved leaves nothing for other versions.
+    let attached = &function.attached;
+    let is_provisioned = attached.provisioned.keys().any(|qualifier| {
+        let version = attached.version_at(qualifier).map(|version| &version.name);
+        version == attached.version_at(target.qualifier()).map(|version| &version.name)
+    });
+    if function.reserved_concurrency == Some(attached.total_provisioned()) && !is_provisioned {
+        return Err(Error::new(429, "TooManyRequestsException", "Rate Exceeded."));
+    }
+    Ok(())
+}
+
+/// The payload of the reply, or of the `FunctionError`.
+fn outcome(lambda: &Lambda, version: &str, digest: &str) -> std::result::Result<Value, Value> {
+    let Behaviour { errors, replies, .. } = &lambda.behaviour;
+    let error = errors.get(version).or(errors.get(digest)).map(String::as_str);
+    let crash = lambda.cannot_start.contains(digest).then_some("Runtime startup fails");
+    match crash.or(error) {
+        Some(message) => Err(json!({
+            "errorMessage": message,
+            "errorType": "Exception",
+            "requestId": uuid(),
+            "stackTrace": [],
+        })),
+        None => Ok(replies.get(version).or(replies.get(digest)).cloned().unwrap_or_default()),
+    }
+}
+
+impl FakeAws {
+    /// `code` is a `CodeSha256` or `name:version`. It answers with a `FunctionError` from now on.
+    pub fn fail_invocations(&self, code: &str, message: &str) {
+        self.with_lambda(|lambda| {
+            lambda.behaviour.errors.insert(code.to_owned(), message.to_owned())
+        });
+    }
+
+    /// Sets the payload with which `code` answers when it does not fail.
+    pub fn answer_invocations(&self, code: &str, payload: Value) {
+        self.with_lambda(|lambda| lambda.behaviour.replies.insert(code.to_owned(), payload));
+    }
+
+    /// Undoes `fail_invocations` and `fail_to_start`.
+    pub fn mend(&self, code: &str) {
+        self.with_lambda(|lambda| {
+            lambda.behaviour.errors.remove(code);
+            lambda.cannot_start.remove(code);
+        });
+    }
+
+    /// Oldest first. `clear_calls` leaves these alone.
+    pub fn invocations(&self, name: &str) -> Vec<Invocation> {
+        self.with_lambda(|lambda| {
+            let all = lambda.behaviour.invocations.iter();
+            all.filter(|invocation| invocation.function == name).cloned().collect()
+        })
+    }
+}

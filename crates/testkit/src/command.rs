@@ -1,0 +1,66 @@
+//! The commands that people run on their own machines.
+
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+use tokio::io::AsyncWriteExt;
+use tokio::process::Command;
+
+use super::{World, binary, cluster};
+
+/// A person's access key. The operator's IAM policy does not bind it.
+pub const USER: &str = "person";
+
+pub struct Answer {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+pub fn manifest(name: &str, spec: Value) -> Value {
+    json!({"apiVersion": "lambda-operator.dev/v1alpha1", "kind": "LambdaFunction", "metadata": {"name": name}, "spec": spec})
+}
+
+/// With no cluster and no AWS.
+pub async fn offline(args: &[&str], stdin: impl AsRef<[u8]>) -> Answer {
+    command(args, &[], stdin.as_ref()).await
+}
+
+impl World {
+    pub async fn command(&self, args: &[&str], stdin: impl AsRef<[u8]>) -> Answer {
+        let (kubeconfig, endpoint) = (cluster::kubeconfig(), self.aws.endpoint());
+        let env = [
+            ("KUBECONFIG", &*kubeconfig),
+            ("AWS_ENDPOINT_URL", &endpoint),
+            ("AWS_REGION", "eu-west-1"),
+        ];
+        command(args, &env, stdin.as_ref()).await
+    }
+}
+
+async fn command(args: &[&str], env: &[(&str, &str)], stdin: &[u8]) -> Answer {
+    let mut child = Command::new(binary())
+        .args(args)
+        .env_clear()
+        .envs([
+            ("KUBECONFIG", "/dev/null"),
+            ("AWS_ENDPOINT_URL", "http://127.0.0.1:1"),
+            ("AWS_ACCESS_KEY_ID", USER),
+            ("AWS_SECRET_ACCESS_KEY", "test"),
+            ("AWS_EC2_METADATA_DISABLED", "true"),
+            ("AWS_CONFIG_FILE", "/dev/null"),
+            ("AWS_SHARED_CREDENTIALS_FILE", "/dev/null"),
+        ])
+        .envs(env.iter().copied())
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut input = child.stdin.take().unwrap();
+    let feed = async move { input.write_all(stdin).await };
+    let output = tokio::join!(feed, child.wait_with_output()).1.unwrap();
+    let [stdout, stderr] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Answer { code: output.status.code().unwrap(), stdout, stderr }
+}

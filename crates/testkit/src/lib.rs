@@ -1,0 +1,206 @@
+//! A [`World`] is one test's namespace, fake AWS and operator process.
+//!
+//! Whatever the test is about, its world checks every status against the invariants, and at the end
+//! that no secret was let out and that the IAM policy allows every call.
+#![allow(
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::panic,
+    clippy::indexing_slicing,
+    clippy::missing_panics_doc,
+    clippy::needless_pass_by_value,
+    reason = "tests stop where they fail, and take their JSON by value"
+)]
+#![allow(
+    clippy::missing_errors_doc,
+    clippy::must_use_candidate,
+    clippy::return_self_not_must_use,
+    reason = "these lints are for published libraries"
+)]
+
+pub mod chart;
+mod cluster;
+mod command;
+mod everything;
+mod objects;
+mod operator;
+mod paths;
+pub mod policy;
+mod private;
+mod record;
+pub mod release;
+mod rules;
+mod specs;
+
+use std::ops::Deref;
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+pub use self::chart::RELEASE;
+pub use self::cluster::{Output, client_of, kubectl, run, system_namespace};
+pub use self::command::*;
+pub use self::everything::{everything, picture};
+pub use self::objects::Objects;
+pub use self::operator::Operator;
+pub use self::paths::{binary, root};
+pub use self::private::{Cable, PrivateCluster};
+pub use self::rules::{broken, condition};
+pub use self::specs::*;
+use fake_aws::FakeAws;
+
+pub const CLUSTER_ID: &str = "test";
+
+pub const DEADLINE: Duration = Duration::from_secs(90);
+
+/// It derefs to the functions of its namespace.
+pub struct World {
+    pub aws: FakeAws,
+    pub operator: Operator,
+    functions: Objects,
+}
+
+impl Deref for World {
+    type Target = Objects;
+
+    fn deref(&self) -> &Objects {
+        &self.functions
+    }
+}
+
+impl World {
+    /// With the execution role of [`inline`] in place.
+    pub async fn start() -> Self {
+        Self::with_values(json!({})).await
+    }
+
+    /// With these values for the chart.
+    pub async fn with_values(values: Value) -> Self {
+        let mut world = Self::install(values).await;
+        world.operator.start().await;
+        world
+    }
+
+    pub async fn without_operator() -> Self {
+        Self::install(json!({})).await
+    }
+
+    async fn install(values: Value) -> Self {
+        let (aws, operator, mut functions) = install(values).await;
+        functions.record = record::watch(&functions.client, &functions.namespace, &aws).await;
+        Self { aws, operator, functions }
+    }
+
+    /// For an operator that is pointed elsewhere: the fake then cannot say what has run.
+    pub fn on_an_emulator(&self) {
+        self.record.lock().on_an_emulator = true;
+    }
+
+    pub fn owner(&self, name: &str) -> String {
+        format!("{CLUSTER_ID}/{}/{name}", self.namespace)
+    }
+
+    /// Applies, waits until it is ready, and forgets the calls that took.
+    pub async fn deploy(&self, name: &str, spec: Value) -> Value {
+        self.apply(name, spec).await;
+        let status = self.ready(name).await;
+        self.aws.clear_calls();
+        status
+    }
+
+    /// What callers of the function get.
+    pub fn running(&self, name: &str) -> Value {
+        self.aws.running(name).expect("a function that runs")
+    }
+
+    pub fn tags(&self, name: &str) -> Value {
+        self.aws.function(name).expect("a function")["Tags"].clone()
+    }
+
+    /// The operations of the writes that AWS carried out, in order.
+    pub fn writes(&self) -> Vec<&'static str> {
+        let writes = self.aws.writes().into_iter();
+        writes.filter(|call| call.error.is_none()).map(|call| call.operation).collect()
+    }
+
+    /// The writes that AWS refused, with its error codes.
+    pub fn refusals(&self) -> Vec<String> {
+        let refused =
+            self.aws.all_calls().into_iter().filter(|call| call.is_write && call.error.is_some());
+        refused.map(|call| format!("{call:?} {}", call.body)).collect()
+    }
+
+    /// Waits until AWS has been called `count` times with `operation`.
+    pub async fn called(&self, operation: &str, count: usize) {
+        let what = format!("{count} calls of {operation}");
+        eventually(&what, async || (self.aws.count(operation) >= count).then_some(())).await;
+    }
+}
+
+impl Drop for World {
+    fn drop(&mut self) {
+        self.operator.kill();
+        let log = self.operator.log();
+        if std::thread::panicking() {
+            let lines: Vec<_> = log.lines().collect();
+            let tail = lines[lines.len().saturating_sub(15)..].join("\n");
+            eprintln!("--- operator\n{tail}\n--- AWS");
+            for call in self.aws.calls().iter().rev().take(20).rev() {
+                eprintln!(
+                    "{} {} {:?} {:?}",
+                    call.operation, call.resource, call.status, call.error
+                );
+            }
+            let record = self.record.lock();
+            eprintln!(
+                "--- last status\n{}",
+                record.objects.last().map_or(&Value::Null, |o| &o["status"])
+            );
+            return;
+        }
+        assert_eq!(self.record.lock().violations, Vec::<String>::new());
+        assert_eq!(self.aws.unimplemented(), Vec::<String>::new());
+        assert_eq!(self.aws.overlapping_writes(), Vec::<String>::new());
+        let mut calls = self.aws.all_calls();
+        calls.retain(|call| call.access_key != command::USER);
+        let forbidden = policy::not_allowed(&calls, &policy::current());
+        assert!(forbidden.is_empty(), "iam/policy.json lacks {forbidden:?}");
+        assert!(!log.contains(SECRET), "a secret is in the log:\n{log}");
+        assert!(!log.contains("panicked"), "{log}");
+    }
+}
+
+/// The parts of a world, with no one watching its statuses.
+pub async fn install(values: Value) -> (FakeAws, Operator, Objects) {
+    let (client, namespace) = cluster::fresh_namespace().await;
+    let container = chart::install(&client, &namespace, values).await;
+    let aws = FakeAws::start().await;
+    aws.add_role("app");
+    let kubeconfig =
+        chart::kubeconfig(&client, &cluster::kubeconfig(), &system_namespace(&namespace)).await;
+    let operator = Operator::new(&container, kubeconfig, &aws.endpoint());
+    (
+        aws,
+        operator,
+        Objects { namespace, client, kind: FUNCTION, record: std::sync::Arc::default() },
+    )
+}
+
+/// Polls until `probe` gives a value.
+pub async fn eventually<T>(what: &str, mut probe: impl AsyncFnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    loop {
+        if let Some(value) = probe().await {
+            return value;
+        }
+        assert!(start.elapsed() < DEADLINE, "timed out waiting for {what}");
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+}
+
+#[track_caller]
+pub fn assert_mentions(text: &str, fragments: &[&str]) {
+    for fragment in fragments {
+        assert!(text.contains(fragment), "{fragment:?} is not in {text:?}");
+    }
+}
