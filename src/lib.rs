@@ -1,23 +1,31 @@
 //! A Kubernetes operator that keeps AWS Lambda functions equal to their manifests.
 //!
-//! The supported interface is the command line and the custom resources; the library exports only
-//! the entry point. Each module imports only from those after it in this list: `cli`, `manifest`,
-//! `export`, `controller`, `survey`, `resolve`, `aws`, `plan`, `report`, `model`, `api`, `metrics`.
+//! The supported interface is the command line and the custom resources, so the library exports
+//! only the entry point. `docs/architecture.md` has the map. The way in is `runtime/controller.rs`.
+
+// A new variant must be named wherever its enum is matched, so that no layer can forget it.
+#![warn(clippy::wildcard_enum_match_arm)]
 
 mod api;
 mod aws;
 mod cli;
-mod controller;
+mod cluster;
 mod export;
 mod manifest;
 mod metrics;
 mod model;
 mod plan;
+mod reconcile;
 mod report;
 mod resolve;
-mod survey;
+mod runtime;
+mod supervise;
+mod target;
 
 pub use cli::main;
+#[cfg(feature = "simulation")]
+#[doc(hidden)]
+pub use runtime::embedded;
 
 /// Property tests run the same cases every time.
 #[cfg(test)]

@@ -80,7 +80,7 @@ impl Metrics {
         text
     }
 
-    pub fn pass(&self, kind: &str, outcome: &str, duration: Duration) {
+    pub fn reconciled(&self, kind: &str, outcome: &str, duration: Duration) {
         self.passes.get_or_create(&labels(&[("kind", kind), ("outcome", outcome)])).inc();
         let durations = self.pass_duration.get_or_create(&labels(&[("kind", kind)]));
         durations.observe(duration.as_secs_f64());

@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::rules::{choices, free_text, kms_key_arn, object_name, one_of, rule};
 
+/// The API of the kinds that `sourceRef` can name.
+pub const FLUX_API_VERSION: &str = "source.toolkit.fluxcd.io/v1";
+
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(

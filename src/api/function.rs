@@ -7,21 +7,24 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::alias::Alias;
-use super::attachment::{ManagedLogGroup, RuntimeManagement, Scaling, Triggers};
 use super::code::{Architecture, Code, LocalRef};
 use super::env::{EnvFrom, EnvVar};
+use super::log_group::ManagedLogGroup;
 use super::policy::{AdoptionPolicy, DeletionPolicy, ManagementPolicy};
 use super::reference::{Outputs, Reference};
 use super::rules::{
     Rule, arn, choices, duration, each, free_text, keyed_by, kms_key_arn, region, role_arn, rule,
     text,
 };
+use super::runtime_management::RuntimeManagement;
+use super::scaling::Scaling;
 use super::settings::{
     AcceleratorConfig, CapacityProviderConfig, DeadLetterConfig, DurableConfig, EphemeralStorage,
     FileSystemConfig, ImageConfig, LayerRef, LoggingConfig, RuntimeConfig, SnapStart,
     TenancyConfig, TracingConfig, VpcConfig,
 };
 use super::status::FunctionStatus;
+use super::triggers::Triggers;
 
 /// What the function should be. A setting that is left out has AWS's default.
 #[derive(Clone, Debug, Default, CustomResource, Deserialize, Serialize, JsonSchema)]

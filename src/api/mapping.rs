@@ -6,7 +6,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::attachment::Destination;
+use super::invoke_config::Destination;
 use super::rules::{arn, choices, kms_key_arn, one_of, rule, text};
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]

@@ -4,20 +4,26 @@
 
 pub mod account;
 pub mod alias;
-pub mod attachment;
 pub mod code;
 pub mod crd;
 pub mod env;
 pub mod function;
+pub mod invoke_config;
 pub mod layer;
+pub mod log_group;
 pub mod mapping;
+pub mod permission;
 pub mod policy;
 pub mod reference;
 pub mod rollout;
 mod rules;
+pub mod runtime_management;
+pub mod scaling;
 pub mod settings;
 pub mod status;
 mod transitions;
+pub mod triggers;
+pub mod url;
 
 /// Holds an object until what it owns in AWS has been deleted or let go.
 pub const FINALIZER: &str = "lambda-operator.dev/finalizer";

@@ -13,7 +13,6 @@ use crate::api::code::StorageMode;
 use crate::model::code::{Deployment, Package};
 use crate::model::config::Config;
 use crate::model::digest::Digest;
-use crate::model::env::Env;
 use crate::model::function::Live;
 use crate::model::owner::OWNER_TAG;
 use crate::model::problem::Problem;
@@ -54,10 +53,7 @@ impl Session {
     ) -> Result<Reply, Refusal> {
         self.fence.halt_if_closed().await;
         self.send(name, live, &step.action).await.map_err(|fault| {
-            let secrets = match &step.action {
-                Action::Create { config, .. } | Action::Configure { config, .. } => &config.env,
-                _ => &Env::default(),
-            };
+            let secrets = &step.action.variables().cloned().unwrap_or_default();
             Refusal {
                 problem: fault.unwritten(&step.describe().0, secrets),
                 certain: fault.is_refusal(),

@@ -9,7 +9,8 @@ use parking_lot::Mutex;
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, sleep_until};
 
-use crate::model::priority::{Priority, Urgency};
+use crate::model::priority::{Priority, SharedPriority};
+use crate::supervise::restart_on_panic;
 
 /// What is left of the rate after a 429. Those within a second of it were already on their way.
 const SLOWED_TO: f64 = 0.6;
@@ -29,7 +30,7 @@ pub struct Limiter {
 
 struct Waiter {
     since: Instant,
-    urgency: Urgency,
+    priority: SharedPriority,
     go: oneshot::Sender<()>,
 }
 
@@ -52,15 +53,20 @@ impl Limiter {
         let slack = (f64::from(quota) - share - 1.0).clamp(share / 30.0, share);
         let pace = Arc::new(Mutex::new(Pace { share, slack, next: Instant::now(), slowed: None }));
         let (line, arrivals) = mpsc::unbounded_channel();
-        tokio::spawn(serve(Arc::clone(&pace), arrivals));
+        let served = Arc::clone(&pace);
+        tokio::spawn(async move {
+            let arrivals = tokio::sync::Mutex::new(arrivals);
+            let serve = || async { serve(&served, &mut *arrivals.lock().await).await };
+            restart_on_panic("the limiter of calls to AWS", serve).await;
+        });
         Self { pace, line }
     }
 
     /// Cancel-safe: a waiter that has left uses no turn.
-    pub async fn turn(&self, urgency: Urgency) {
+    pub async fn turn(&self, priority: SharedPriority) {
         let (go, turn) = oneshot::channel();
         // The line ends only with the runtime.
-        let _ = self.line.send(Waiter { since: Instant::now(), urgency, go });
+        let _ = self.line.send(Waiter { since: Instant::now(), priority, go });
         let _ = turn.await;
     }
 
@@ -91,14 +97,14 @@ impl Waiter {
     /// Steps and edits take their turns in the order of their coming. So do rollouts, with a head
     /// start, as enough of them could otherwise take every turn.
     fn rank(&self) -> (Priority, Instant) {
-        match self.urgency.get() {
+        match self.priority.get() {
             Priority::Guard => (Priority::Edit, self.since),
             priority => (priority.max(Priority::Edit), self.since + HEAD_START),
         }
     }
 }
 
-async fn serve(pace: Arc<Mutex<Pace>>, mut arrivals: mpsc::UnboundedReceiver<Waiter>) {
+async fn serve(pace: &Mutex<Pace>, arrivals: &mut mpsc::UnboundedReceiver<Waiter>) {
     let (mut waiting, mut turn) = (Vec::new(), 0);
     while !waiting.is_empty() || arrivals.recv_many(&mut waiting, 1).await > 0 {
         let next = pace.lock().next;
@@ -127,7 +133,7 @@ mod tests {
     async fn turns(limiter: &Limiter, priority: Priority, count: usize) -> Vec<f64> {
         let start = Instant::now();
         let call = async |_| {
-            limiter.turn(Urgency::new(priority)).await;
+            limiter.turn(SharedPriority::new(priority)).await;
             start.elapsed().as_secs_f64()
         };
         join_all((0..count).map(call)).await

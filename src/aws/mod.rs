@@ -17,9 +17,12 @@ mod s3;
 mod session;
 mod version;
 
+#[cfg(feature = "simulation")]
+pub use aws_config::SdkConfig;
+
 pub use self::apply::{Refusal, Reply};
 pub use self::fence::Fence;
 pub use self::listing::every_page;
-pub use self::quota::{Quota, with_urgency};
+pub use self::quota::{Quota, with_priority};
 pub use self::s3::ObjectHead;
-pub use self::session::{Aws, Options, Reach, Role, Session};
+pub use self::session::{Aws, Options, Role, Session, SessionKey};

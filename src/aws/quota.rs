@@ -9,15 +9,18 @@ use tokio::time::Instant;
 
 use super::limiter::Limiter;
 use crate::metrics::Metrics;
-use crate::model::priority::{Priority, Urgency};
+use crate::model::priority::{Priority, SharedPriority};
 
 tokio::task_local! {
-    static URGENCY: Urgency;
+    static PRIORITY: SharedPriority;
 }
 
-/// Runs `work`, whose calls wait for their turns with this urgency.
-pub fn with_urgency<F: Future>(urgency: Urgency, work: F) -> impl Future<Output = F::Output> {
-    URGENCY.scope(urgency, work)
+/// Runs `work`, whose calls wait for their turns with this priority.
+pub fn with_priority<F: Future>(
+    priority: SharedPriority,
+    work: F,
+) -> impl Future<Output = F::Output> {
+    PRIORITY.scope(priority, work)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr)]
@@ -77,10 +80,11 @@ impl Meter {
     }
 
     pub async fn turn(&self, quota: Quota) {
-        let urgency =
-            URGENCY.try_with(Urgency::clone).unwrap_or_else(|_| Urgency::new(Priority::Edit));
+        let priority = PRIORITY
+            .try_with(SharedPriority::clone)
+            .unwrap_or_else(|_| SharedPriority::new(Priority::Edit));
         let since = Instant::now();
-        self.limiter(quota).turn(urgency).await;
+        self.limiter(quota).turn(priority).await;
         self.quotas.metrics.waited_for_quota(quota.into(), since.elapsed());
     }
 }

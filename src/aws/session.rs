@@ -47,7 +47,7 @@ pub struct Aws {
 struct Loaded {
     config: SdkConfig,
     at: Instant,
-    sessions: HashMap<Arc<Reach>, Session>,
+    sessions: HashMap<Arc<SessionKey>, Session>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -58,13 +58,13 @@ pub struct Role {
 
 /// One set of credentials in one region.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Reach {
+pub struct SessionKey {
     /// Absent for the operator's own.
     pub role: Option<Role>,
     pub region: String,
 }
 
-impl fmt::Display for Reach {
+impl fmt::Display for SessionKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.role {
             Some(role) => write!(f, "{} as {}", self.region, role.arn),
@@ -73,10 +73,10 @@ impl fmt::Display for Reach {
     }
 }
 
-/// The clients for one [`Reach`].
+/// The clients for one [`SessionKey`].
 #[derive(Clone)]
 pub struct Session {
-    reach: Arc<Reach>,
+    key: Arc<SessionKey>,
     pub(super) fence: Arc<Fence>,
     /// Private, so that no call gets past the meter.
     lambda: aws_sdk_lambda::Client,
@@ -138,13 +138,15 @@ impl Aws {
             *loaded = Loaded::new(load(&self.options).await, &self.options);
         }
         let default = loaded.config.region().map(Region::as_ref);
-        let reach =
-            Arc::new(Reach { role, region: region.or(default).unwrap_or_default().to_owned() });
-        if let Some(session) = loaded.sessions.get(&reach) {
+        let key = Arc::new(SessionKey {
+            role,
+            region: region.or(default).unwrap_or_default().to_owned(),
+        });
+        if let Some(session) = loaded.sessions.get(&key) {
             return session.clone();
         }
-        let session = Session::new(self, &loaded.config, Arc::clone(&reach)).await;
-        loaded.sessions.insert(reach, session.clone());
+        let session = Session::new(self, &loaded.config, Arc::clone(&key)).await;
+        loaded.sessions.insert(key, session.clone());
         session
     }
 }
@@ -180,8 +182,8 @@ impl Loaded {
 }
 
 impl Session {
-    async fn new(aws: &Aws, own: &SdkConfig, reach: Arc<Reach>) -> Self {
-        let Reach { role, region } = &*reach;
+    async fn new(aws: &Aws, own: &SdkConfig, key: Arc<SessionKey>) -> Self {
+        let SessionKey { role, region } = &*key;
         let account_id = role.as_ref().and_then(|role| role.arn.split(':').nth(4));
         let meter = Meter {
             quotas: Arc::clone(&aws.quotas),
@@ -221,17 +223,17 @@ impl Session {
             logs: client!(aws_sdk_cloudwatchlogs),
             cloudwatch: client!(aws_sdk_cloudwatch),
             sts: client!(aws_sdk_sts),
-            reach,
+            key,
             meter,
         }
     }
 
-    pub fn reach(&self) -> Arc<Reach> {
-        Arc::clone(&self.reach)
+    pub fn key(&self) -> Arc<SessionKey> {
+        Arc::clone(&self.key)
     }
 
     pub fn region(&self) -> &str {
-        &self.reach.region
+        &self.key.region
     }
 
     /// Waits for a turn to make one call that has no quota of its own.
@@ -256,7 +258,7 @@ impl Session {
 
     /// Asks AWS which account the credentials lead to.
     pub async fn identify(&self) -> Result<String, Problem> {
-        let what = match &self.reach.role {
+        let what = match &self.key.role {
             Some(role) => format!("the identity of {}", role.arn),
             None => "the operator's AWS identity".into(),
         };

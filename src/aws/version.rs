@@ -30,7 +30,8 @@ impl Session {
         let all = self.list_versions(name).await.map_err(unread)?;
 
         let digest = desired.digest_of(live);
-        let holding = all.iter().filter(|version| version.holds(&live.config, &live.code, digest));
+        let holding =
+            all.iter().filter(|version| version.has_content(&live.config, &live.code, digest));
         let newest = holding.map(|version| version.number).max();
         let current = match newest.map(|number| number.to_string()) {
             Some(number) if Some(number.as_str()) == confirmed => {

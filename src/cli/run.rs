@@ -8,7 +8,8 @@ use clap::builder::NonEmptyStringValueParser;
 use super::{logging, pace};
 use crate::api::policy::DeletionPolicy;
 use crate::aws;
-use crate::controller::{self, Election, Settings};
+use crate::reconcile::Settings;
+use crate::runtime::{self, Election, Options};
 
 /// Runs the operator.
 ///
@@ -102,12 +103,15 @@ pub async fn run(mut args: Args) -> anyhow::Result<()> {
             region: None,
             quota_percent: args.aws_quota_percent,
         },
-        http_addr: args.http_addr,
-        cluster_id: args.cluster_id,
         default_deletion_policy: args.default_deletion_policy,
         namespaces: args.namespaces,
         selector: args.selector,
         require_account: args.require_account,
+    };
+    let options = Options {
+        settings,
+        http_addr: args.http_addr,
+        cluster_id: args.cluster_id,
         election: args.leader_elect.then(|| Election {
             name: args.lease_name,
             namespace: args.lease_namespace,
@@ -116,7 +120,7 @@ pub async fn run(mut args: Args) -> anyhow::Result<()> {
                 .unwrap_or_else(|| format!("process-{:016x}", fastrand::u64(..))),
         }),
     };
-    controller::run(settings).await
+    runtime::run(options).await
 }
 
 fn duration(text: &str) -> Result<Duration, &'static str> {

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::Document;
 use crate::api::layer::LambdaLayer;
-use crate::controller::{api, call, find_kind};
+use crate::cluster::{Discovery, api, call};
 use crate::model::problem::{Lookup, Problem, Reason};
 use crate::resolve::{Cluster, Data, Input, InputKind, ObjectId};
 
@@ -23,6 +23,7 @@ pub struct Files {
     pub client: Option<kube::Client>,
     /// What the layers in the files would be after a sync, by namespace and name.
     pub layers: Mutex<BTreeMap<(String, String), Result<LambdaLayer, Problem>>>,
+    discovery: Discovery,
 }
 
 pub struct InNamespace<'a> {
@@ -33,7 +34,13 @@ pub struct InNamespace<'a> {
 
 impl Files {
     pub fn new(documents: Vec<Document>, namespace: String, client: Option<kube::Client>) -> Self {
-        Self { documents, namespace, client, layers: Mutex::default() }
+        Self {
+            documents,
+            namespace,
+            client,
+            layers: Mutex::default(),
+            discovery: Discovery::default(),
+        }
     }
 
     pub fn within<'a>(&'a self, namespace: &'a str) -> InNamespace<'a> {
@@ -66,14 +73,13 @@ impl InNamespace<'_> {
         };
         let client = self.client.ok_or_else(|| unknown().unsure())?;
         let Ok(version) = id.api_version.parse::<GroupVersion>() else { return Ok(None) };
-        let read = async {
-            let Some((resource, kind)) = find_kind(client, &version.with_kind(id.kind)).await?
-            else {
-                return Ok(None);
-            };
-            let namespace = if kind.scope == Scope::Cluster { "" } else { self.namespace };
-            api::<DynamicObject>(client, &resource, namespace).get_opt(id.name).await
+        let kind = version.with_kind(id.kind);
+        let Some((resource, scope)) = self.files.discovery.find(client, &kind).await? else {
+            return Ok(None);
         };
+        let namespace = if scope == Scope::Cluster { "" } else { self.namespace };
+        let objects = api::<DynamicObject>(client, &resource, namespace);
+        let read = objects.get_opt(id.name);
         Ok(call(&format!("read {} {}", id.kind, id.name), read).await?.map(|object| json!(object)))
     }
 
@@ -112,14 +118,15 @@ impl Cluster for InNamespace<'_> {
             self.files.layers.lock().get(&(self.namespace.into(), name.into())).cloned();
         match previewed {
             Some(layer) => layer.map(Some),
-            None => {
-                self.find(ObjectId {
-                    api_version: "lambda-operator.dev/v1alpha1",
-                    kind: "LambdaLayer",
-                    name,
-                })
-                .await
-            }
+            None => self.find(own_object("LambdaLayer", name)).await,
         }
     }
+
+    async fn account(&self, name: &str) -> Lookup<DynamicObject> {
+        self.find(own_object("AWSAccount", name)).await
+    }
+}
+
+fn own_object<'a>(kind: &'a str, name: &'a str) -> ObjectId<'a> {
+    ObjectId { api_version: "lambda-operator.dev/v1alpha1", kind, name }
 }

@@ -8,8 +8,12 @@ use std::collections::BTreeMap;
 
 use super::mapping::Mapping;
 use super::problem::{Lookup, Problem};
-use crate::api::attachment::{EventInvokeConfig, Permission, RuntimeManagement, Scaling, Url};
+use crate::api::invoke_config::EventInvokeConfig;
+use crate::api::permission::Permission;
+use crate::api::runtime_management::RuntimeManagement;
+use crate::api::scaling::Scaling;
 use crate::api::status::Claim;
+use crate::api::url::Url;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Key {
@@ -117,7 +121,7 @@ impl Wanted {
         Self { path, value: Ok(value), retained: false }
     }
 
-    pub fn held(path: String, problem: Problem) -> Self {
+    pub fn blocked(path: String, problem: Problem) -> Self {
         Self { path, value: Err(problem), retained: false }
     }
 }
@@ -228,6 +232,11 @@ impl Key {
     /// The one of `kind` with the same qualifier.
     pub fn sibling(&self, kind: Kind) -> Self {
         Self::of(self.qualifier.as_deref(), kind)
+    }
+
+    /// Whether the name still holds the `$(…)` of a reference that has no value yet.
+    pub fn is_placeholder(&self) -> bool {
+        self.name.contains("$(")
     }
 
     pub fn mapping_tag(&self, tag: &str) -> Self {

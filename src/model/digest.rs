@@ -69,7 +69,7 @@ impl fmt::Display for Digest {
 
 impl fmt::Debug for Digest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "sha256:{}", self.short(12))
+        write!(f, "sha256:{}", self.hex())
     }
 }
 

@@ -6,7 +6,7 @@ use crate::api::account::Grant;
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
     pub namespace: &'a str,
-    pub name: Name<'a>,
+    pub name: &'a Name,
     pub role: Option<&'a str>,
     /// The role that the function has in AWS now.
     pub live_role: Option<&'a str>,
@@ -14,16 +14,11 @@ pub struct Request<'a> {
     pub log_group: Option<&'a str>,
 }
 
-impl<'a> Request<'a> {
-    pub fn new(namespace: &'a str, name: Name<'a>) -> Self {
-        Self { namespace, name, role: None, live_role: None, log_group: None }
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Name<'a> {
-    Function(&'a str),
-    Layer(&'a str),
+/// The name in AWS. Functions and layers have lists of their own in a grant.
+#[derive(Debug)]
+pub enum Name {
+    Function(String),
+    Layer(String),
 }
 
 /// The first thing that no grant allows together with what comes before it.
@@ -86,12 +81,11 @@ mod tests {
             function_names: vec![format!("{team}-*")],
             ..Grant::default()
         };
-        let ask = |namespace, name, role| {
-            let (name, role) = (Name::Function(name), Some(role));
-            check(
-                &[grant("a"), grant("b"), Grant::default()],
-                &Request { role, ..Request::new(namespace, name) },
-            )
+        let ask = |namespace, name: &str, role| {
+            let name = &Name::Function(name.into());
+            let request =
+                Request { namespace, name, role: Some(role), live_role: None, log_group: None };
+            check(&[grant("a"), grant("b"), Grant::default()], &request)
         };
         assert_eq!(ask("shared", "b-fn", "role/b-fn"), Ok(()));
         assert_eq!(ask("shared", "b-fn", "role/a-fn"), Err(Denial::Role));

@@ -7,8 +7,8 @@ use super::code::{Artifact, Package};
 use super::digest::Digest;
 use super::problem::Problem;
 use super::version::{marked, note_in};
-use crate::api::attachment::Permission;
 use crate::api::code::{Architecture, StorageMode};
+use crate::api::permission::Permission;
 use crate::api::status::{Location, Source};
 
 #[derive(Clone, Debug)]

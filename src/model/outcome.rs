@@ -14,12 +14,12 @@ pub struct Outcome<S = Seen> {
     /// Why subjects are not in sync. With none, the object is ready.
     pub findings: Vec<(Subject, Problem)>,
     /// The next pass is due no later than this.
-    pub wake_in: Option<Duration>,
+    pub requeue_within: Option<Duration>,
 }
 
 impl<S> Default for Outcome<S> {
     fn default() -> Self {
-        Self { seen: None, findings: Vec::new(), wake_in: None }
+        Self { seen: None, findings: Vec::new(), requeue_within: None }
     }
 }
 
@@ -63,11 +63,4 @@ pub struct RunningCode {
     pub spelling: String,
     /// Present when the spec's artifact is this code.
     pub source: Option<Source>,
-}
-
-/// One write, in words for an Event and a log line.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Change {
-    pub reason: &'static str,
-    pub message: String,
 }

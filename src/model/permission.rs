@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::attachment::Attachment;
 use super::digest::Digest;
-use crate::api::attachment::Permission;
+use crate::api::permission::Permission;
 
 /// Starts the id of every statement that the operator names. It is stored in AWS.
 pub const MARK: &str = "lambda-operator-";

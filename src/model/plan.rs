@@ -16,7 +16,7 @@ pub struct Plan {
     /// What keeps a subject from being in sync, and no step can cure.
     pub obstacles: Vec<(Subject, Problem)>,
     /// Why no step may run: the function is not ours, is paused, or is only observed.
-    pub hold: Option<Problem>,
+    pub veto: Option<Problem>,
     /// AWS is at work on the function, and would refuse a write.
     pub busy: bool,
     /// Whether the function is this object's, or is about to be.
@@ -28,7 +28,7 @@ pub struct Plan {
     /// Where each rollout stands, in a few words.
     pub rollouts: Vec<String>,
     /// When a rollout's pause ends.
-    pub wake_in: Option<Duration>,
+    pub requeue_within: Option<Duration>,
 }
 
 impl Plan {
@@ -83,7 +83,7 @@ impl Plan {
         // An update does not lock aliases, and a rollback must not wait for one.
         let moves_an_alias =
             matches!(step.action, Action::Put { value: Attachment::Alias(_), over: Some(_), .. });
-        self.hold.is_none()
+        self.veto.is_none()
             && (!self.busy || moves_an_alias)
             && self.blockers(step).next().is_none()
     }
@@ -91,12 +91,12 @@ impl Plan {
     /// Why each subject is out of sync, given what came of the steps that were `tried`.
     pub fn findings(&self, tried: &[(Subject, Problem)]) -> Vec<(Subject, Problem)> {
         let mut findings = tried.to_vec();
-        // A hold that is about differences shows on the subjects that differ.
-        let (on_steps, on_all) = match &self.hold {
-            Some(hold) if hold.class() == Class::Wait && !hold.unsure => (Some(hold), None),
-            hold => (None, hold.clone()),
+        // A veto that is about differences shows on the subjects that differ.
+        let (on_steps, on_all) = match &self.veto {
+            Some(veto) if veto.class() == Class::Wait && !veto.unsure => (Some(veto), None),
+            veto => (None, veto.clone()),
         };
-        findings.extend(on_all.map(|hold| (Subject::Function, hold)));
+        findings.extend(on_all.map(|veto| (Subject::Function, veto)));
         findings.extend(self.obstacles.iter().cloned());
         for step in &self.steps {
             if !tried.iter().any(|(subject, _)| *subject == step.subject) {

@@ -21,9 +21,9 @@ pub enum Priority {
 
 /// The priority of work that is running. An edit that has to wait for that work raises it.
 #[derive(Clone, Debug)]
-pub struct Urgency(Arc<Mutex<Priority>>);
+pub struct SharedPriority(Arc<Mutex<Priority>>);
 
-impl Urgency {
+impl SharedPriority {
     pub fn new(priority: Priority) -> Self {
         Self(Arc::new(Mutex::new(priority)))
     }

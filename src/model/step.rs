@@ -6,8 +6,10 @@ use super::attachment::{Attachment, Existing, Key};
 use super::code::{CODE, Deployment};
 use super::config::{Config, Field};
 use super::digest::Digest;
+use super::env::Env;
+use super::event::{Change, EventReason};
+use super::fingerprint::Fingerprint;
 use super::layer::Publication;
-use super::outcome::Change;
 use super::problem::{Problem, listing};
 use crate::api::rollout::SmokeTest;
 
@@ -79,7 +81,7 @@ impl Action {
     }
 
     /// Whether the rest of the plan is stale once AWS has it.
-    pub fn ends_the_pass(&self) -> bool {
+    pub fn ends_the_reconcile(&self) -> bool {
         self.is_creation() || self.is_update() || matches!(self, Self::Publish { .. })
     }
 
@@ -92,13 +94,43 @@ impl Action {
         }
     }
 
-    /// Whether the two lead to the same end, though they may start from different ones.
-    pub fn same_goal(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Configure { config: a, .. }, Self::Configure { config: b, .. }) => a == b,
-            (Self::Put { value: a, .. }, Self::Put { value: b, .. }) => a == b,
-            _ => self == other,
+    /// The variables that it sends, any of which may be a secret.
+    pub fn variables(&self) -> Option<&Env> {
+        match self {
+            Self::Create { config, .. } | Self::Configure { config, .. } => Some(&config.env),
+            Self::Adopt { .. }
+            | Self::Deploy(_)
+            | Self::Publish { .. }
+            | Self::Prune(_)
+            | Self::SmokeTest { .. }
+            | Self::Put { .. }
+            | Self::Remove { .. }
+            | Self::Delete
+            | Self::PublishLayer(_)
+            | Self::PruneLayer(_) => None,
         }
+    }
+
+    /// Is the same for two actions that send the same request.
+    pub fn fingerprint(&self) -> Fingerprint {
+        self.fingerprint_of(self)
+    }
+
+    /// Is the same for two actions that lead to the same end, though they start from different ones.
+    pub fn goal(&self) -> Fingerprint {
+        if let Self::Configure { config, .. } = self {
+            self.fingerprint_of(config)
+        } else if let Self::Put { value, .. } = self {
+            self.fingerprint_of(value)
+        } else {
+            self.fingerprint()
+        }
+    }
+
+    /// `Debug` serves in place of `Hash`, which types that hold a float lack. It leaves out only a
+    /// zip's bytes, for which the digest stands, and the values of the variables.
+    fn fingerprint_of(&self, part: &impl std::fmt::Debug) -> Fingerprint {
+        Fingerprint::of(&(format!("{part:?}"), self.variables()))
     }
 }
 
@@ -129,31 +161,40 @@ impl Step {
         let paths = listing(&self.paths);
         let code = |code: &Deployment| format!("code {}", code.digest.short(12));
         let (reason, to_do, done, what) = match &self.action {
-            Action::Create { code: c, .. } => {
-                ("Creating", "create", "creating", format!("the function with {}", code(c)))
+            Action::Create { code: c, .. } => (
+                EventReason::Creating,
+                "create",
+                "creating",
+                format!("the function with {}", code(c)),
+            ),
+            Action::Adopt { .. } => {
+                (EventReason::Adopted, "adopt", "adopted", "the function".into())
             }
-            Action::Adopt { .. } => ("Adopted", "adopt", "adopted", "the function".into()),
-            Action::Configure { .. } => ("UpdatingConfiguration", "update", "updating", paths),
-            Action::Deploy(c) => ("UpdatingCode", "deploy", "deploying", code(c)),
+            Action::Configure { .. } => {
+                (EventReason::UpdatingConfiguration, "update", "updating", paths)
+            }
+            Action::Deploy(c) => (EventReason::UpdatingCode, "deploy", "deploying", code(c)),
             Action::SmokeTest { version, .. } => {
-                ("SmokeTested", "test", "invoked", format!("version {version}"))
+                (EventReason::SmokeTested, "test", "invoked", format!("version {version}"))
             }
-            Action::Publish { .. } => ("Published", "publish", "published", "a version".into()),
+            Action::Publish { .. } => {
+                (EventReason::Published, "publish", "published", "a version".into())
+            }
             Action::PublishLayer(layer) => (
-                "Published",
+                EventReason::Published,
                 "publish",
                 "published",
                 format!("a version with code {}", layer.digest.short(12)),
             ),
             Action::Prune(number) | Action::PruneLayer(number) => {
-                ("VersionDeleted", "delete", "deleted", format!("version {number}"))
+                (EventReason::VersionDeleted, "delete", "deleted", format!("version {number}"))
             }
             Action::Put { value: Attachment::Alias(routing), .. } => {
-                ("AliasMoved", "point", "pointed", format!("{paths} to {routing}"))
+                (EventReason::AliasMoved, "point", "pointed", format!("{paths} to {routing}"))
             }
-            Action::Put { .. } => ("AttachmentSet", "set", "set", paths),
-            Action::Remove { .. } => ("AttachmentRemoved", "remove", "removed", paths),
-            Action::Delete => ("Deleting", "delete", "deleting", "the function".into()),
+            Action::Put { .. } => (EventReason::AttachmentSet, "set", "set", paths),
+            Action::Remove { .. } => (EventReason::AttachmentRemoved, "remove", "removed", paths),
+            Action::Delete => (EventReason::Deleting, "delete", "deleting", "the function".into()),
         };
         let message = format!("{done} {what}");
         (format!("{to_do} {what}"), Change { reason, message })

@@ -1,6 +1,6 @@
 //! A URL's settings in normal form.
 
-use crate::api::attachment::Url;
+use crate::api::url::Url;
 
 /// The order of a list means nothing, and nor does the case of a header or a method.
 pub fn normal(mut url: Url) -> Url {

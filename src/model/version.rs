@@ -57,7 +57,7 @@ impl Version {
     }
 
     /// `digest` is that of `code`, which AWS may not show for an object that it only references.
-    pub fn holds(&self, config: &Config, code: &LiveCode, digest: Option<Digest>) -> bool {
+    pub fn has_content(&self, config: &Config, code: &LiveCode, digest: Option<Digest>) -> bool {
         let described_alike = if self.is_ours() {
             self.config.description == description(config, digest)
         } else {

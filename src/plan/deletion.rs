@@ -20,7 +20,7 @@ use crate::model::step::{Action, Step, Subject};
 pub const CREATION_LAG: Duration = Duration::from_secs(20);
 
 /// No steps means that nothing in AWS is this object's any more. An `Err` is waited out.
-pub type Farewell = Result<Vec<Step>, Problem>;
+pub type DeletionSteps = Result<Vec<Step>, Problem>;
 
 /// What becomes of the function itself.
 pub fn function(
@@ -29,7 +29,7 @@ pub fn function(
     live: Option<&Live>,
     inventory: &Inventory,
     now: Timestamp,
-) -> Farewell {
+) -> DeletionSteps {
     let Some(live) = live else {
         return not_just_created(inventory, now).map(|()| Vec::new());
     };
@@ -79,7 +79,7 @@ pub fn survivors(inventory: &Inventory, declared: &Declared, function_exists: bo
     claims
 }
 
-pub fn removals(claimed: Claims, found: Found) -> Farewell {
+pub fn removals(claimed: Claims, found: Found) -> DeletionSteps {
     let sides = Sides { declared: Declared::new(), claimed, found, ignored: &Ignored::default() };
     let (mut plan, mut steps) = (Plan::default(), Vec::new());
     attachment::diff(&mut plan, &mut steps, &sides, true);

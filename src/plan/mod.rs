@@ -26,11 +26,11 @@ use crate::api::status::FunctionStatus;
 use crate::model::attachment::{Attachment, Kind};
 use crate::model::code::{CODE, Deployment};
 use crate::model::function::{Activity, Desired, Live, Observed};
+use crate::model::info::ReconcileInfo;
 use crate::model::outcome::Confirmed;
 use crate::model::owner::OWNER_TAG;
 use crate::model::plan::Plan;
 use crate::model::problem::{Problem, Reason};
-use crate::model::rollout::Occasion;
 use crate::model::step::{Action, Step, Subject};
 
 /// Stands for the whole function in `pendingChanges`, while it does not exist.
@@ -40,7 +40,7 @@ pub fn plan(
     desired: &Desired,
     observed: &Observed,
     status: &FunctionStatus,
-    occasion: &Occasion,
+    info: &ReconcileInfo,
 ) -> Plan {
     let mut plan = Plan { inventory: status.inventory.clone(), ..Plan::default() };
     for problem in desired.unresolved.values() {
@@ -50,7 +50,7 @@ pub fn plan(
         plan.obstacles.push((Subject::Code, problem.clone()));
     }
     if let Some(live) = &observed.function {
-        existing(&mut plan, desired, live, observed, status, occasion);
+        existing(&mut plan, desired, live, observed, status, info);
     } else {
         creation(&mut plan, desired);
         attachment::plan(&mut plan, desired, &observed.attachments, false, None, &Aims::new());
@@ -109,13 +109,13 @@ fn existing(
     live: &Live,
     observed: &Observed,
     status: &FunctionStatus,
-    occasion: &Occasion,
+    info: &ReconcileInfo,
 ) {
     let doubts = updates(plan, desired, live, status);
     let in_sync = !plan.is_open(&Subject::Code) && !plan.is_open(&Subject::Configuration);
     let published = version::publish(plan, desired, live, &observed.versions);
     let found = &observed.attachments;
-    let aims = rollout::plan(plan, desired, observed, published.as_deref(), occasion);
+    let aims = rollout::plan(plan, desired, observed, published.as_deref(), info);
     attachment::plan(plan, desired, found, true, published.as_deref(), &aims);
     version::prune(plan, desired, &observed.versions);
 

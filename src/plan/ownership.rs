@@ -33,7 +33,7 @@ fn judge(plan: &mut Plan, desired: &Desired, live: Option<&Live>) {
     let (policy, name) = (&desired.policy, &desired.location.name);
     let pending = plan.pending_changes();
     if policy.management == ManagementPolicy::Observe {
-        plan.hold = (!pending.is_empty()).then(|| out_of_sync(name, &pending));
+        plan.veto = (!pending.is_empty()).then(|| out_of_sync(name, &pending));
         return;
     }
     let marks = match live.map(|live| &live.marks) {
@@ -60,7 +60,7 @@ fn judge(plan: &mut Plan, desired: &Desired, live: Option<&Live>) {
                 )));
             }
             AdoptionPolicy::IfMatching if !pending.is_empty() => {
-                plan.hold = Some(Reason::AdoptionPending.because(format!(
+                plan.veto = Some(Reason::AdoptionPending.because(format!(
                     "function {name} is adopted once nothing of it would change, and these would: {}; make the spec match, or write adoptionPolicy: IfUnowned to overwrite them",
                     listing(&pending)
                 )));
@@ -71,7 +71,7 @@ fn judge(plan: &mut Plan, desired: &Desired, live: Option<&Live>) {
         },
     }
     if marks.paused {
-        plan.hold = Some(paused(name));
+        plan.veto = Some(paused(name));
     }
 }
 
@@ -98,7 +98,7 @@ fn keep_out(plan: &mut Plan, problem: Problem) {
     plan.steps.clear();
     plan.obstacles.clear();
     plan.confirmed = None;
-    plan.hold = Some(problem);
+    plan.veto = Some(problem);
 }
 
 fn adopt(plan: &mut Plan, desired: &Desired) {

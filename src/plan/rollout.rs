@@ -13,9 +13,9 @@ use crate::api::rollout::{ABORT, PROMOTE, RETRY, Requests, Rollout, RolloutNote}
 use crate::model::attachment::{Key, Kind, Routing};
 use crate::model::config::Field;
 use crate::model::function::{Desired, Live, Observed};
+use crate::model::info::ReconcileInfo;
 use crate::model::plan::Plan;
 use crate::model::problem::{Class, Problem, Reason};
-use crate::model::rollout::Occasion;
 use crate::model::step::{Action, Step, Subject};
 use crate::model::version::Version;
 
@@ -31,15 +31,15 @@ pub fn plan(
     desired: &Desired,
     observed: &Observed,
     current: Option<&str>,
-    occasion: &Occasion,
+    info: &ReconcileInfo,
 ) -> Aims {
     let Some(function) = &observed.function else { return Aims::new() };
     let mut notes = std::mem::take(&mut plan.inventory.rollouts);
     let handled = plan.inventory.handled.clone().unwrap_or_default();
     let is_new = |asked: &Option<String>, handled| asked.is_some() && asked != handled;
-    let asked = &occasion.requests;
+    let asked = &info.requests;
     let mut aims = Aims::new();
-    let (mut some_heard, mut some_deaf) = (false, false);
+    let (mut any_alias_readable, mut any_alias_unreadable) = (false, false);
 
     for (alias, policy) in &desired.rollouts {
         let note = notes.extract_if(.., |note| note.alias == *alias).next();
@@ -52,8 +52,8 @@ pub fn plan(
             desired.attachments.get(&key).is_some_and(|wanted| wanted.value.is_err());
         // Such an alias goes no further, but is still guarded.
         let is_stuck = observed.attachments.get(&key).is_err() || waits_for_a_reference;
-        some_heard |= !is_stuck;
-        some_deaf |= is_stuck;
+        any_alias_readable |= !is_stuck;
+        any_alias_unreadable |= is_stuck;
         let warming = observed.attachments.present.get(&key.sibling(Kind::ProvisionedConcurrency));
         let mut turn = Turn {
             plan,
@@ -62,10 +62,10 @@ pub fn plan(
             observed,
             live,
             warming: warming.and_then(|provisioned| provisioned.trouble.as_ref()),
-            now: occasion.now,
+            now: info.now,
             content: format!(
                 "{} {}",
-                occasion.generation,
+                info.generation,
                 desired.digest_of(function).map(|d| d.short(12)).unwrap_or_default()
             ),
             // A request is about a rollout that the user could see, never about one that starts now.
@@ -81,7 +81,7 @@ pub fn plan(
         plan.inventory.rollouts.extend(note);
     }
     // A request is kept for a stuck alias only if no other would act on it again and again.
-    if some_heard || !some_deaf {
+    if any_alias_readable || !any_alias_unreadable {
         plan.inventory.handled = Some(asked.clone()).filter(|asked| *asked != Requests::default());
     }
     aims
@@ -334,7 +334,7 @@ impl Turn<'_> {
             _ => Reason::Progressing.because(at),
         });
         let left = ends.and_then(|ends| Duration::try_from(ends.duration_since(self.now)).ok());
-        self.plan.wake_in = self.plan.wake_in.into_iter().chain(left).min();
+        self.plan.requeue_within = self.plan.requeue_within.into_iter().chain(left).min();
         self.show(&if shown {
             format!("{percent}% ({number}/{steps})")
         } else {

@@ -2,6 +2,7 @@
 
 use super::events::Event;
 use crate::api::status::{CodeStatus, Source};
+use crate::model::event::EventReason;
 use crate::model::outcome::Seen;
 use crate::model::problem::listing;
 
@@ -30,13 +31,13 @@ pub fn confirm(status: &mut CodeStatus, seen: &Seen) -> Vec<Event> {
             Some(_) => format!("changed outside Kubernetes: {}", listing(&seen.drifted)),
             None => "deleted outside Kubernetes".into(),
         };
-        events.push(Event::warning("DriftDetected", &message));
+        events.push(Event::warning(EventReason::DriftDetected, &message));
     }
     if let (None, Some(Source { uri, .. })) = (before, expired(status)) {
         let message = format!(
             "{uri} no longer exists. AWS still has its code, but it could not be deployed again: restore it, or name a new artifact"
         );
-        events.push(Event::warning("ArtifactExpired", &message));
+        events.push(Event::warning(EventReason::ArtifactExpired, &message));
     }
     events
 }

@@ -3,15 +3,15 @@
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use k8s_openapi::jiff::Timestamp;
 
-use super::Moment;
 use crate::api::status::Health;
+use crate::model::info::ReconcileInfo;
 use crate::model::problem::{Class, Problem};
 
 /// The reason of a condition that is true.
 pub const SYNCED: &str = "Synced";
 
 /// A ready object stays ready through this many passes in a row whose reads fail.
-const FAILED_READS_BORNE: u32 = 2;
+const FAILED_READS_TOLERATED: u32 = 2;
 
 /// Also the limit of an Event's note.
 const MAX_MESSAGE_BYTES: usize = 1000;
@@ -24,7 +24,7 @@ pub struct Part<'a> {
 }
 
 /// The problem to show: the gravest; of those, a known fault before a failed read; then the first.
-pub fn headline<'a>(problems: &[&'a Problem]) -> Option<&'a Problem> {
+pub fn most_severe<'a>(problems: &[&'a Problem]) -> Option<&'a Problem> {
     let last_first = problems.iter().rev().copied();
     last_first.max_by_key(|problem| (problem.class(), !problem.unsure))
 }
@@ -34,14 +34,14 @@ pub fn only_failed_reads(problems: &[&Problem]) -> bool {
 }
 
 /// Whether the status should stay as it is, because one failed read says nothing of the function.
-pub fn bears(previous: &Health, ready: &Part, moment: &Moment) -> bool {
+pub fn tolerates_failed_reads(previous: &Health, ready: &Part, info: &ReconcileInfo) -> bool {
     only_failed_reads(&ready.problems)
-        && previous.is_ready_at(moment.generation)
-        && moment.failed_reads < FAILED_READS_BORNE
+        && previous.is_ready_at(info.generation)
+        && info.failed_reads < FAILED_READS_TOLERATED
 }
 
 /// `ready` holds every problem; each of `parts` holds those that concern it.
-pub fn health(previous: &Health, ready: &Part, parts: &[Part], moment: &Moment) -> Health {
+pub fn health(previous: &Health, ready: &Part, parts: &[Part], info: &ReconcileInfo) -> Health {
     let condition = |type_: &str, status: &str, reason: &str, message: &str| {
         let unchanged = previous.condition(type_).filter(|c| c.status == status);
         Condition {
@@ -49,12 +49,12 @@ pub fn health(previous: &Health, ready: &Part, parts: &[Part], moment: &Moment) 
             status: status.into(),
             reason: reason.into(),
             message: clipped(message),
-            observed_generation: Some(moment.generation),
+            observed_generation: Some(info.generation),
             last_transition_time: unchanged
-                .map_or_else(|| whole_seconds(moment.now), |c| c.last_transition_time.clone()),
+                .map_or_else(|| whole_seconds(info.now), |c| c.last_transition_time.clone()),
         }
     };
-    let judge = |part: &Part| match headline(&part.problems) {
+    let judge = |part: &Part| match most_severe(&part.problems) {
         None => condition(part.type_, "True", SYNCED, part.when_true),
         Some(problem) => {
             let unknown = only_failed_reads(&part.problems)
@@ -65,7 +65,7 @@ pub fn health(previous: &Health, ready: &Part, parts: &[Part], moment: &Moment) 
     };
 
     let mut conditions: Vec<_> = [ready].into_iter().chain(parts).map(judge).collect();
-    if let Some(problem) = headline(&ready.problems) {
+    if let Some(problem) = most_severe(&ready.problems) {
         let abnormal = match problem.class() {
             Class::Progress | Class::Wait | Class::Retry => Some("Reconciling"),
             Class::Stall => Some("Stalled"),
@@ -75,9 +75,9 @@ pub fn health(previous: &Health, ready: &Part, parts: &[Part], moment: &Moment) 
         conditions.extend(abnormal.map(|type_| condition(type_, "True", reason, &problem.message)));
     }
     Health {
-        observed_generation: moment.generation,
+        observed_generation: info.generation,
         conditions,
-        last_handled_reconcile_at: (moment.requested_at.clone())
+        last_handled_reconcile_at: (info.requested_at.clone())
             .or_else(|| previous.last_handled_reconcile_at.clone()),
     }
 }

@@ -1,8 +1,8 @@
 //! The Events of a pass. A pass that finds nothing new has none.
 
-use super::conditions::{clipped, headline};
+use super::conditions::{clipped, most_severe};
 use crate::api::status::Health;
-use crate::model::outcome::Change;
+use crate::model::event::{Change, EventReason};
 use crate::model::problem::{Class, Problem};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,11 +13,11 @@ pub struct Event {
 }
 
 impl Event {
-    pub fn normal(reason: &str, message: &str) -> Self {
-        Self { warning: false, reason: reason.into(), message: clipped(message) }
+    pub fn normal(reason: EventReason, message: &str) -> Self {
+        Self { warning: false, reason: <&str>::from(reason).into(), message: clipped(message) }
     }
 
-    pub fn warning(reason: &str, message: &str) -> Self {
+    pub fn warning(reason: EventReason, message: &str) -> Self {
         Self { warning: true, ..Self::normal(reason, message) }
     }
 }
@@ -35,11 +35,14 @@ pub fn readiness(previous: &Health, next: &Health, problems: &[&Problem]) -> Opt
         (&before.status, &before.reason, &before.message)
             == (&ready.status, &ready.reason, &ready.message)
     });
-    match headline(problems).map(Problem::class) {
-        _ if said => None,
-        None => Some(Event::normal("Ready", &ready.message)),
-        Some(Class::Progress) => None,
-        Some(Class::Suspended) => Some(Event::normal(&ready.reason, &ready.message)),
-        Some(_) => Some(Event::warning(&ready.reason, &ready.message)),
+    if said {
+        return None;
     }
+    let warning = match most_severe(problems).map(Problem::class) {
+        None => return Some(Event::normal(EventReason::Ready, &ready.message)),
+        Some(Class::Progress) => return None,
+        Some(Class::Suspended) => false,
+        Some(Class::Wait | Class::Retry | Class::Stall) => true,
+    };
+    Some(Event { warning, reason: ready.reason.clone(), message: ready.message.clone() })
 }

@@ -7,34 +7,23 @@ pub mod conditions;
 pub mod events;
 mod function;
 mod layer;
-pub mod pace;
+pub mod requeue;
 #[cfg(test)]
 mod tests;
-
-use k8s_openapi::jiff::Timestamp;
 
 use self::conditions::Part;
 use self::events::Event;
 use crate::api::status::Health;
+use crate::model::info::ReconcileInfo;
 use crate::model::outcome::Outcome;
 use crate::model::step::Subject;
-
-/// What every report needs to know of the object and the pass.
-#[derive(Clone, Debug)]
-pub struct Moment {
-    pub generation: i64,
-    pub requested_at: Option<String>,
-    pub now: Timestamp,
-    /// How many passes before this one, in a row, found nothing wrong but a failed read.
-    pub failed_reads: u32,
-}
 
 /// A condition's type, its message when it is true, and the subjects that it is about.
 type Concern = (&'static str, &'static str, fn(&Subject) -> bool);
 
 /// What differs between the statuses of the kinds.
 pub trait Status: Clone {
-    type Seen;
+    type Seen: Send + Sync;
     /// The message of `Ready`.
     const READY: &str;
     const PARTS: &[Concern];
@@ -49,7 +38,7 @@ pub trait Status: Clone {
 pub fn report<S: Status>(
     previous: &S,
     outcome: &Outcome<S::Seen>,
-    moment: &Moment,
+    info: &ReconcileInfo,
 ) -> (S, Vec<Event>) {
     let part = |&(type_, when_true, concerns): &Concern| Part {
         type_,
@@ -60,12 +49,12 @@ pub fn report<S: Status>(
             .collect(),
     };
     let ready = part(&("Ready", S::READY, |_| true));
-    if conditions::bears(previous.health(), &ready, moment) {
+    if conditions::tolerates_failed_reads(previous.health(), &ready, info) {
         return (previous.clone(), Vec::new());
     }
     let (mut status, mut events) = confirmed(previous, outcome);
     let parts: Vec<_> = S::PARTS.iter().map(part).collect();
-    *status.health_mut() = conditions::health(previous.health(), &ready, &parts, moment);
+    *status.health_mut() = conditions::health(previous.health(), &ready, &parts, info);
     events.extend(events::readiness(previous.health(), status.health(), &ready.problems));
     (status, events)
 }
@@ -75,11 +64,11 @@ pub fn report<S: Status>(
 pub fn intent<S: Status>(
     previous: &S,
     outcome: &Outcome<S::Seen>,
-    moment: &Moment,
+    info: &ReconcileInfo,
 ) -> (S, Vec<Event>) {
-    match previous.health().ready_at(moment.generation) {
+    match previous.health().ready_at(info.generation) {
         Some(ready) if ready.status != "True" => confirmed(previous, outcome),
-        _ => report(previous, outcome, moment),
+        _ => report(previous, outcome, info),
     }
 }
 

@@ -1,23 +1,26 @@
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use k8s_openapi::jiff::Timestamp;
 use proptest::prelude::*;
 use strum::IntoEnumIterator;
 
-use super::conditions::clipped;
-use super::{Moment, pace, report};
+use super::conditions::{SYNCED, clipped};
+use super::{report, requeue};
 use crate::api::status::FunctionStatus;
 use crate::model::attachment::Key;
+use crate::model::event::EventReason;
+use crate::model::info::ReconcileInfo;
 use crate::model::outcome::Outcome;
 use crate::model::problem::{Class, Reason};
 use crate::model::step::Subject;
 
-fn moment(generation: i64, second: i64, failed_reads: u32) -> Moment {
-    Moment {
+fn info(generation: i64, second: i64, failed_reads: u32) -> ReconcileInfo {
+    ReconcileInfo {
         generation,
-        requested_at: None,
         now: Timestamp::from_second(second).unwrap(),
         failed_reads,
+        ..ReconcileInfo::default()
     }
 }
 
@@ -44,8 +47,8 @@ proptest! {
 
     #[test]
     fn conditions_follow_the_gravest_finding(before in outcome(), outcome in outcome()) {
-        let (previous, _) = report(&FunctionStatus::default(), &before, &moment(1, 0, 0));
-        let (status, _) = report(&previous, &outcome, &moment(2, 10, 0));
+        let (previous, _) = report(&FunctionStatus::default(), &before, &info(1, 0, 0));
+        let (status, _) = report(&previous, &outcome, &info(2, 10, 0));
 
         let gravest = outcome.problems().iter().map(|problem| problem.class()).max();
         let has = |type_| status.health.condition(type_).is_some();
@@ -57,8 +60,8 @@ proptest! {
 
     #[test]
     fn the_same_outcome_later_is_the_same_status_and_no_event(outcome in outcome()) {
-        let (first, _) = report(&FunctionStatus::default(), &outcome, &moment(1, 0, 0));
-        prop_assert_eq!(report(&first, &outcome, &moment(1, 99, 0)), (first, vec![]));
+        let (first, _) = report(&FunctionStatus::default(), &outcome, &info(1, 0, 0));
+        prop_assert_eq!(report(&first, &outcome, &info(1, 99, 0)), (first, vec![]));
     }
 
     #[test]
@@ -70,17 +73,17 @@ proptest! {
     #[test]
     fn no_pass_comes_at_once_or_after_the_resync(outcome in outcome(), attempts: u32, jitter in 0.0..1.0) {
         let resync = Duration::from_mins(10);
-        let delay = pace::next_pass(&outcome.problems(), attempts, resync, jitter);
+        let delay = requeue::delay(&outcome.problems(), attempts, resync, jitter);
         prop_assert!(delay >= Duration::from_millis(800) && delay <= resync);
     }
 }
 
 #[test]
 fn a_ready_function_bears_two_failed_reads_of_its_own_generation() {
-    let (ready, _) = report(&FunctionStatus::default(), &Outcome::default(), &moment(1, 0, 0));
+    let (ready, _) = report(&FunctionStatus::default(), &Outcome::default(), &info(1, 0, 0));
     let unread = Outcome::cut_short(Reason::Throttled.because("throttled").unsure());
     let after =
-        |generation, failed_reads| report(&ready, &unread, &moment(generation, 9, failed_reads)).0;
+        |generation, failed_reads| report(&ready, &unread, &info(generation, 9, failed_reads)).0;
 
     assert_eq!(after(1, 0), ready);
     assert_eq!(after(1, 1), ready);
@@ -91,16 +94,28 @@ fn a_ready_function_bears_two_failed_reads_of_its_own_generation() {
 #[test]
 fn waits_back_off_to_a_minute_and_retries_to_five() {
     let seconds =
-        |class, attempts| pace::backoff(class, attempts, Duration::from_hours(1), 0.0).as_secs();
+        |class, attempts| requeue::backoff(class, attempts, Duration::from_hours(1), 0.0).as_secs();
     assert_eq!([0, 1, 5, 99].map(|n| seconds(Class::Wait, n)), [1, 2, 32, 60]);
     assert_eq!([0, 1, 8, 99].map(|n| seconds(Class::Retry, n)), [1, 2, 256, 300]);
 }
 
+/// The test of the released interface reads the reasons from that page, so it may have no others.
 #[test]
 fn every_reason_has_its_cure_in_the_docs() {
-    let page =
-        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/reasons.md")).unwrap();
-    for reason in Reason::iter() {
-        assert!(page.contains(&format!("| `{}` |", reason.as_str())), "{reason:?}");
-    }
+    let page = include_str!("../../docs/reasons.md");
+    let listed_under = |heading: &str| -> BTreeSet<&str> {
+        let sections = page.split("\n## ").filter(|section| section.starts_with(heading));
+        let first_cells = sections.flat_map(str::lines).filter_map(|row| row.split('|').nth(1));
+        first_cells.flat_map(|cell| cell.split('`').skip(1).step_by(2)).collect()
+    };
+    let of = |classes: &[Class]| -> BTreeSet<&str> {
+        let reasons = Reason::iter().filter(|reason| classes.contains(&reason.class()));
+        reasons.map(Reason::as_str).collect()
+    };
+
+    assert_eq!(listed_under("Waiting"), of(&[Class::Progress, Class::Wait]));
+    assert_eq!(listed_under("Retrying"), of(&[Class::Retry]));
+    assert_eq!(listed_under("Stalled"), of(&[Class::Stall]));
+    assert_eq!(listed_under("Neither"), &of(&[Class::Suspended]) | &[SYNCED].into());
+    assert_eq!(listed_under("Events"), EventReason::iter().map(<&str>::from).collect());
 }

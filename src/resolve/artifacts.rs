@@ -8,7 +8,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 
 use super::recent::Recent;
-use crate::aws::{ObjectHead, Reach};
+use crate::aws::{ObjectHead, SessionKey};
 use crate::model::code::ZipBytes;
 use crate::model::digest::Digest;
 use crate::model::image::Manifest;
@@ -23,7 +23,7 @@ const SMALL_ZIP_BYTES: u32 = 256 << 10;
 const PATIENCE: Duration = Duration::from_secs(2);
 
 /// What one set of credentials found at a URI is never shown to another.
-type Place = (Arc<Reach>, String);
+type Place = (Arc<SessionKey>, String);
 
 pub struct Artifacts {
     pub(super) heads: Recent<Place, Option<ObjectHead>>,

@@ -4,9 +4,10 @@ use std::collections::btree_map::Entry;
 
 use super::expand::{Gaps, token};
 use crate::api::alias::Alias;
-use crate::api::attachment::{Permission, Triggers};
 use crate::api::function::FunctionSpec;
+use crate::api::permission::Permission;
 use crate::api::policy::DeletionPolicy;
+use crate::api::triggers::Triggers;
 use crate::model::attachment::{Attachment, Declared, Key, Kind, LogGroup, Routing, Wanted};
 use crate::model::mapping::Mapping;
 use crate::model::problem::Reason;

@@ -5,6 +5,7 @@ use std::fmt;
 
 use k8s_openapi::ByteString;
 use k8s_openapi::api::core::v1::{ConfigMap, Secret};
+use kube::api::DynamicObject;
 
 use crate::api::layer::LambdaLayer;
 use crate::model::problem::{Lookup, Problem, Reason};
@@ -16,6 +17,9 @@ pub trait Cluster: Sync {
     fn object(&self, id: ObjectId<'_>) -> impl Future<Output = Lookup<serde_json::Value>> + Send;
 
     fn layer(&self, name: &str) -> impl Future<Output = Lookup<LambdaLayer>> + Send;
+
+    /// An `AWSAccount`, unparsed, as its user must also be able to put a finalizer on it.
+    fn account(&self, name: &str) -> impl Future<Output = Lookup<DynamicObject>> + Send;
 }
 
 #[derive(Clone, Copy)]

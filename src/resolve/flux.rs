@@ -12,13 +12,12 @@ use sha2::{Digest as _, Sha256, Sha384, Sha512};
 use super::cluster::{Cluster, ObjectId};
 use super::code::{Deployed, held};
 use super::{Sources, archive};
-use crate::api::code::SourceRef;
+use crate::api::code::{FLUX_API_VERSION, SourceRef};
 use crate::api::status::Source;
 use crate::model::code::{Artifact, Package, ZipBytes};
 use crate::model::digest::Digest;
 use crate::model::problem::{Problem, Reason, causes};
 
-const API_VERSION: &str = "source.toolkit.fluxcd.io/v1";
 const MAX_DOWNLOAD_BYTES: usize = 50 << 20;
 const DOWNLOAD_DEADLINE: Duration = Duration::from_mins(1);
 
@@ -93,7 +92,7 @@ async fn stored<C: Cluster>(cluster: &C, from: &SourceRef, what: &str) -> Result
         Reason::DependencyMissing.because(message).unpolled()
     };
     let object = cluster
-        .object(ObjectId { api_version: API_VERSION, kind: &from.kind, name: &from.name })
+        .object(ObjectId { api_version: FLUX_API_VERSION, kind: &from.kind, name: &from.name })
         .await?;
     let object = object
         .ok_or_else(|| waiting("does not exist: install Flux, and create it in this namespace"))?;

@@ -28,7 +28,7 @@ pub async fn artifact<C>(
             aws.region()
         )));
     }
-    let place = (aws.reach(), uri.to_owned());
+    let place = (aws.key(), uri.to_owned());
     let Some(manifest) =
         artifacts.manifests.get(place, Some(*fresh_since), aws.manifest(&image)).await?
     else {

@@ -3,9 +3,9 @@
 use super::Sources;
 use super::cluster::Cluster;
 use super::code::{self, Deployed};
-use crate::api::attachment::Permission;
 use crate::api::code::Architecture;
 use crate::api::layer::{LambdaLayer, LayerSpec, LayerStatus};
+use crate::api::permission::Permission;
 use crate::api::settings::LayerRef;
 use crate::api::status::{Hashed, Location};
 use crate::model::layer::{DesiredLayer, LayerSettings, LayerVersion};

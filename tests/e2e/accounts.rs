@@ -6,6 +6,8 @@ use fake_aws::{FakeAws, Service};
 use serde_json::{Value, json};
 use testkit::*;
 
+use crate::claims::with_late_reference;
+
 const OTHER: &str = "444455556666";
 
 /// The account is named after the world's namespace, as it is not in one.
@@ -264,4 +266,62 @@ async fn layers_and_log_groups_need_a_grant_too_and_retain_needs_none() {
     w.edit("shop-fn", json!({"deletionPolicy": "Retain"})).await;
     w.gone("shop-fn").await;
     assert_eq!((w.aws.writes().len(), theirs.function_names().len()), (0, 1));
+}
+
+#[tokio::test]
+async fn waiting_for_a_reference_is_no_way_to_another_teams_log_group() {
+    let w = World::start().await;
+    let (theirs, spec) = shop(&w);
+    put_account(&w, json!({})).await;
+    theirs.add_log_group("/aws/lambda/other-team");
+    let logging = json!({"loggingConfig": {"logGroup": "/aws/lambda/other-team"}});
+    w.deploy("shop-fn", with(spec.clone(), logging)).await;
+
+    let waiting = json!({
+        "ignoreChanges": ["loggingConfig"], "loggingConfig": {"logGroup": "$(refs.LATE)"},
+        "managedLogGroup": {"deletionPolicy": "Delete"},
+    });
+    w.apply("shop-fn", with_late_reference(spec, waiting)).await;
+    w.reconciling("shop-fn", "DependencyMissing").await;
+    w.edit("shop-fn", json!({"managedLogGroup": null})).await;
+    w.ready("shop-fn").await;
+    w.delete("shop-fn").await;
+    w.gone("shop-fn").await;
+
+    assert_eq!(w.writes(), ["DeleteFunction"]);
+    assert!(theirs.log_group("/aws/lambda/other-team").is_some());
+}
+
+/// Release 9f500aa could make such a claim, and so can a grant that is narrowed later.
+#[tokio::test]
+async fn a_claim_on_a_log_group_that_is_not_granted_deletes_nothing() {
+    let w = World::start().await;
+    let (theirs, spec) = shop(&w);
+    put_account(&w, json!({})).await;
+    theirs.add_log_group("/audit");
+    let claim = json!({"inventory": {"claims": [{"path": "managedLogGroup", "id": "/audit"}]}});
+    for name in ["shop-kept", "shop-deleted"] {
+        w.deploy(name, spec.clone()).await;
+        w.set_status(name, claim.clone()).await;
+        w.check(name).await;
+        assert_mentions(
+            &w.stalled(name, "NotAllowed").await,
+            &["log group /audit", "ignoreChanges"],
+        );
+    }
+    let diff = ["diff", "-f", "-", "--namespace", &w.namespace];
+    let preview = w.command(&diff, manifest("shop-kept", spec).to_string()).await.stdout;
+    assert_mentions(&preview, &["# blocked: no grant", "removals: 0"]);
+
+    // Other steps go on, and each cure that the message names works.
+    w.edit("shop-kept", json!({"timeout": 9})).await;
+    w.called("UpdateFunctionConfiguration", 1).await;
+    w.edit("shop-kept", json!({"ignoreChanges": ["managedLogGroup"]})).await;
+    w.ready("shop-kept").await;
+    w.delete("shop-deleted").await;
+    w.stalled("shop-deleted", "NotAllowed").await;
+    w.edit("shop-deleted", json!({"deletionPolicy": "Retain"})).await;
+    w.gone("shop-deleted").await;
+
+    assert!(theirs.log_group("/audit").is_some() && w.aws.count("DeleteLogGroup") == 0);
 }

@@ -98,7 +98,7 @@ impl SourceController {
     /// `changes` are merged into what it would truly say of the artifact.
     async fn publish(
         &self,
-        w: &World,
+        w: &Objects,
         kind: &'static str,
         revision: &str,
         bytes: &[u8],
@@ -217,4 +217,25 @@ async fn a_bad_artifact_is_a_clear_condition_and_nothing_is_lost() {
     w.ready("fn").await;
     w.of("GitRepository").edit("shop", json!({"ref": {"branch": "next"}})).await;
     w.until("fn", "the wait", |status| status.to_string().contains("has not fetched")).await;
+}
+
+/// Together the two zips are more than the operator keeps in memory for uploads.
+#[tokio::test]
+async fn a_large_zip_that_aws_refused_holds_up_neither_itself_nor_another_namespace() {
+    let (w, flux) = tokio::join!(World::with_two_namespaces(), SourceController::start());
+    let (w, neighbour) = w;
+    for (objects, revision) in [(&*w, "a"), (&neighbour, "b")] {
+        let zip = zip_of(&[("app.py", revision), ("padding", &" ".repeat(26 << 20))]);
+        flux.publish(objects, "OCIRepository", revision, &zip, json!({})).await;
+    }
+    let late_role = json!({"role": w.aws.role_arn("late")});
+    w.apply("first", with(from("OCIRepository", "."), late_role)).await;
+    assert_mentions(&w.reconciling("first", "DependencyMissing").await, &["cannot be assumed"]);
+
+    neighbour.apply("second", from("OCIRepository", ".")).await;
+    neighbour.ready("second").await;
+    w.aws.add_role("late");
+    w.ready("first").await;
+
+    assert_eq!(["first", "second"].map(|name| running_file(&w.aws, name, "app.py")), ["a", "b"]);
 }

@@ -15,6 +15,7 @@ mod accounts;
 mod admission;
 mod aliases;
 mod attachments;
+mod claims;
 mod code;
 mod cost;
 mod deletion;

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use fake_aws::{AlarmState, External, zip_of};
 use fastrand::Rng;
+use lambda_operator::embedded::Settings;
 use serde_json::{Value, json};
 use testkit::{PAUSED_TAG, SECRET, from_s3, inline, made_by_hand, secret_var, with};
 use tokio::time::sleep;
@@ -16,7 +17,6 @@ use super::referee::Truth;
 use super::simulate;
 use super::wires::Way;
 use super::world::{THEIRS, World};
-use crate::controller::Settings;
 
 #[test]
 fn any_history_is_told_truly_and_comes_to_rest() {

@@ -1,6 +1,5 @@
 //! The operator as a task, which is started again whenever it is killed.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use aws_config::{BehaviorVersion, Region, SdkConfig};
@@ -9,17 +8,13 @@ use aws_credential_types::provider::SharedCredentialsProvider;
 use aws_sdk_lambda::config::{AsyncSleep, Sleep};
 use fake_aws::REGION;
 use k8s_openapi::jiff::Timestamp;
+use lambda_operator::embedded::{AwsOptions, DeletionPolicy, Process, Settings};
+use testkit::CLUSTER_ID;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::wires::Wires;
-use super::world::{CLUSTER_ID, Shared, key};
-use crate::api::policy::DeletionPolicy;
-use crate::aws::{Aws, Options};
-use crate::controller::context::Context;
-use crate::controller::foreign::Kinds;
-use crate::controller::{Settings, work};
-use crate::model::priority::Priority;
+use super::world::Shared;
 
 const RESTART_TAKES: Duration = Duration::from_secs(2);
 
@@ -28,14 +23,11 @@ pub fn settings() -> Settings {
     Settings {
         resync_interval: Duration::from_mins(10),
         drift_interval: Some(Duration::from_mins(1)),
-        aws: Options { call_deadline: Duration::from_mins(1), region: None, quota_percent: 70 },
-        http_addr: ([127, 0, 0, 1], 0).into(),
-        cluster_id: None,
+        aws: AwsOptions { call_deadline: Duration::from_mins(1), region: None, quota_percent: 70 },
         default_deletion_policy: DeletionPolicy::Delete,
         namespaces: vec!["default".into()],
         selector: None,
         require_account: false,
-        election: None,
     }
 }
 
@@ -48,21 +40,14 @@ pub fn now() -> Timestamp {
 pub async fn supervise(shared: Shared, settings: Settings) {
     loop {
         let wires = Wires { shared: shared.clone(), killed: CancellationToken::new() };
-        let context = Arc::new(context(&wires, settings.clone()));
-        {
-            let mut state = shared.lock();
-            for name in state.cluster.functions.keys() {
-                context.queue.admit(&key(name), Priority::Routine);
-            }
-            state.process = Some((Arc::clone(&context), wires.killed.clone()));
-        }
-        let never = CancellationToken::new();
-        wires.killed.run_until_cancelled(work(&context, &never)).await;
+        let process = process(&wires, settings.clone());
+        shared.lock().process = Some((process.clone(), wires.killed.clone()));
+        wires.killed.run_until_cancelled(process.run()).await;
         tokio::time::sleep(RESTART_TAKES).await;
     }
 }
 
-fn context(wires: &Wires, settings: Settings) -> Context {
+fn process(wires: &Wires, settings: Settings) -> Process {
     let config = SdkConfig::builder()
         .behavior_version(BehaviorVersion::latest())
         .region(Region::new(REGION))
@@ -73,11 +58,7 @@ fn context(wires: &Wires, settings: Settings) -> Context {
         .http_client(wires.clone())
         .sleep_impl(VirtualSleep)
         .build();
-    let metrics = Arc::default();
-    let aws = Aws::new(config, settings.aws.clone(), Arc::clone(&metrics));
-    let context =
-        Context::new(settings, CLUSTER_ID.into(), wires.kubernetes(), aws, metrics, Kinds::new().0);
-    Context { clock: now, ..context }
+    Process::new(settings, CLUSTER_ID, wires.kubernetes(), config, now)
 }
 
 #[derive(Debug)]

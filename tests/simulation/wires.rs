@@ -10,11 +10,12 @@ use aws_smithy_runtime_api::client::orchestrator::{HttpRequest, HttpResponse};
 use aws_smithy_runtime_api::client::result::ConnectorError;
 use aws_smithy_runtime_api::client::runtime_components::RuntimeComponents;
 use aws_smithy_types::body::SdkBody;
+use axum::body::Body;
 use bytes::Bytes;
-use kube::client::Body;
+use futures::StreamExt;
 use tokio_util::sync::CancellationToken;
 
-use super::api_server::failure;
+use super::api_server::{failure, panic_quietly};
 use super::world::Shared;
 
 /// A way for one call to go wrong.
@@ -31,6 +32,13 @@ pub enum Way {
 impl Way {
     pub const ALL: [Self; 5] =
         [Self::Denied, Self::Failed, Self::Throttled, Self::ReplyLost, Self::KilledAfter];
+}
+
+/// What can happen once to the task that asks the API server for something.
+#[derive(Clone, Copy)]
+pub enum Mishap {
+    Panic,
+    Hang,
 }
 
 #[derive(Clone)]
@@ -50,14 +58,25 @@ impl Wires {
 
     async fn ask_kubernetes(
         self,
-        request: http::Request<Body>,
+        request: http::Request<kube::client::Body>,
     ) -> Result<http::Response<Body>, Error> {
         let (parts, body) = request.into_parts();
         let body = serde_json::from_slice(&body.collect_bytes().await.unwrap()).unwrap_or_default();
         let path = parts.uri.path();
         let path = path.split_once("/namespaces/default/").or(path.rsplit_once('/')).unwrap().1;
-        let path: Vec<_> = path.split('/').collect();
         self.stop_if_killed().await;
+        let mishap = self.shared.lock().mishaps.remove(path);
+        match mishap {
+            Some(Mishap::Panic) => panic_quietly(),
+            Some(Mishap::Hang) => std::future::pending().await,
+            None => {}
+        }
+        if let Some(query) = parts.uri.query().filter(|query| query.contains("watch=true")) {
+            let after = query.split('&').find_map(|pair| pair.strip_prefix("resourceVersion="));
+            let lines = self.shared.lock().cluster.watch(path, after.unwrap().parse().unwrap());
+            return Ok(http::Response::new(Body::from_stream(lines.map(Ok::<_, Error>))));
+        }
+        let path: Vec<_> = path.split('/').collect();
         let (way, (code, answer)) = {
             let (mut state, method) = (self.shared.lock(), parts.method.as_str());
             let way = matches!(method, "PUT" | "PATCH").then(|| state.next_fault()).flatten();

@@ -1,13 +1,15 @@
 //! One simulated cluster, AWS and operator, and what a user does to them.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
 use fake_aws::FakeAws;
+use lambda_operator::embedded::{Process, Settings};
 use parking_lot::{Mutex, MutexGuard};
 use serde_json::{Value, json};
-use testkit::{BUCKET, SECRET, condition, upload};
+use testkit::{BUCKET, CLUSTER_ID, SECRET, condition, upload};
 use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
@@ -16,21 +18,11 @@ use tracing_subscriber::prelude::*;
 use super::api_server::ApiServer;
 use super::operator::{now, settings, supervise};
 use super::referee::Referee;
-use super::wires::Way;
-use crate::api::rollout::PROMOTE;
-use crate::controller::Settings;
-use crate::controller::context::Context;
-use crate::controller::inputs::Address;
-use crate::controller::key::{Key, Kind};
-use crate::model::priority::Priority;
+use super::wires::{Mishap, Way};
 
-pub const CLUSTER_ID: &str = "test";
+const PROMOTE: &str = "lambda-operator.dev/promote";
 /// In the name of all that is someone else's.
 pub const THEIRS: &str = "theirs";
-
-pub fn key(name: &str) -> Key {
-    Key::new(Kind::LambdaFunction, "default", name)
-}
 
 pub fn owner(name: &str) -> String {
     format!("{CLUSTER_ID}/default/{name}")
@@ -43,9 +35,11 @@ pub struct State {
     pub cluster: ApiServer,
     pub referee: Referee,
     /// The process that runs, and the way to kill it.
-    pub process: Option<(Arc<Context>, CancellationToken)>,
+    pub process: Option<(Process, CancellationToken)>,
     /// Is asked about each call to AWS and each write of a status or finalizer, with its number.
     pub faults: Box<dyn FnMut(usize) -> Option<Way> + Send>,
+    /// By the path of a request to the API server.
+    pub mishaps: HashMap<String, Mishap>,
     pub calls: usize,
     /// To AWS and to the cluster.
     pub writes: usize,
@@ -134,7 +128,7 @@ impl World {
     pub fn fork(&self) -> Self {
         self.operator.abort();
         let state = self.state();
-        Self::of(self.aws.fork(), state.cluster.clone(), state.referee.clone(), settings())
+        Self::of(self.aws.fork(), state.cluster.fork(), state.referee.clone(), settings())
     }
 
     fn of(aws: FakeAws, cluster: ApiServer, referee: Referee, settings: Settings) -> Self {
@@ -150,6 +144,7 @@ impl World {
             referee,
             process: None,
             faults: Box::new(|_| None),
+            mishaps: HashMap::new(),
             calls: 0,
             writes: 0,
             began: Instant::now(),
@@ -186,33 +181,23 @@ impl World {
 
     pub fn apply(&self, name: &str, spec: Value) {
         self.state().cluster.apply(name, spec);
-        self.watch(|context| context.queue.admit(&key(name), Priority::Edit));
     }
 
     pub fn delete(&self, name: &str) {
         self.state()
             .cluster
             .change(name, |object| object["metadata"]["deletionTimestamp"] = json!(now()));
-        self.watch(|context| context.queue.admit(&key(name), Priority::Edit));
     }
 
     pub fn promote(&self, name: &str) {
         self.state()
             .cluster
             .change(name, |object| object["metadata"]["annotations"] = json!({PROMOTE: now()}));
-        self.watch(|context| context.queue.admit(&key(name), Priority::Edit));
     }
 
     pub fn secret(&self, value: &str) {
-        self.state().cluster.secrets.insert("db".into(), value.into());
+        self.state().cluster.put_secret("db", value);
         self.state().referee.input_changed("db", value);
-        let address =
-            Address { kind: "Secret".into(), namespace: "default".into(), name: "db".into() };
-        self.watch(|context| {
-            for reader in context.dependents.of(&address) {
-                context.queue.wake(&reader, Priority::Edit, Duration::ZERO);
-            }
-        });
     }
 
     pub fn upload(&self, key: &str, text: &str) {
@@ -224,10 +209,8 @@ impl World {
         self.state().process.iter().for_each(|(_, killed)| killed.cancel());
     }
 
-    fn watch(&self, event: impl FnOnce(&Context)) {
-        if let Some((context, _)) = &self.state().process {
-            event(context);
-        }
+    pub fn metrics(&self) -> String {
+        self.state().process.as_ref().map(|(process, _)| process.metrics()).unwrap_or_default()
     }
 
     /// Returns how long it took.
@@ -254,10 +237,9 @@ impl World {
 
     #[track_caller]
     pub fn finish(&self) {
-        let mut output = self.log();
-        self.watch(|context| output += &context.metrics.text());
+        let output = self.log() + &self.metrics();
         self.expect(!output.contains(SECRET), "no secret in the log or the metrics");
-        self.expect(!output.contains("panicked"), "no pass to panic");
+        self.expect(!output.contains("panicked"), "nothing to panic");
         self.expect(self.aws.unimplemented().is_empty(), "only calls that the fake knows");
     }
 }

@@ -98,6 +98,9 @@ fn describe(world: &mut World, request: &Request) -> Result<Response> {
     let Ok(size @ 1..=50) = usize::try_from(body["limit"].as_i64().unwrap_or(50)) else {
         return Err(violation(&body["limit"].to_string(), "limit", "be from 1 to 50"));
     };
+    if !body["logGroupNamePrefix"].is_null() {
+        name_in(request, "logGroupNamePrefix")?;
+    }
     let (prefix, wanted) = (text(&body["logGroupNamePrefix"]), items(&body["logGroupIdentifiers"]));
     let is_wanted = |view: &Value| {
         wanted.is_empty()
@@ -171,11 +174,16 @@ fn unset(world: &mut World, request: &Request, member: &str) -> Result<Response>
 }
 
 fn name(request: &Request) -> Result<&str> {
-    let name = text(&request.body["logGroupName"]);
+    name_in(request, "logGroupName")
+}
+
+/// The API model gives a prefix the same shape as a whole name.
+fn name_in<'a>(request: &'a Request, member: &str) -> Result<&'a str> {
+    let name = text(&request.body[member]);
     let is_allowed = |c: char| c.is_ascii_alphanumeric() || ".-_/#".contains(c);
     if !(1..=512).contains(&name.len()) || !name.chars().all(is_allowed) {
         let demand = r"satisfy regular expression pattern: [\.\-_/#A-Za-z0-9]+";
-        return Err(violation(name, "logGroupName", demand));
+        return Err(violation(name, member, demand));
     }
     Ok(name)
 }

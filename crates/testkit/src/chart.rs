@@ -34,14 +34,17 @@ pub fn container(objects: &[Value]) -> Value {
     deployment["spec"]["template"]["spec"]["containers"][0].clone()
 }
 
-/// Creates the service account and RBAC of a release for this one namespace. Returns its container.
+/// Creates the service account and RBAC of a release for this namespace, and for any in `values`.
+/// Returns its container.
 pub async fn install(client: &Client, namespace: &str, values: Value) -> Value {
     let ours = json!({
-        "namespaces": [namespace], "clusterId": CLUSTER_ID, "log": {"level": "debug"},
+        "namespaces": [], "clusterId": CLUSTER_ID, "log": {"level": "debug"},
         "aws": {"quotaPercent": 10_000}, "driftInterval": "0s",
         "crds": {"install": false}, "rbac": {"aggregate": false},
     });
-    let objects = render(&system_namespace(namespace), with(ours, values)).await;
+    let mut values = with(ours, values);
+    values["namespaces"].as_array_mut().unwrap().push(namespace.into());
+    let objects = render(&system_namespace(namespace), values).await;
     for object in &objects {
         let kind = object["kind"].as_str().unwrap();
         let group = match kind {

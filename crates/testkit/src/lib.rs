@@ -81,6 +81,14 @@ impl World {
         world
     }
 
+    /// With an operator for two namespaces. Also returns the functions of the second.
+    pub async fn with_two_namespaces() -> (Self, Objects) {
+        let (client, namespace) = cluster::fresh_namespace().await;
+        let world = Self::with_values(json!({"namespaces": [namespace]})).await;
+        let record = record::watch(&client, &namespace, &world.aws).await;
+        (world, Objects { namespace, client, kind: FUNCTION, record })
+    }
+
     pub async fn without_operator() -> Self {
         Self::install(json!({})).await
     }

@@ -10,6 +10,10 @@ use crate::model::problem::Lookup;
 impl Session {
     /// Logs has no look-up by name. It lists by prefix in ASCII order, so the group itself is first.
     pub(super) async fn log_group(&self, place: Place<'_>) -> Lookup<Existing> {
+        // Logs would refuse the question, and a failed read is never taken for "absent".
+        if !is_possible_name(&place.key.name) {
+            return Ok(None);
+        }
         let request =
             self.logs.describe_log_groups().log_group_name_prefix(&place.key.name).limit(1);
         let first = request.into_paginator().items().send().try_next().await;
@@ -64,4 +68,9 @@ impl Session {
         }
         Ok(())
     }
+}
+
+fn is_possible_name(name: &str) -> bool {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || ".-_/#".contains(c);
+    (1..=512).contains(&name.len()) && name.chars().all(is_allowed)
 }

@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 
 use super::Session;
 use super::error::Fault;
-use crate::api::attachment::Scaling;
+use crate::api::scaling::Scaling;
 use crate::model::attachment::{Attachment, Existing, Found, Key, Kind};
 use crate::model::problem::{Lookup, Problem};
 

@@ -1,7 +1,7 @@
 //! The statements in the policy of a function, an alias or a layer version.
 
 use super::Place;
-use crate::api::attachment::Permission;
+use crate::api::permission::Permission;
 use crate::aws::Quota;
 use crate::aws::Session;
 use crate::aws::error::Fault;

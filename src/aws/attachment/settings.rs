@@ -3,9 +3,9 @@
 use aws_sdk_lambda::types as sdk;
 
 use super::Place;
-use crate::api::attachment::{
-    Destination, Destinations, EventInvokeConfig, RuntimeManagement, Scaling,
-};
+use crate::api::invoke_config::{Destination, Destinations, EventInvokeConfig};
+use crate::api::runtime_management::RuntimeManagement;
+use crate::api::scaling::Scaling;
 use crate::aws::Session;
 use crate::aws::error::Fault;
 use crate::model::attachment::{Attachment, Existing};

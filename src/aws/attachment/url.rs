@@ -3,7 +3,7 @@
 use aws_sdk_lambda::types as sdk;
 
 use super::Place;
-use crate::api::attachment::{Cors, Url};
+use crate::api::url::{Cors, Url};
 use crate::aws::Session;
 use crate::aws::error::Fault;
 use crate::model::attachment::{Attachment, Existing};

@@ -9,11 +9,14 @@ use std::process::ExitCode;
 
 use anyhow::{Context, bail};
 use kube::config::{Kubeconfig, KubeconfigError};
+use tokio::time::Instant;
 
 use self::surveyor::Surveyor;
 use super::input::Input;
 use super::pace::Share;
-use crate::controller::{call, cluster_uid};
+use crate::cluster::{ObjectKind, call, cluster_uid};
+use crate::manifest::Document;
+use crate::resolve::Artifacts;
 
 /// Prints what a sync would do in AWS. It writes nothing.
 ///
@@ -89,14 +92,21 @@ pub async fn run(args: &Args) -> anyhow::Result<ExitCode> {
     }
 
     let aws = super::aws(args.region.as_deref(), args.share.aws_quota_percent).await?;
-    let surveyor = Surveyor::new(args, &files, &aws, default_cluster_id);
+    let surveyor = Surveyor {
+        files: &files,
+        aws: &aws,
+        assume_role: !args.no_assume_role,
+        cluster_id: args.cluster_id.as_deref(),
+        cluster_uid: default_cluster_id.as_deref(),
+        artifacts: Artifacts::default(),
+        began: Instant::now(),
+    };
     let mut previews = Vec::new();
-    // Layers first, as functions need to know what becomes of them.
-    for kind in ["LambdaLayer", "LambdaFunction"] {
-        for document in
-            files.documents.iter().filter(|document| document.is_ours() && document.kind() == kind)
-        {
-            previews.push(surveyor.preview(document).await);
+    for kind in ObjectKind::all() {
+        let is_of_kind =
+            |document: &&Document| document.is_ours() && document.kind() == kind.as_str();
+        for document in files.documents.iter().filter(is_of_kind) {
+            previews.extend(surveyor.preview(kind, document).await);
         }
     }
     super::print(&render::render(&previews, args.output, client.is_some())?)?;

@@ -17,7 +17,7 @@ use crate::model::owner::OWNER_TAG;
 use crate::model::plan::Plan;
 use crate::model::problem::{Class, Problem, Reason};
 use crate::model::step::{Action, Step, Subject};
-use crate::survey::Survey;
+use crate::target::survey::Survey;
 
 #[derive(Default, Serialize)]
 pub struct Preview {
@@ -105,9 +105,9 @@ impl Preview {
             }
             self.steps.push(entry);
         }
-        match &plan.hold {
-            Some(hold) if !self.steps.is_empty() => self.held = Some(hold.message.clone()),
-            Some(hold) => self.note(hold),
+        match &plan.veto {
+            Some(veto) if !self.steps.is_empty() => self.held = Some(veto.message.clone()),
+            Some(veto) => self.note(veto),
             None => {}
         }
         for (_, problem) in &plan.obstacles {

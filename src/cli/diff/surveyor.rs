@@ -1,247 +1,177 @@
-//! Planning for a manifest as the controller would, if it were applied.
+//! Planning for a manifest as the operator would, if it were applied.
 
 use k8s_openapi::jiff::Timestamp;
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::Args;
 use super::preview::Preview;
-use crate::api::account::Account;
-use crate::api::function::Lifecycle;
 use crate::api::layer::{LambdaLayer, LayerSpec, LayerStatus};
-use crate::api::status::{FunctionStatus, Inventory, Location};
-use crate::aws::{Aws, Session};
+use crate::api::status::FunctionStatus;
+use crate::aws::Aws;
 use crate::cli::pace::patiently;
-use crate::controller::{Access, expand, parse, suspended};
+use crate::cluster::{ObjectKey, ObjectKind};
 use crate::manifest::{Document, Files, InNamespace};
-use crate::model::grant::{Name, Request};
+use crate::model::function::Live;
+use crate::model::info::ReconcileInfo;
 use crate::model::outcome::{Outcome, Seen};
 use crate::model::owner::owner;
 use crate::model::problem::{Problem, Reason};
-use crate::model::rollout::Occasion;
 use crate::model::step::Subject;
-use crate::report::{self, Moment};
+use crate::report;
 use crate::resolve::{Artifacts, ObjectId, Sources};
-use crate::survey;
+use crate::target::{Caller, Locator, Purpose, Target, TargetStatus, spec, survey};
 
 pub struct Surveyor<'a> {
-    args: &'a Args,
-    files: &'a Files,
-    aws: &'a Aws,
-    artifacts: Artifacts,
-    began: Instant,
-    default_cluster_id: Option<String>,
+    pub files: &'a Files,
+    pub aws: &'a Aws,
+    pub assume_role: bool,
+    /// The value of `--cluster-id`.
+    pub cluster_id: Option<&'a str>,
+    /// The uid of `kube-system`, if there is a cluster to ask.
+    pub cluster_uid: Option<&'a str>,
+    pub artifacts: Artifacts,
+    /// A look-up of an artifact serves every manifest, if it was made after this.
+    pub began: Instant,
 }
 
-/// One manifest, and what the cluster knows of it.
-struct Candidate<'a> {
-    name: &'a str,
-    namespace: &'a str,
+/// One manifest, with its status in the cluster and its target in AWS.
+struct Candidate<'a, Status> {
     spec: &'a Value,
     cluster: InNamespace<'a>,
-    /// The object as it is in the cluster, or null.
-    stored: Value,
-    access: Access,
-    aws: Session,
-    location: Location,
+    status: Status,
+    target: Target,
 }
 
-impl<'a> Surveyor<'a> {
-    pub fn new(
-        args: &'a Args,
-        files: &'a Files,
-        aws: &'a Aws,
-        default_cluster_id: Option<String>,
-    ) -> Self {
-        Self {
-            args,
-            files,
-            aws,
-            artifacts: Artifacts::default(),
-            began: Instant::now(),
-            default_cluster_id,
-        }
-    }
-
-    pub async fn preview(&self, document: &Document) -> Preview {
+impl Surveyor<'_> {
+    /// Returns `None` for a kind that changes nothing in AWS.
+    pub async fn preview(&self, kind: ObjectKind, document: &Document) -> Option<Preview> {
+        let key = ObjectKey::new(kind, document.namespace(&self.files.namespace), document.name());
         let blank = || Preview::of(document, &self.files.namespace);
         let attempt = async || {
             let mut preview = blank();
-            self.fill(document, &mut preview).await?;
-            preview.throttled.take().map_or(Ok(preview), Err)
+            match kind {
+                ObjectKind::LambdaFunction => self.function(&key, document, &mut preview).await?,
+                ObjectKind::LambdaLayer => self.layer(&key, document, &mut preview).await?,
+                ObjectKind::Account => return Ok(None),
+            }
+            preview.throttled.take().map_or(Ok(Some(preview)), Err)
         };
-        patiently(attempt).await.unwrap_or_else(|problem| blank().cut_short(&problem))
+        patiently(attempt).await.unwrap_or_else(|problem| Some(blank().cut_short(&problem)))
     }
 
-    fn sources<'b>(&'b self, object: &'b Candidate) -> Sources<'b, InNamespace<'b>> {
+    async fn locate<'a, Status: TargetStatus + DeserializeOwned>(
+        &'a self,
+        key: &'a ObjectKey,
+        document: &'a Document,
+    ) -> Result<Candidate<'a, Status>, Problem> {
+        let spec = document.object.get("spec").unwrap_or(&Value::Null);
+        let cluster = self.files.within(&key.namespace);
+        let mut status = Status::default();
+        if self.files.client.is_some() {
+            let api_version = document.text("/apiVersion");
+            let id = ObjectId { api_version, kind: key.kind.as_str(), name: &key.name };
+            let stored = cluster.in_cluster(id).await?.unwrap_or_default();
+            status = (stored.get("status").and_then(|status| Status::deserialize(status).ok()))
+                .unwrap_or_default();
+        }
+        let locator = Locator {
+            aws: self.aws,
+            cluster_id: self.cluster_id.or(self.cluster_uid).unwrap_or("CLUSTER-ID"),
+            caller: Caller::Person { assume_role: self.assume_role },
+        };
+        let target = locator.locate(&cluster, key, spec, &status, Purpose::Converge).await?;
+        Ok(Candidate { spec, cluster, status: target.status(&status), target })
+    }
+
+    fn sources<'a, S>(&'a self, object: &'a Candidate<S>) -> Sources<'a, InNamespace<'a>> {
         Sources {
             cluster: &object.cluster,
-            aws: &object.aws,
+            aws: &object.target.session,
             artifacts: &self.artifacts,
             fresh_since: self.began,
         }
     }
 
-    async fn fill(&self, document: &Document, preview: &mut Preview) -> Result<(), Problem> {
-        let key =
-            (document.namespace(&self.files.namespace).to_owned(), document.name().to_owned());
-        if document.kind() == "LambdaLayer" {
-            let unknown = Reason::Progressing
-                .because(format!("layers: the next version of LambdaLayer {}", document.name()));
-            self.files.layers.lock().insert(key.clone(), Err(unknown));
-        }
-        let object = self.locate(document).await?;
-        preview.location = Some(object.location.to_string());
-        if document.kind() == "LambdaFunction" {
-            return self.function(&object, preview).await;
-        }
-        if let Some(layer) = self.layer(&object, preview).await? {
-            self.files.layers.lock().insert(key, Ok(layer));
-        }
-        Ok(())
-    }
+    async fn function(
+        &self,
+        key: &ObjectKey,
+        document: &Document,
+        preview: &mut Preview,
+    ) -> Result<(), Problem> {
+        let mut object = self.locate::<FunctionStatus>(key, document).await?;
+        let Candidate { spec, cluster, target, .. } = &mut object;
+        preview.location = Some(target.location.to_string());
+        let spec = spec::expand(cluster, spec, &target.location).await?;
+        target.grants.check_spec(&spec)?;
 
-    async fn locate(&self, document: &'a Document) -> Result<Candidate<'a>, Problem> {
-        let (name, namespace) = (document.name(), document.namespace(&self.files.namespace));
-        let (spec, cluster) =
-            (document.object.get("spec").unwrap_or(&Value::Null), self.files.within(namespace));
-        let lifecycle: Lifecycle = parse(spec)?;
-        if lifecycle.suspend {
-            return Err(suspended());
-        }
-        let id = |kind, name| ObjectId { api_version: document.text("/apiVersion"), kind, name };
-        let stored = match self.files.client {
-            Some(_) => cluster.in_cluster(id(document.kind(), name)).await?.unwrap_or_default(),
-            None => Value::Null,
-        };
-
-        let mut account = None;
-        if let Some(name) = lifecycle.account_ref.as_ref().map(|account| &account.name) {
-            let missing = || {
-                Reason::DependencyMissing
-                    .because(format!("waiting for AWSAccount {name}, which spec.accountRef names"))
-            };
-            account = Some((
-                name.clone(),
-                cluster.find::<Account>(id("AWSAccount", name)).await?.ok_or_else(missing)?.spec,
-            ));
-        }
-        let lent = account
-            .as_mut()
-            .filter(|_| self.args.no_assume_role)
-            .and_then(|(_, spec)| spec.role_arn.take());
-        let (access, in_aws) = (Access::new(account), lifecycle.name.as_deref().unwrap_or(name));
-        let asked = if document.kind() == "LambdaLayer" {
-            Name::Layer(in_aws)
-        } else {
-            Name::Function(in_aws)
-        };
-        access.check(&Request::new(namespace, asked))?;
-
-        let aws = access.session(self.aws, lifecycle.region.as_deref()).await;
-        let location = Location {
-            account_id: aws.account_id().await?.into(),
-            region: aws.region().into(),
-            name: in_aws.into(),
-        };
-        if let Some(role) =
-            lent.filter(|role| !role.contains(&format!(":{}:", location.account_id)))
+        let live = target.session.function(&target.location.name).await?;
+        if let Some(owner) = live.as_ref().and_then(|live| owner_in_any_cluster(key, live))
+            && self.cluster_id.is_none()
         {
-            let message = format!(
-                "your credentials are for account {}, and not that of {role}: use others, or drop --no-assume-role",
-                location.account_id
-            );
-            return Err(Reason::AccessDenied.because(message).unsure());
+            target.owner = owner;
         }
-        let noted = stored
-            .pointer("/status/inventory")
-            .and_then(|notes| Inventory::deserialize(notes).ok()?.location);
-        if let Some(noted) =
-            noted.filter(|noted| *noted != location && stored.pointer("/status/region").is_some())
-        {
-            let message = format!(
-                "it is {noted}, and the manifest and your AWS settings lead to {location}: check --region and your credentials"
-            );
-            return Err(Reason::LocationChanged.because(message));
-        }
-        Ok(Candidate { name, namespace, spec, cluster, stored, access, aws, location })
-    }
-
-    /// With no --cluster-id, an owner tag with this namespace and name is taken for ours.
-    fn owner(&self, object: &Candidate, tag: Option<&str>) -> String {
-        let fits = |id: &&str| Some(owner(id, object.namespace, object.name).as_str()) == tag;
-        let tagged = tag.and_then(|tag| tag.split('/').next()).filter(fits);
-        let id = self.args.cluster_id.as_deref().or(tagged).or(self.default_cluster_id.as_deref());
-        owner(id.unwrap_or("CLUSTER-ID"), object.namespace, object.name)
-    }
-
-    async fn function(&self, object: &Candidate<'_>, preview: &mut Preview) -> Result<(), Problem> {
-        let Candidate { cluster, aws, location, .. } = object;
-        let spec = expand(cluster, object.spec.clone(), aws).await?;
-        let request = || Request::new(object.namespace, Name::Function(&location.name));
-        object.access.check_spec(request(), &spec)?;
-
-        let live = aws.function(&location.name).await?;
-        let tag = live.as_ref().and_then(|live| live.marks.as_ref().ok()?.owner.as_deref());
-        let identity = (location.clone(), self.owner(object, tag));
-        let (sources, status) = (self.sources(object), object.status::<FunctionStatus>());
-        let requests = status.inventory.handled.clone().unwrap_or_default();
-        let occasion = Occasion {
+        let Candidate { target, status, .. } = &object;
+        let info = ReconcileInfo {
             now: Timestamp::now(),
             generation: status.health.observed_generation,
-            requests,
+            requests: status.inventory.handled.clone().unwrap_or_default(),
+            ..ReconcileInfo::default()
         };
-        let mut survey =
-            survey::function(&sources, &spec, identity, live, status, &occasion).await?;
-        object.access.check_live(request(), &spec, &mut survey)?;
-        preview.add(&survey.plan, survey.observed.function.as_ref());
+        let survey =
+            survey::function(target, &self.sources(&object), &spec, live, status, &info).await?;
+        preview.add(&survey.plan, survey.live.as_ref());
         preview.add_what_follows(&survey);
         Ok(())
     }
 
-    /// Returns the layer as functions would see it, if its content is published already.
+    /// Also notes the layer as the functions that name it would find it after a sync.
     async fn layer(
         &self,
-        object: &Candidate<'_>,
+        key: &ObjectKey,
+        document: &Document,
         preview: &mut Preview,
-    ) -> Result<Option<LambdaLayer>, Problem> {
-        if self.args.cluster_id.is_none() && self.default_cluster_id.is_none() {
+    ) -> Result<(), Problem> {
+        let note = |layer| {
+            self.files.layers.lock().insert((key.namespace.clone(), key.name.clone()), layer);
+        };
+        let unpublished = format!("layers: the next version of LambdaLayer {}", key.name);
+        note(Err(Reason::Progressing.because(unpublished)));
+
+        let object = self.locate::<LayerStatus>(key, document).await?;
+        let Candidate { target, status, .. } = &object;
+        preview.location = Some(target.location.to_string());
+        if self.cluster_id.or(self.cluster_uid).is_none() {
             let message = "its versions are known by the cluster's id: pass --cluster-id";
             return Err(Reason::DependencyMissing.because(message).unsure());
         }
-        let sources = self.sources(object);
-        let (spec, status) = (parse::<LayerSpec>(object.spec)?, object.status::<LayerStatus>());
-        let identity = (object.location.clone(), self.owner(object, None));
-        let plan = survey::layer(&sources, &spec, identity, status.clone(), false).await?;
-        if status.layer_version_arn.is_some()
-            && plan.confirmed.is_none()
-            && self.args.cluster_id.is_none()
-        {
-            let message = "none of its versions bears this cluster's uid: if the operator has a --cluster-id, pass it";
+        let spec: LayerSpec = spec::parse(object.spec)?;
+        let plan = survey::layer(target, &self.sources(&object), &spec, status, false).await?;
+        let has_lost_its_versions = status.layer_version_arn.is_some() && plan.confirmed.is_none();
+        if has_lost_its_versions && self.cluster_id.is_none() {
+            let message = "none of its versions bears this cluster's uid: if the operator has a \
+                           --cluster-id, pass it";
             return Err(Reason::DependencyMissing.because(message).unsure());
         }
         preview.add(&plan, None);
 
-        let outcome = Outcome {
-            seen: Some(Seen { confirmed: plan.confirmed.clone(), ..Seen::default() }),
-            ..Outcome::default()
-        };
-        let moment =
-            Moment { generation: 1, requested_at: None, now: Timestamp::now(), failed_reads: 0 };
-        let mut layer = LambdaLayer::new(object.name, spec);
-        (layer.metadata.generation, layer.status) =
-            (Some(1), Some(report::report(&status, &outcome, &moment).0));
-        Ok((!plan.is_open(&Subject::Code)).then_some(layer))
+        if !plan.is_open(&Subject::Code) {
+            let seen = Seen { confirmed: plan.confirmed.clone(), ..Seen::default() };
+            let outcome = Outcome { seen: Some(seen), ..Outcome::default() };
+            let info = ReconcileInfo { generation: 1, ..ReconcileInfo::default() };
+            let mut layer = LambdaLayer::new(&key.name, spec);
+            layer.metadata.generation = Some(info.generation);
+            layer.status = Some(report::report(status, &outcome, &info).0);
+            note(Ok(layer));
+        }
+        Ok(())
     }
 }
 
-impl Candidate<'_> {
-    fn status<Status: DeserializeOwned + Default>(&self) -> Status {
-        self.stored
-            .get("status")
-            .and_then(|status| Status::deserialize(status).ok())
-            .unwrap_or_default()
-    }
+/// Returns the function's owner tag if it has this object's namespace and name. Without
+/// `--cluster-id`, that is taken to be this object, whichever cluster the tag names.
+fn owner_in_any_cluster(key: &ObjectKey, live: &Live) -> Option<String> {
+    let tag = live.marks.as_ref().ok()?.owner.as_deref()?;
+    let cluster_id = tag.split('/').next()?;
+    Some(owner(cluster_id, &key.namespace, &key.name)).filter(|owner| owner == tag)
 }

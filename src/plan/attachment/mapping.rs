@@ -20,7 +20,7 @@ pub fn bind(sides: &mut Sides) {
         {
             // The claim stays with the mapping that exists.
             sides.declared.remove(&key);
-            sides.declared.insert(old, Wanted::held(path.clone(), fixed(&path, "its source")));
+            sides.declared.insert(old, Wanted::blocked(path.clone(), fixed(&path, "its source")));
         } else {
             take_over_a_moved_one(sides, &key, &mapping);
             fit_to_what_exists(sides, &key, &path, &mapping);
@@ -60,7 +60,7 @@ fn take_over_a_moved_one(sides: &mut Sides, key: &Key, mapping: &Mapping) {
     }
     sides.found.note(key.clone(), found);
     let moving = Reason::Progressing.because(format!("{old_path} is being moved")).unpolled();
-    sides.declared.insert(old, Wanted::held(old_path, moving));
+    sides.declared.insert(old, Wanted::blocked(old_path, moving));
 }
 
 fn fit_to_what_exists(sides: &mut Sides, key: &Key, path: &str, mapping: &Mapping) {

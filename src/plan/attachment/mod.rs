@@ -31,6 +31,30 @@ pub struct Sides<'a> {
     pub ignored: &'a Ignored,
 }
 
+impl Sides<'_> {
+    /// A claim on a placeholder counts for the key that has taken its place.
+    fn has_claimed(&self, key: &Key, path: &str) -> bool {
+        self.claimed.contains_key(key)
+            || self.claimed.iter().any(|(other, at)| at == path && other.is_placeholder())
+    }
+
+    /// Whether a declared attachment is claimed from now on, which allows its removal later.
+    fn may_claim(&self, key: &Key, wanted: &Wanted) -> bool {
+        if wanted.retained {
+            return false;
+        }
+        // An ignored attachment gets here only while it is still to be created, and its claim is
+        // what remembers that. The claim is released as soon as AWS shows such a thing.
+        if wanted.value.is_ok() || self.ignored.covers(&wanted.path) {
+            return true;
+        }
+        // What is blocked keeps a claim, and never gains one: the object has written nothing to it,
+        // and no grant has been checked for it. A claim on a placeholder is a claim on nothing.
+        let is_on_nothing = key.is_placeholder() && self.found.get(key) == Ok(None);
+        self.claimed.contains_key(key) && !is_on_nothing
+    }
+}
+
 pub fn claims(inventory: &Inventory) -> Claims {
     inventory
         .claims
@@ -87,7 +111,7 @@ pub fn diff(plan: &mut Plan, steps: &mut Vec<Step>, sides: &Sides, exists: bool)
     for (key, path) in paths {
         let (wanted, found) = (sides.declared.get(key), sides.found.get(key));
         // What is ignored is set at creation, and let go as soon as it has been seen.
-        let unborn = !exists || (sides.claimed.contains_key(key) && !matches!(found, Ok(Some(_))));
+        let unborn = !exists || (!matches!(found, Ok(Some(_))) && sides.has_claimed(key, path));
         if sides.ignored.covers(path) && !(wanted.is_some() && unborn) {
             continue;
         }
@@ -99,7 +123,7 @@ pub fn diff(plan: &mut Plan, steps: &mut Vec<Step>, sides: &Sides, exists: bool)
         if wanted.is_none() && found == Ok(None) && !may_be_hidden {
             continue;
         }
-        if !wanted.is_some_and(|wanted| wanted.retained) {
+        if wanted.is_none_or(|wanted| sides.may_claim(key, wanted)) {
             kept.insert(key.clone(), path.clone());
         }
 
@@ -154,7 +178,7 @@ fn keep_what_may_still_be_declared(sides: &mut Sides) {
     let doubtful = undeclared.filter(|(_, path)| !path.contains("url.permissions["));
     let kept: Vec<_> = doubtful
         .filter_map(|(key, path)| {
-            Some((key.clone(), Wanted::held(path.clone(), unknown(key.kind)?)))
+            Some((key.clone(), Wanted::blocked(path.clone(), unknown(key.kind)?)))
         })
         .collect();
     sides.declared.extend(kept);
@@ -177,5 +201,5 @@ fn on_version(declared: &Declared, version: Option<&str>) -> Declared {
 fn waiting_for_a_version(path: String) -> Wanted {
     let problem = Reason::Progressing
         .because(format!("{path} waits for a version with the spec's code and configuration"));
-    Wanted::held(path, problem.unpolled())
+    Wanted::blocked(path, problem.unpolled())
 }

@@ -15,10 +15,10 @@ use crate::model::attachment::{Attachment, Found, Key, Kind};
 use crate::model::code::{Deployment, LiveCode};
 use crate::model::config::{Config, Field};
 use crate::model::function::{Activity, Desired, Failure, Live, Observed};
+use crate::model::info::ReconcileInfo;
 use crate::model::owner::{Marks, OWNER_TAG};
 use crate::model::plan::Plan;
 use crate::model::problem::Reason;
-use crate::model::rollout::Occasion;
 use crate::model::step::{Action, Step, Subject};
 use crate::model::version::{Current, Version, Versions};
 
@@ -53,7 +53,7 @@ impl World {
         let holds = |version: &&Version| {
             self.live
                 .as_ref()
-                .is_some_and(|live| version.holds(&live.config, &live.code, live.code.digest))
+                .is_some_and(|live| version.has_content(&live.config, &live.code, live.code.digest))
         };
         let current = self
             .versions
@@ -72,7 +72,12 @@ impl World {
             ..Requests::default()
         };
         let now = Timestamp::from_second(self.passes * 10).unwrap();
-        plan(desired, &observed, &self.status, &Occasion { now, generation: 1, requests })
+        plan(
+            desired,
+            &observed,
+            &self.status,
+            &ReconcileInfo { now, generation: 1, requests, ..ReconcileInfo::default() },
+        )
     }
 
     /// Plans, and takes the first free step. An update ends at once, as `fails` says.
@@ -235,7 +240,7 @@ proptest! {
                 (Attachment::Alias(routing), _) => {
                     prop_assert_eq!(&routing.weighted, &None);
                     let version = &world.versions[routing.version.parse::<usize>().unwrap() - 1];
-                    prop_assert!(version.holds(&config, &code, code.digest));
+                    prop_assert!(version.has_content(&config, &code, code.digest));
                 }
                 (has, wanted) => prop_assert_eq!(has, wanted),
             }

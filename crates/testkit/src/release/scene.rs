@@ -49,7 +49,7 @@ pub fn prepare_aws(aws: &FakeAws) {
 /// Returns every write that AWS has accepted, in a form that [`Scene::restore`] can replay.
 pub fn accepted_writes(aws: &FakeAws) -> Vec<Write> {
     let calls = aws.all_calls().into_iter().filter(|call| call.is_write && call.error.is_none());
-    let mut text = json!(Vec::from_iter(calls.map(Write::from))).to_string();
+    let mut text = json!(calls.map(Write::from).collect::<Vec<_>>()).to_string();
     for (uuid, stand_in) in mapping_ids(aws) {
         text = text.replace(&uuid, &stand_in);
     }

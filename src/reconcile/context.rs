@@ -1,0 +1,71 @@
+//! What all reconciles of a process share.
+
+use std::sync::Arc;
+
+use k8s_openapi::jiff::Timestamp;
+
+use super::locks::FunctionLocks;
+use super::revisions::SeenRevisions;
+use super::settings::Settings;
+use crate::aws::Aws;
+use crate::cluster::{Dependents, Discovery, ObjectKey, Reader, Watches};
+use crate::metrics::Metrics;
+use crate::resolve::Artifacts;
+use crate::target::{Caller, Locator};
+
+pub struct Context {
+    pub settings: Settings,
+    pub cluster_id: String,
+    pub client: kube::Client,
+    pub aws: Aws,
+    pub metrics: Arc<Metrics>,
+    pub dependents: Dependents,
+    pub watches: Watches,
+    pub seen_revisions: SeenRevisions,
+    /// The wall clock. The simulation has its own.
+    pub clock: fn() -> Timestamp,
+    pub(super) artifacts: Artifacts,
+    pub(super) locks: FunctionLocks,
+    discovery: Discovery,
+}
+
+impl Context {
+    pub fn new(
+        settings: Settings,
+        cluster_id: String,
+        client: kube::Client,
+        aws: Aws,
+        metrics: Arc<Metrics>,
+    ) -> Self {
+        Self {
+            watches: Watches::new(&settings.namespaces, settings.selector.as_deref()),
+            settings,
+            cluster_id,
+            client,
+            aws,
+            metrics,
+            dependents: Dependents::default(),
+            seen_revisions: SeenRevisions::default(),
+            clock: Timestamp::now,
+            artifacts: Artifacts::default(),
+            locks: FunctionLocks::default(),
+            discovery: Discovery::default(),
+        }
+    }
+
+    /// Drops what reconciles have noted here about an object that is gone.
+    pub fn forget(&self, key: &ObjectKey) {
+        self.dependents.remove(key);
+        self.seen_revisions.forget(key);
+    }
+
+    pub(super) fn reader<'a>(&'a self, namespace: &'a str) -> Reader<'a> {
+        let Self { client, discovery, watches, .. } = self;
+        Reader { client, discovery, watches, namespace }
+    }
+
+    pub(super) fn locator(&self) -> Locator<'_> {
+        let caller = Caller::Operator { require_account: self.settings.require_account };
+        Locator { aws: &self.aws, cluster_id: &self.cluster_id, caller }
+    }
+}

@@ -1,0 +1,76 @@
+//! The reconcile of a function: locate, expand, survey, apply.
+
+use std::time::Duration;
+
+use super::{drift, finalize, outputs};
+use crate::api::FINALIZER;
+use crate::api::function::LambdaFunction;
+use crate::api::rollout::RolloutNote;
+use crate::api::status::FunctionStatus;
+use crate::cluster::ObjectKind;
+use crate::model::outcome::Outcome;
+use crate::model::problem::Problem;
+use crate::reconcile::reconciliation::Reconciliation;
+use crate::reconcile::run::Reconcile;
+use crate::resolve::Expanded;
+use crate::target::survey::{self, Survey};
+use crate::target::{Purpose, Target, inputs, spec};
+
+/// Leaves room for the reconcile itself, within the 15 s that a rollout's alarms may go unread.
+const ALARMS_EVERY: Duration = Duration::from_secs(10);
+
+impl Reconcile for LambdaFunction {
+    const KIND: ObjectKind = ObjectKind::LambdaFunction;
+    type Status = FunctionStatus;
+
+    async fn converge(this: &mut Reconciliation<'_, FunctionStatus>) -> Result<Outcome, Problem> {
+        let mut target = this.locate(Purpose::Converge).await?;
+        let spec = expand(this, &target).await?;
+        target.grants.check_spec(&spec)?;
+
+        let _lock = this.context.locks.lock(&target.location).await;
+        let survey = survey(this, &target, &spec).await?;
+        let drifted = drift::drifted_paths(this, &spec.spec, &survey);
+        let live = survey.live.as_ref();
+        let mut outcome = this.apply(&target, live, survey.plan, drifted).await?;
+
+        outputs::write(this, &spec.spec, &mut outcome).await;
+        drift::leave_to_the_sweep(this, &target, live, &outcome);
+        Ok(outcome)
+    }
+
+    async fn finalize(this: &mut Reconciliation<'_, FunctionStatus>) -> Result<(), Problem> {
+        if this.object.has_finalizer(FINALIZER) {
+            finalize::delete_or_release(this).await?;
+        }
+        this.object.remove_finalizer(FINALIZER).await
+    }
+
+    fn max_requeue(status: &FunctionStatus) -> Option<Duration> {
+        let is_split = status.rollout.is_some()
+            && status.aliases.iter().any(|alias| alias.additional_version_weights.is_some());
+        let is_rolling_out = status.inventory.rollouts.iter().any(RolloutNote::is_under_way);
+        (is_split || is_rolling_out).then_some(ALARMS_EVERY)
+    }
+}
+
+async fn expand(
+    this: &Reconciliation<'_, FunctionStatus>,
+    target: &Target,
+) -> Result<Expanded, Problem> {
+    let expanded = spec::expand(&this.reader(), this.object.spec(), &target.location).await?;
+    let key = &this.object.key;
+    this.context.dependents.add(key, inputs::of_function(&key.namespace, &expanded.spec));
+    Ok(expanded)
+}
+
+async fn survey(
+    this: &Reconciliation<'_, FunctionStatus>,
+    target: &Target,
+    spec: &Expanded,
+) -> Result<Survey, Problem> {
+    let live = target.session.function(&target.location.name).await?;
+    let reader = this.reader();
+    let sources = this.sources(&reader, target);
+    survey::function(target, &sources, spec, live, &this.object.status, &this.info).await
+}

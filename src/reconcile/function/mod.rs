@@ -1,0 +1,6 @@
+//! Reconciling a `LambdaFunction`.
+
+mod converge;
+mod drift;
+mod finalize;
+mod outputs;

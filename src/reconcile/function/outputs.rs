@@ -1,0 +1,132 @@
+//! `outputs.configMapName`: a ConfigMap with what AWS has confirmed, for Pods to consume.
+
+use std::collections::BTreeMap;
+
+use k8s_openapi::api::core::v1::ConfigMap;
+use kube::api::{DeleteParams, ObjectMeta, PostParams, Preconditions};
+use kube::{Api, ResourceExt};
+
+use crate::api::function::FunctionSpec;
+use crate::api::status::FunctionStatus;
+use crate::cluster::call;
+use crate::model::event::EventReason;
+use crate::model::outcome::Outcome;
+use crate::model::problem::{Problem, Reason};
+use crate::model::step::Subject;
+use crate::reconcile::reconciliation::Reconciliation;
+use crate::report::{self, events::Event};
+use crate::target::inputs;
+
+type This<'a> = Reconciliation<'a, FunctionStatus>;
+
+/// Runs before the status is stored, so that `Ready` implies a ConfigMap that is current.
+pub async fn write(this: &This<'_>, spec: &FunctionSpec, outcome: &mut Outcome) {
+    let wanted = spec.outputs.as_ref().map(|outputs| outputs.config_map_name.as_str());
+    match (update(this, spec, wanted, outcome).await, &mut outcome.seen) {
+        (Err(problem), _) => outcome.findings.push((Subject::Outputs, problem)),
+        (Ok(()), Some(seen)) => seen.inventory.outputs = wanted.map(Into::into),
+        (Ok(()), None) => {}
+    }
+}
+
+async fn update(
+    this: &This<'_>,
+    spec: &FunctionSpec,
+    wanted: Option<&str>,
+    outcome: &Outcome,
+) -> Result<(), Problem> {
+    if let Some(old) = this.object.status.inventory.outputs.as_deref()
+        && Some(old) != wanted
+    {
+        remove(this, old).await?;
+    }
+    let Some(name) = wanted else {
+        return Ok(());
+    };
+    let key = &this.object.key;
+    let address = inputs::config_map(&key.namespace, name);
+    if inputs::of_function(&key.namespace, spec).contains(&address) {
+        return Err(Reason::InvalidSpec.because(format!(
+            "spec.outputs names ConfigMap {name}, which this function also reads, so each version \
+             would cause the next: write another name"
+        )));
+    }
+    let (status, _) = report::report(&this.object.status, outcome, &this.info);
+    if status.function_arn.is_some() {
+        // So that a change to the ConfigMap is put right at once.
+        this.context.dependents.add(key, [address]);
+        put(this, name, data(&status)).await?;
+    }
+    Ok(())
+}
+
+fn config_maps(this: &This) -> Api<ConfigMap> {
+    Api::namespaced(this.context.client.clone(), &this.object.key.namespace)
+}
+
+fn owns(this: &This, map: &ConfigMap) -> bool {
+    map.owner_references().iter().any(|owner| owner.uid == this.object.uid())
+}
+
+async fn put(this: &This<'_>, name: &str, data: BTreeMap<String, String>) -> Result<(), Problem> {
+    let api = config_maps(this);
+    let params = PostParams::default();
+    let data = Some(data);
+    let doing = format!("write ConfigMap {name}");
+    let written = match call(&format!("read ConfigMap {name}"), api.get_opt(name)).await? {
+        Some(map) if !owns(this, &map) => {
+            return Err(Reason::NotOwned.because(format!(
+                "ConfigMap {name}, which spec.outputs names, exists and is not this object's: \
+                 write another name, or delete it"
+            )));
+        }
+        Some(map) if map.data == data => return Ok(()),
+        Some(map) => call(&doing, api.replace(name, &params, &ConfigMap { data, ..map })).await,
+        None => {
+            let metadata = ObjectMeta {
+                name: Some(name.into()),
+                owner_references: Some(vec![this.object.as_owner()]),
+                ..ObjectMeta::default()
+            };
+            let map = ConfigMap { metadata, data, ..ConfigMap::default() };
+            call(&doing, api.create(&params, &map)).await
+        }
+    };
+    // The ConfigMap is known to be out of date, so this is more than a failed read.
+    written.map_err(|problem| Problem { unsure: false, ..problem })?;
+    let message = format!("wrote ConfigMap {name}");
+    this.object.publish(&Event::normal(EventReason::OutputsWritten, &message)).await;
+    Ok(())
+}
+
+async fn remove(this: &This<'_>, name: &str) -> Result<(), Problem> {
+    let api = config_maps(this);
+    let map = call(&format!("read ConfigMap {name}"), api.get_opt(name)).await?;
+    if let Some(map) = map.filter(|map| owns(this, map)) {
+        let that_one = Preconditions { uid: map.uid(), resource_version: None };
+        let params = DeleteParams::default().preconditions(that_one);
+        call(&format!("delete ConfigMap {name}"), api.delete(name, &params)).await?;
+    }
+    Ok(())
+}
+
+/// The keys are public, and can be used as variables.
+fn data(status: &FunctionStatus) -> BTreeMap<String, String> {
+    let arn = status.function_arn.clone().unwrap_or_default();
+    let mut all = vec![
+        ("FUNCTION_ARN".to_owned(), Some(arn.clone())),
+        ("FUNCTION_NAME".into(), arn.rsplit(':').next().map(Into::into)),
+        ("FUNCTION_VERSION".into(), status.version.clone()),
+        ("FUNCTION_URL".into(), status.url.clone()),
+    ];
+    for alias in &status.aliases {
+        let key = |part| format!("ALIAS_{}_{part}", alias.name.to_uppercase().replace('-', "_"));
+        let alias_arn = Some(format!("{arn}:{}", alias.name));
+        all.extend([
+            (key("ARN"), alias_arn),
+            (key("VERSION"), Some(alias.version.clone())),
+            (key("URL"), alias.url.clone()),
+        ]);
+    }
+    all.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()
+}

@@ -1,0 +1,64 @@
+//! Reconciling a `LambdaLayer`.
+
+use super::reconciliation::Reconciliation;
+use super::run::Reconcile;
+use crate::api::FINALIZER;
+use crate::api::function::Lifecycle;
+use crate::api::layer::{LambdaLayer, LayerSpec, LayerStatus};
+use crate::api::policy::DeletionPolicy;
+use crate::cluster::ObjectKind;
+use crate::model::outcome::Outcome;
+use crate::model::plan::Plan;
+use crate::model::problem::Problem;
+use crate::plan::{self, deletion};
+use crate::target::{Purpose, survey};
+
+impl Reconcile for LambdaLayer {
+    const KIND: ObjectKind = ObjectKind::LambdaLayer;
+    type Status = LayerStatus;
+
+    async fn converge(this: &mut Reconciliation<'_, LayerStatus>) -> Result<Outcome, Problem> {
+        let target = this.locate(Purpose::Converge).await?;
+        let spec: LayerSpec = this.spec()?;
+        let _lock = this.context.locks.lock(&target.location).await;
+
+        let status = target.status(&this.object.status);
+        let was_ready = status.health.is_ready_at(this.info.generation);
+        let reader = this.reader();
+        let sources = this.sources(&reader, &target);
+        let plan = survey::layer(&target, &sources, &spec, &status, was_ready).await?;
+
+        let drifted = if was_ready { drifted_paths(&status, &plan) } else { Vec::new() };
+        this.apply(&target, None, plan, drifted).await
+    }
+
+    async fn finalize(this: &mut Reconciliation<'_, LayerStatus>) -> Result<(), Problem> {
+        let policy = this.spec::<Lifecycle>()?.deletion_policy;
+        if this.object.has_finalizer(FINALIZER) && policy == Some(DeletionPolicy::Delete) {
+            delete_versions(this).await?;
+        }
+        this.object.remove_finalizer(FINALIZER).await
+    }
+}
+
+/// A version cannot be edited, so in AWS it can only have been deleted or shared differently.
+fn drifted_paths(status: &LayerStatus, plan: &Plan) -> Vec<String> {
+    let is_gone = status.layer_version_arn.is_some() && plan.confirmed.is_none();
+    let mut paths = plan.pending_changes();
+    paths.retain(|path| is_gone || path.starts_with("permissions"));
+    paths
+}
+
+async fn delete_versions(this: &mut Reconciliation<'_, LayerStatus>) -> Result<(), Problem> {
+    let target = this.locate(Purpose::Finalize).await?;
+    let mut done = Vec::new();
+    loop {
+        let versions = target.session.layer_versions(&target.location.name, &target.owner).await?;
+        if versions.is_empty() {
+            return deletion::not_just_created(&this.object.status.inventory, this.info.now);
+        }
+        let steps = versions.iter().map(|version| plan::layer::prune(version.number)).collect();
+        let plan = target.grants.authorize(Plan { steps, ..Plan::default() }, None);
+        this.apply_deletion(&target, None, plan, &mut done).await?;
+    }
+}

@@ -1,0 +1,47 @@
+//! What one reconcile of an object leaves for the next.
+//!
+//! It only sets their pace and feeds the metrics, so losing it, as a restart does, loses no change.
+//! It is kept for every object, so it holds counters and fingerprints and nothing larger.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::attempts::Attempts;
+use super::backoff::{Backoff, Requeue};
+use crate::metrics::Counted;
+use crate::model::fingerprint::Fingerprint;
+use crate::model::outcome::Outcome;
+use crate::model::problem::Problem;
+
+#[derive(Default)]
+pub struct Memory {
+    /// The edit of the object that `backoff` and `attempts` are about.
+    edit: Option<Fingerprint>,
+    pub(super) backoff: Backoff,
+    pub(super) attempts: Attempts,
+    /// When the last reconcile ended. A look-up of an artifact from before then is no news.
+    pub(super) ended_at: Option<Instant>,
+    /// The values that came from other objects when the function was last ready.
+    pub(super) inputs_when_ready: Option<Fingerprint>,
+    /// When an edit that is not ready yet was first seen.
+    pub(super) edited_at: Option<Instant>,
+    pub(super) is_repairing_drift: bool,
+    /// The object's place in the metric `lambda_operator_objects`.
+    pub(super) counted: Option<Counted>,
+}
+
+impl Memory {
+    /// Starts the backoff afresh after an edit, or after a request for a check.
+    pub(super) fn begin(&mut self, edit: Fingerprint) {
+        if self.edit.replace(edit) != Some(edit) {
+            self.backoff = Backoff::default();
+            self.attempts = Attempts::default();
+        }
+    }
+
+    /// Counts a reconcile that could not read or write its object, and says when to come back.
+    pub fn requeue_after_error(&mut self, problem: &Problem, resync: Duration) -> Requeue {
+        self.backoff.next(&Outcome::<()>::cut_short(problem.clone()), resync)
+    }
+}

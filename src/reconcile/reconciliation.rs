@@ -1,0 +1,111 @@
+//! The state of one reconcile while it runs, and the way to its target.
+
+use std::time::Duration;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tokio::time::Instant;
+
+use super::account_finalizer;
+use super::context::Context;
+use super::memory::Memory;
+use crate::api::function::Lifecycle;
+use crate::api::rollout::{ABORT, PROMOTE, RETRY, Requests};
+use crate::api::{FINALIZER, REQUESTED_AT};
+use crate::cluster::{Object, Reader};
+use crate::model::fingerprint::Fingerprint;
+use crate::model::info::ReconcileInfo;
+use crate::model::problem::Problem;
+use crate::report;
+use crate::resolve::Sources;
+use crate::target::{Purpose, Target, TargetStatus, spec};
+
+/// A status that can be reported on, and stored in an object.
+pub trait StoredStatus:
+    report::Status + Default + PartialEq + Serialize + DeserializeOwned + Send + Sync
+{
+}
+
+impl<S> StoredStatus for S where
+    S: report::Status + Default + PartialEq + Serialize + DeserializeOwned + Send + Sync
+{
+}
+
+pub struct Reconciliation<'a, Status> {
+    pub context: &'a Context,
+    pub object: Object<Status>,
+    pub memory: &'a mut Memory,
+    pub info: ReconcileInfo,
+    /// The object's own interval, or else the operator's.
+    pub resync: Duration,
+    /// Another reconcile's look-up of an artifact serves this one only if it began after this.
+    fresh_since: Instant,
+}
+
+impl<'a, Status: StoredStatus> Reconciliation<'a, Status> {
+    pub fn new(
+        context: &'a Context,
+        object: Object<Status>,
+        memory: &'a mut Memory,
+        triggered_at: Instant,
+    ) -> Self {
+        let generation = object.generation();
+        let requested_at = object.annotation(REQUESTED_AT);
+        memory.begin(Fingerprint::of(&(object.uid(), generation, &requested_at)));
+        let info = ReconcileInfo {
+            now: (context.clock)(),
+            generation,
+            requested_at,
+            requests: Requests {
+                promote: object.annotation(PROMOTE),
+                abort: object.annotation(ABORT),
+                retry: object.annotation(RETRY),
+            },
+            failed_reads: memory.backoff.failed_reads,
+        };
+        let interval = spec::parse::<Lifecycle>(object.spec()).unwrap_or_default().interval;
+        let interval = interval.and_then(|text| humantime::parse_duration(&text).ok());
+        let resync = interval.unwrap_or(context.settings.resync_interval);
+        let fresh_since = memory.ended_at.map_or(triggered_at, |ended| ended.max(triggered_at));
+        Self { context, object, memory, info, resync, fresh_since }
+    }
+
+    pub fn spec<Spec: DeserializeOwned>(&self) -> Result<Spec, Problem> {
+        spec::parse(self.object.spec())
+    }
+
+    pub fn reader(&self) -> Reader<'_> {
+        self.context.reader(&self.object.key.namespace)
+    }
+
+    pub fn sources<'b>(
+        &'b self,
+        reader: &'b Reader<'b>,
+        target: &'b Target,
+    ) -> Sources<'b, Reader<'b>> {
+        Sources {
+            cluster: reader,
+            aws: &target.session,
+            artifacts: &self.context.artifacts,
+            fresh_since: self.fresh_since,
+        }
+    }
+
+    /// Finds the object's target, and keeps its account from being deleted under it.
+    pub async fn locate(&self, purpose: Purpose) -> Result<Target, Problem>
+    where
+        Status: TargetStatus,
+    {
+        let Self { context, object, .. } = self;
+        let mut target = (context.locator())
+            .locate(&self.reader(), &object.key, object.spec(), &object.status, purpose)
+            .await?;
+        if let Some(account) = target.account.take() {
+            // The object's own finalizer says that it may already have something in the account.
+            let is_user = object.has_finalizer(FINALIZER);
+            account_finalizer::add(&context.client, account, &object.key.namespace, is_user)
+                .await?;
+        }
+        Ok(target)
+    }
+}

@@ -1,0 +1,19 @@
+//! The flags of `lambda-operator run` that say which objects are reconciled, and how.
+
+use std::time::Duration;
+
+use crate::api::policy::DeletionPolicy;
+use crate::aws;
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub resync_interval: Duration,
+    /// Absent if there is no sweep for drift.
+    pub drift_interval: Option<Duration>,
+    pub aws: aws::Options,
+    pub default_deletion_policy: DeletionPolicy,
+    /// Empty for all namespaces.
+    pub namespaces: Vec<String>,
+    pub selector: Option<String>,
+    pub require_account: bool,
+}

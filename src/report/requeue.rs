@@ -1,0 +1,33 @@
+//! When to look at an object again. All kinds share this one backoff.
+
+use std::time::Duration;
+
+use crate::model::problem::{Class, Problem};
+
+const FIRST_DELAY: Duration = Duration::from_secs(1);
+
+/// The delay after `attempts` earlier tries with the same result. `jitter` is from 0 to 1.
+pub fn backoff(class: Class, attempts: u32, resync: Duration, jitter: f64) -> Duration {
+    let (growth, ceiling) = match class {
+        Class::Progress => (1.5_f64, 15),
+        Class::Wait | Class::Suspended => (2.0, 60),
+        Class::Retry => (2.0, 300),
+        Class::Stall => return jittered(resync, jitter),
+    };
+    let delay = FIRST_DELAY.mul_f64(growth.powf(attempts.min(16).into()));
+    jittered(delay.min(Duration::from_secs(ceiling)), jitter)
+}
+
+/// The soonest that any of the problems wants another look, and no later than the resync.
+pub fn delay(problems: &[&Problem], attempts: u32, resync: Duration, jitter: f64) -> Duration {
+    problems
+        .iter()
+        .filter(|problem| problem.polled)
+        .map(|problem| backoff(problem.class(), attempts, resync, jitter))
+        .fold(jittered(resync, jitter), Duration::min)
+}
+
+/// Up to a fifth early, so that objects that began together drift apart and no limit is passed.
+fn jittered(delay: Duration, jitter: f64) -> Duration {
+    delay.mul_f64(1.0 - 0.2 * jitter.clamp(0.0, 1.0))
+}

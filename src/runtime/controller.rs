@@ -1,0 +1,121 @@
+//! The `Controller` of each kind, with its `reconcile` and its `error_policy`.
+//!
+//! The `Controller` merges triggers, runs one reconcile of an object at a time, requeues, and shuts
+//! down. It has no priorities and no backoff, and it dies with a reconcile that panics, so the two
+//! functions here add those.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::future::{BoxFuture, join_all};
+use futures::{FutureExt, StreamExt};
+use kube::Resource;
+use kube::runtime::Controller;
+use kube::runtime::controller::Action;
+
+use super::operator::Operator;
+use crate::api::account::Account;
+use crate::api::function::LambdaFunction;
+use crate::api::layer::LambdaLayer;
+use crate::aws::with_priority;
+use crate::cluster::{Metadata, ObjectKey, ObjectKind};
+use crate::model::priority::Priority;
+use crate::model::problem::{Class, Problem};
+use crate::reconcile::{self, Reconcile, Requeue};
+
+const AFTER_A_PANIC: Requeue =
+    Requeue { after: Duration::from_secs(30), priority: Priority::Routine };
+
+/// Starts to take triggers, and returns the future that runs the controllers. It ends once the
+/// operator has been told to stop and the reconciles that had begun are over. Dropping it aborts
+/// them.
+pub fn start_all(operator: &Arc<Operator>) -> impl Future<Output = ()> + use<> {
+    let controllers = ObjectKind::all().map(|kind| match kind {
+        ObjectKind::LambdaFunction => start::<LambdaFunction>(operator),
+        ObjectKind::LambdaLayer => start::<LambdaLayer>(operator),
+        ObjectKind::Account => start::<Account>(operator),
+    });
+    join_all(controllers).map(drop)
+}
+
+/// The watches and their stores are not the `Controller`'s own, because they outlive it: a standby
+/// watches too, so that it can take over at once.
+fn start<Kind: Reconcile>(operator: &Arc<Operator>) -> BoxFuture<'static, ()> {
+    let triggers = operator.triggers.subscribe(Kind::KIND).map(|key| Ok(Metadata::from(&key)));
+    let (store, resource) = operator.stores.reader(Kind::KIND);
+    Controller::for_stream_with(triggers, store, resource)
+        .graceful_shutdown_on(operator.stop.clone().cancelled_owned())
+        .run(reconcile::<Kind>, error_policy::<Kind>, Arc::clone(operator))
+        // An error has been to `error_policy`, or says that a triggered object is gone.
+        .for_each(|_| std::future::ready(()))
+        .boxed()
+}
+
+/// Why a reconcile could not say what it found in the object's status.
+#[derive(Debug, thiserror::Error)]
+enum Error {
+    #[error("{}", .0.message)]
+    Cluster(Problem),
+    #[error("a reconcile panicked; please report this")]
+    Panicked,
+}
+
+/// Takes only the name from `object`. The reconcile reads the rest afresh, as the store could be
+/// older than the last status that was written.
+async fn reconcile<Kind: Reconcile>(
+    object: Arc<Metadata>,
+    operator: Arc<Operator>,
+) -> Result<Action, Error> {
+    let key = ObjectKey::of(Kind::KIND, object.meta());
+    let admission = operator.stop.run_until_cancelled(operator.triggers.admit(&key));
+    let Some((permit, triggered_at)) = admission.await.flatten() else {
+        return Ok(Action::await_change());
+    };
+
+    let mut memory = operator.take_memory(&key);
+    // The future is large, and thousands of reconciles may be waiting above. So it is allocated
+    // only now.
+    let work = Box::pin(with_priority(
+        permit.priority(),
+        reconcile::run::<Kind>(&operator.context, &key, &mut memory, triggered_at),
+    ));
+    let result = AssertUnwindSafe(work).catch_unwind().await.map_err(|_| Error::Panicked)?;
+    operator.keep_memory(&key, memory);
+
+    Ok(match result.map_err(Error::Cluster)? {
+        Some(requeue) => schedule(&operator, &key, requeue),
+        None => Action::await_change(),
+    })
+}
+
+#[expect(clippy::needless_pass_by_value, reason = "the signature is the Controller's")]
+fn error_policy<Kind: Reconcile>(
+    object: Arc<Metadata>,
+    error: &Error,
+    operator: Arc<Operator>,
+) -> Action {
+    let key = ObjectKey::of(Kind::KIND, object.meta());
+    let mut memory = operator.take_memory(&key);
+    let requeue = match error {
+        Error::Cluster(problem) => {
+            // A conflict only means that someone else wrote the object first.
+            if problem.class() != Class::Progress {
+                tracing::warn!(object = %key, "{error}");
+            }
+            memory.requeue_after_error(problem, operator.context.settings.resync_interval)
+        }
+        Error::Panicked => {
+            tracing::error!(object = %key, "{error}");
+            AFTER_A_PANIC
+        }
+    };
+    operator.keep_memory(&key, memory);
+    schedule(&operator, &key, requeue)
+}
+
+/// An `Action` holds only the delay, so the priority is noted beside it.
+fn schedule(operator: &Operator, key: &ObjectKey, requeue: Requeue) -> Action {
+    operator.triggers.note_requeue(key, requeue.priority);
+    Action::requeue(requeue.after)
+}

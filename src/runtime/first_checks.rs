@@ -1,0 +1,145 @@
+//! The first reconcile of every object, once this process leads.
+//!
+//! Whoever led before may have left anything half done, so every object is checked. The checks are
+//! spread out, so that they leave AWS's quotas to edits. Meanwhile a *triage* reads all objects in
+//! pages, to find those that must not wait.
+
+use std::time::Duration;
+
+use futures::future::join;
+use kube::ResourceExt;
+use kube::api::{DynamicObject, ListParams};
+use serde::Deserialize;
+use serde_json::Value;
+use tokio::time::{Instant, sleep, sleep_until};
+
+use super::operator::Operator;
+use super::triggers::Triggers;
+use crate::api::REQUESTED_AT;
+use crate::api::status::Health;
+use crate::cluster::{Address, ObjectKey, ObjectKind, Watch, api, call};
+use crate::model::priority::Priority;
+use crate::model::problem::{Problem, Reason};
+use crate::target::inputs;
+
+/// The time between the first checks of two objects.
+const GAP: Duration = Duration::from_millis(20);
+/// First checks that take no longer than this are soon enough for every object.
+const WORTH_A_TRIAGE: Duration = Duration::from_secs(1);
+const PAGE_SIZE: u32 = 100;
+const RETRY_AFTER: Duration = Duration::from_secs(10);
+
+pub async fn run(operator: &Operator) {
+    let keys = operator.triggers.take_over();
+    let count = u32::try_from(keys.len()).unwrap_or(u32::MAX).max(1);
+    let gap = GAP.min(operator.context.settings.resync_interval / count);
+    let checks = spread_out(&operator.triggers, keys, gap);
+    if gap * count > WORTH_A_TRIAGE {
+        join(checks, triage(operator)).await;
+    } else {
+        checks.await;
+    }
+}
+
+async fn spread_out(triggers: &Triggers, mut keys: Vec<ObjectKey>, gap: Duration) {
+    // By name before namespace, so that no namespace is last.
+    keys.sort_by(|a, b| (&a.name, a).cmp(&(&b.name, b)));
+    let mut due = Instant::now();
+    for key in keys {
+        sleep_until(due).await;
+        triggers.fire_first_check(&key, Priority::Routine);
+        due += gap;
+    }
+}
+
+/// If this fails, each object still gets its check, only later.
+async fn triage(operator: &Operator) {
+    for watch in operator.context.watches.initial() {
+        let Some(kind) = watch.own_kind else { continue };
+        while let Err(problem) = triage_kind(operator, watch, kind).await {
+            tracing::warn!("edits from before the start may be late: {}", problem.message);
+            if problem.reason == Reason::AccessDenied {
+                break;
+            }
+            sleep(RETRY_AFTER).await;
+        }
+    }
+}
+
+async fn triage_kind(operator: &Operator, watch: &Watch, kind: ObjectKind) -> Result<(), Problem> {
+    let api = api::<DynamicObject>(&operator.context.client, &watch.resource, &watch.namespace);
+    let mut params = ListParams::default().limit(PAGE_SIZE);
+    params.label_selector.clone_from(&watch.selector);
+    loop {
+        let page = call(&format!("list {}", watch.resource.plural), api.list(&params)).await?;
+        for object in &page {
+            let key = ObjectKey::of(kind, &object.metadata);
+            if !operator.triggers.knows(&key) {
+                continue;
+            }
+            let inputs = inputs::of(&key, object.data.get("spec").unwrap_or(&Value::Null));
+            let priority = early_priority(object, &inputs);
+            // So that a change to an input triggers the object before its first check, too.
+            operator.context.dependents.add(&key, inputs);
+            if let Some(priority) = priority {
+                operator.triggers.fire_first_check(&key, priority);
+            }
+        }
+        params.continue_token = page.metadata.continue_.filter(|token| !token.is_empty());
+        if params.continue_token.is_none() {
+            return Ok(());
+        }
+    }
+}
+
+/// Returns the priority of an object whose first check must not wait.
+fn early_priority(object: &DynamicObject, inputs: &[Address]) -> Option<Priority> {
+    let status = object.data.get("status").unwrap_or(&Value::Null);
+    let health = Health::deserialize(status).unwrap_or_default();
+    let ready = health.ready_at(object.metadata.generation.unwrap_or_default());
+    let requested_at = object.annotations().get(REQUESTED_AT);
+    let is_requested =
+        requested_at.is_some() && requested_at != health.last_handled_reconcile_at.as_ref();
+    if status.get("rollout").is_some() {
+        Some(Priority::Guard)
+    } else if ready.is_some_and(|ready| ready.reason == Reason::Progressing.as_str()) {
+        Some(Priority::Ongoing)
+    } else if ready.is_none() || is_requested || object.metadata.deletion_timestamp.is_some() {
+        Some(Priority::Edit)
+    } else {
+        // A foreign kind is watched only once a reconcile has read it.
+        inputs.iter().any(Address::is_of_definitions).then_some(Priority::Routine)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::StreamExt;
+
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn first_checks_are_spread_out_unless_hastened() {
+        let key = |number| ObjectKey::new(ObjectKind::LambdaLayer, "a", &format!("{number:03}"));
+        let triggers = Triggers::default();
+        (0..100).for_each(|number| triggers.add(&key(number), Priority::Routine));
+        let mut sent = triggers.subscribe(ObjectKind::LambdaLayer);
+        let began = Instant::now();
+
+        let controller = async {
+            triggers.fire_first_check(&key(50), Priority::Edit);
+            let mut checks = Vec::new();
+            while checks.len() < 100 {
+                let key = sent.next().await.unwrap();
+                triggers.admit(&key).await;
+                checks.push((key, began.elapsed()));
+            }
+            checks
+        };
+        let (checks, ()) = join(controller, spread_out(&triggers, triggers.take_over(), GAP)).await;
+
+        let now = Duration::ZERO;
+        assert_eq!(checks[..4], [(key(50), now), (key(0), now), (key(1), GAP), (key(2), GAP * 2)]);
+        assert_eq!(checks[99], (key(99), GAP * 99));
+    }
+}

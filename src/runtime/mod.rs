@@ -1,0 +1,36 @@
+//! The running operator: a kube-runtime `Controller` for each kind, and what stands around them.
+//!
+//! ```text
+//! watches ──────┐
+//! sweep ────────┼─▶ triggers ─▶ Controller ─▶ admission ─▶ reconcile
+//! first checks ─┘                   ▲                          │
+//!                                   └───────── requeue ────────┘
+//! ```
+//!
+//! | File | Job |
+//! |---|---|
+//! | `controller.rs` | `Controller::run(reconcile, error_policy, context)`. Start here |
+//! | `triggers.rs` | A *trigger* is a reason to reconcile an object now, with a priority |
+//! | `admission.rs` | The *permit* that a reconcile waits for, by priority and namespace |
+//! | `watch.rs`, `store.rs` | Watch events, and the names of the objects that exist |
+//! | `sweep.rs` | The *sweep* lists the functions in AWS, and triggers those that have changed |
+//! | `first_checks.rs` | The first reconcile of every object, after a start or a failover |
+//! | `process.rs`, `startup.rs`, `lease.rs`, `http.rs` | Signals, leader election and probes |
+
+mod admission;
+mod controller;
+#[cfg(feature = "simulation")]
+pub mod embedded;
+mod first_checks;
+mod http;
+mod lease;
+mod operator;
+mod process;
+mod startup;
+mod store;
+mod sweep;
+mod triggers;
+mod watch;
+
+pub use self::lease::Election;
+pub use self::process::{Options, run};

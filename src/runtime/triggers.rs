@@ -1,0 +1,262 @@
+//! Triggers with a priority.
+//!
+//! A *trigger* asks for a reconcile of an object now. A `Controller` takes only the object's name,
+//! so this passes the name on and keeps the priority until the reconcile asks for its permit.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use futures::Stream;
+use futures::channel::mpsc;
+use parking_lot::Mutex;
+use tokio::time::Instant;
+
+use super::admission::{Admission, Permit, PermitId};
+use crate::cluster::{ObjectKey, ObjectKind};
+use crate::model::priority::Priority;
+
+/// An edit that is older than this when a standby takes over has been seen to by the old leader.
+const HANDOVER: Duration = Duration::from_secs(30);
+
+#[derive(Default)]
+pub struct Triggers {
+    state: Mutex<State>,
+    admission: Admission,
+}
+
+#[derive(Default)]
+struct State {
+    /// Every object that the watches know. A trigger for any other is dropped.
+    objects: HashMap<ObjectKey, Next>,
+    /// No one listens while this process stands by.
+    controllers: HashMap<ObjectKind, mpsc::UnboundedSender<ObjectKey>>,
+}
+
+/// What is known about an object's next reconcile.
+struct Next {
+    /// The most urgent of its triggers and its requeue.
+    priority: Priority,
+    triggered_at: Instant,
+    /// Of its latest reconcile, which may be waiting, running or over.
+    permit: Option<PermitId>,
+    /// Whether a reconcile has begun since this process came to lead.
+    has_begun: bool,
+}
+
+impl Triggers {
+    /// Returns the triggers of one kind, for its `Controller`.
+    pub fn subscribe(&self, kind: ObjectKind) -> impl Stream<Item = ObjectKey> + use<> {
+        let (sender, receiver) = mpsc::unbounded();
+        self.state.lock().controllers.insert(kind, sender);
+        receiver
+    }
+
+    /// Makes an object known, and triggers it.
+    pub fn add(&self, key: &ObjectKey, priority: Priority) {
+        let next = Next { priority, triggered_at: Instant::now(), permit: None, has_begun: false };
+        self.state.lock().objects.entry(key.clone()).or_insert(next);
+        self.fire(key, priority);
+    }
+
+    pub fn knows(&self, key: &ObjectKey) -> bool {
+        self.state.lock().objects.contains_key(key)
+    }
+
+    /// Call this once the object has left the store.
+    pub fn remove(&self, key: &ObjectKey) {
+        let mut state = self.state.lock();
+        state.objects.remove(key);
+        // This replaces its requeue, which the `Controller` would otherwise keep until it was due.
+        state.send(key);
+    }
+
+    pub fn fire(&self, key: &ObjectKey, priority: Priority) {
+        let mut state = self.state.lock();
+        if let Some(next) = state.objects.get_mut(key) {
+            next.triggered_at = Instant::now();
+        }
+        self.pass_on(&mut state, key, priority);
+    }
+
+    /// Triggers an object's first check, unless a reconcile of it has begun already.
+    pub fn fire_first_check(&self, key: &ObjectKey, priority: Priority) {
+        let mut state = self.state.lock();
+        if state.objects.get(key).is_some_and(|next| !next.has_begun) {
+            self.pass_on(&mut state, key, priority);
+        }
+    }
+
+    /// Notes the priority of the reconcile that the `Controller` will start by itself.
+    pub fn note_requeue(&self, key: &ObjectKey, priority: Priority) {
+        if let Some(next) = self.state.lock().objects.get_mut(key) {
+            next.priority = next.priority.min(priority);
+        }
+    }
+
+    /// Waits for the permit to reconcile an object, and also returns the time of its last trigger.
+    /// Returns `None` if the object has gone meanwhile.
+    pub async fn admit(&self, key: &ObjectKey) -> Option<(Permit, Instant)> {
+        let permit = {
+            let mut state = self.state.lock();
+            let next = state.objects.get_mut(key)?;
+            let permit = self.admission.request(&key.namespace, next.priority);
+            // From now on a trigger either raises the permit, or is for the reconcile after this.
+            next.priority = Priority::Routine;
+            next.permit = Some(permit.id);
+            permit
+        };
+        permit.granted().await;
+        let mut state = self.state.lock();
+        let next = state.objects.get_mut(key)?;
+        next.has_begun = true;
+        Some((permit, next.triggered_at))
+    }
+
+    /// Call this when the process comes to lead, and its controllers have subscribed. Triggers the
+    /// objects that were edited a moment ago, and returns all others.
+    pub fn take_over(&self) -> Vec<ObjectKey> {
+        let mut state = self.state.lock();
+        let mut edited = Vec::new();
+        let mut others = Vec::new();
+        for (key, next) in &mut state.objects {
+            next.has_begun = false;
+            next.permit = None;
+            if next.priority == Priority::Edit && next.triggered_at.elapsed() < HANDOVER {
+                edited.push(key.clone());
+            } else {
+                next.priority = Priority::Routine;
+                others.push(key.clone());
+            }
+        }
+        for key in &edited {
+            state.send(key);
+        }
+        others
+    }
+
+    fn pass_on(&self, state: &mut State, key: &ObjectKey, priority: Priority) {
+        let Some(next) = state.objects.get_mut(key) else {
+            return;
+        };
+        // A reconcile that waits for its permit has read nothing yet, so it serves this trigger
+        // too. One that runs is hurried along, because the next cannot start before it ends.
+        let is_served = next.permit.is_some_and(|permit| self.admission.raise(permit, priority));
+        if !is_served {
+            next.priority = next.priority.min(priority);
+            state.send(key);
+        }
+    }
+}
+
+impl State {
+    fn send(&self, key: &ObjectKey) {
+        if let Some(controller) = self.controllers.get(&key.kind) {
+            // It fails only if the `Controller` has ended, and the next one checks every object.
+            let _ = controller.unbounded_send(key.clone());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::pin::pin;
+
+    use futures::{FutureExt, StreamExt};
+
+    use super::*;
+
+    fn key(name: &str) -> ObjectKey {
+        ObjectKey::new(ObjectKind::LambdaFunction, "default", name)
+    }
+
+    /// Returns the triggers, and a function that lists what their `Controller` has been sent.
+    fn subscribed() -> (Triggers, impl FnMut() -> Vec<String>) {
+        let triggers = Triggers::default();
+        let mut stream = triggers.subscribe(ObjectKind::LambdaFunction).map(|key| key.name);
+        (triggers, move || std::iter::from_fn(|| stream.next().now_or_never()?).collect())
+    }
+
+    fn admit(triggers: &Triggers, name: &str) -> Permit {
+        triggers.admit(&key(name)).now_or_never().unwrap().unwrap().0
+    }
+
+    /// Takes every permit of the lowest priority.
+    fn fill(triggers: &Triggers) -> Vec<Permit> {
+        (0..16).map(|_| triggers.admission.request("default", Priority::Routine)).collect()
+    }
+
+    #[test]
+    fn an_edit_during_a_run_hurries_it_and_makes_one_more() {
+        let (triggers, mut sent) = subscribed();
+        triggers.add(&key("a"), Priority::Routine);
+        let running = admit(&triggers, "a");
+        sent();
+
+        triggers.fire(&key("a"), Priority::Edit);
+        assert_eq!((running.priority().get(), sent()), (Priority::Edit, vec!["a".to_owned()]));
+
+        triggers.note_requeue(&key("a"), Priority::Routine);
+        drop(running);
+        assert_eq!(admit(&triggers, "a").priority().get(), Priority::Edit);
+        assert_eq!(admit(&triggers, "a").priority().get(), Priority::Routine);
+    }
+
+    #[test]
+    fn an_edit_during_the_wait_for_a_permit_ends_it_and_makes_no_second_run() {
+        let (triggers, mut sent) = subscribed();
+        let (_others, key) = (fill(&triggers), key("a"));
+        triggers.add(&key, Priority::Routine);
+        let mut waiting = pin!(triggers.admit(&key));
+        assert!(waiting.as_mut().now_or_never().is_none());
+        sent();
+
+        triggers.fire(&key, Priority::Edit);
+
+        assert!(waiting.now_or_never().unwrap().is_some());
+        assert_eq!(sent(), [""; 0]);
+    }
+
+    #[test]
+    fn a_first_check_is_not_made_twice() {
+        let (triggers, mut sent) = subscribed();
+        triggers.add(&key("checked"), Priority::Routine);
+        triggers.add(&key("unchecked"), Priority::Routine);
+        admit(&triggers, "checked");
+        sent();
+
+        triggers.fire_first_check(&key("checked"), Priority::Edit);
+        triggers.fire_first_check(&key("unchecked"), Priority::Edit);
+
+        assert_eq!(sent(), ["unchecked"]);
+    }
+
+    #[test]
+    fn a_forgotten_key_is_not_woken_again() {
+        let (triggers, mut sent) = subscribed();
+        let (others, key) = (fill(&triggers), key("a"));
+        triggers.add(&key, Priority::Routine);
+        let mut waiting = pin!(triggers.admit(&key));
+        assert!(waiting.as_mut().now_or_never().is_none());
+
+        triggers.remove(&key);
+        sent();
+        drop(others);
+        triggers.fire(&key, Priority::Edit);
+
+        assert!(waiting.now_or_never().unwrap().is_none());
+        assert!(sent().is_empty() && triggers.state.lock().objects.is_empty());
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_new_leader_starts_with_the_edits_that_the_old_one_may_have_missed() {
+        let (triggers, mut sent) = subscribed();
+        triggers.add(&key("long-ago"), Priority::Edit);
+        tokio::time::advance(HANDOVER).await;
+        triggers.add(&key("just-now"), Priority::Edit);
+        sent();
+
+        assert_eq!(triggers.take_over(), [key("long-ago")]);
+        assert_eq!(sent(), ["just-now"]);
+        assert_eq!(admit(&triggers, "long-ago").priority().get(), Priority::Routine);
+    }
+}

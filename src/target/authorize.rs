@@ -1,0 +1,153 @@
+//! The gate that every write to AWS passes: each step of a plan is checked against the grants.
+//!
+//! The checks of the spec as a whole are not enough. A step can come from a claim that the spec no
+//! longer mentions, or from a value that was read from AWS.
+
+use std::ops::Deref;
+
+use super::grants::{Grants, Needs};
+use crate::model::attachment::{Key, Kind};
+use crate::model::config::Field;
+use crate::model::function::Live;
+use crate::model::plan::Plan;
+use crate::model::step::{Action, Step, Subject};
+
+/// A plan of which the grants allow every step.
+pub struct Authorized(Plan);
+
+impl Authorized {
+    pub fn into_plan(self) -> Plan {
+        self.0
+    }
+}
+
+impl Deref for Authorized {
+    type Target = Plan;
+
+    fn deref(&self) -> &Plan {
+        &self.0
+    }
+}
+
+impl Grants {
+    /// Replaces each step that no grant allows with an obstacle that says why. The other steps go
+    /// ahead, so that a refused removal cannot keep a canary from being rolled back.
+    pub fn authorize(&self, mut plan: Plan, live: Option<&Live>) -> Authorized {
+        let denials: Vec<_> = (plan.steps.iter())
+            .filter_map(|step| {
+                let denial = self.check(needs(step, &plan, live)).err()?;
+                Some((step.subject.clone(), matches!(step.action, Action::Deploy(_)), denial))
+            })
+            .collect();
+        for (subject, is_deployment, mut denial) in denials {
+            // The function's role is not granted, and the spec is about to replace it.
+            if is_deployment {
+                plan.keep_code_back();
+                continue;
+            }
+            if let Subject::Attachment(key) = &subject {
+                let path = key.path("");
+                let refused = denial.message;
+                denial.message =
+                    format!("{refused}, and ignoreChanges: [{path}] leaves that as it is");
+            }
+            plan.steps.retain(|step| step.subject != subject);
+            plan.obstacles.push((subject, denial));
+        }
+        Authorized(plan)
+    }
+}
+
+fn needs<'a>(step: &'a Step, plan: &Plan, live: Option<&'a Live>) -> Needs<'a> {
+    let nothing_more = Needs::default();
+    match &step.action {
+        // It cannot run, and its role may still be the text of a reference.
+        Action::Create { .. } if plan.is_obstructed(&Subject::Configuration) => nothing_more,
+        Action::Create { config, .. } => Needs { role: Some(&config.role), ..nothing_more },
+        Action::Configure { config, fields } => {
+            Needs { role: fields.contains(&Field::Role).then_some(&config.role), ..nothing_more }
+        }
+        // New code runs as the role that the function has at that moment.
+        Action::Deploy(_) => {
+            Needs { live_role: live.map(|live| live.config.role.as_str()), ..nothing_more }
+        }
+        Action::Put { key, .. } | Action::Remove { key, .. } => attachment_needs(key),
+        Action::Adopt { .. }
+        | Action::Publish { .. }
+        | Action::Prune(_)
+        | Action::SmokeTest { .. }
+        | Action::Delete
+        | Action::PublishLayer(_)
+        | Action::PruneLayer(_) => nothing_more,
+    }
+}
+
+fn attachment_needs(key: &Key) -> Needs<'_> {
+    match key.kind {
+        Kind::LogGroup => Needs { log_group: Some(&key.name), ..Needs::default() },
+        // These are parts of the function or the layer, which its name covers.
+        Kind::Alias
+        | Kind::CodeSigning
+        | Kind::RuntimeManagement
+        | Kind::Recursion
+        | Kind::Tag
+        | Kind::ReservedConcurrency
+        | Kind::ProvisionedConcurrency
+        | Kind::Scaling
+        | Kind::InvokeConfig
+        | Kind::Url
+        | Kind::Permission
+        | Kind::Mapping
+        | Kind::MappingTag
+        | Kind::LayerPermission => Needs::default(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::api::account::Grant;
+    use crate::model::config::Config;
+    use crate::model::grant::Name;
+    use crate::model::problem::Reason;
+
+    fn authorize(steps: Vec<Step>) -> Authorized {
+        let grant = Grant {
+            namespaces: vec!["shop".into()],
+            function_names: vec!["fn".into()],
+            execution_roles: vec!["role/shop".into()],
+            log_group_names: vec!["/shop/*".into()],
+            ..Grant::default()
+        };
+        let account = Some(("production".into(), vec![grant]));
+        let grants = Grants::new(account, "shop", Name::Function("fn".into())).unwrap();
+        grants.authorize(Plan { steps, ..Plan::default() }, None)
+    }
+
+    fn remove_log_group(name: &str) -> Step {
+        let key = Key::of(None, Kind::LogGroup).named(name);
+        Step::new(Subject::Attachment(key.clone()), Action::Remove { key, over: None }, Vec::new())
+    }
+
+    fn set_role(role: &str) -> Step {
+        let config = Box::new(Config { role: role.into(), ..Config::defaults("fn") });
+        let action = Action::Configure { config, fields: [Field::Role].into() };
+        Step::new(Subject::Configuration, action, Vec::new())
+    }
+
+    #[test]
+    fn a_step_that_is_not_granted_becomes_an_obstacle_and_the_others_stay() {
+        let allowed = vec![remove_log_group("/shop/old"), remove_log_group("/aws/lambda/fn")];
+        let denied = [remove_log_group("/aws/lambda/other-team"), set_role("role/admin")];
+
+        let plan = authorize([&denied, allowed.as_slice()].concat());
+
+        assert_eq!(plan.steps, allowed);
+        let obstacles = plan.obstacles.iter().map(|(subject, why)| (subject.clone(), why.reason));
+        assert_eq!(
+            obstacles.collect::<Vec<_>>(),
+            denied.map(|step| (step.subject, Reason::NotAllowed))
+        );
+        assert_eq!(authorize(vec![set_role("role/shop")]).steps.len(), 1);
+    }
+}

@@ -1,0 +1,21 @@
+//! From an object to the thing in AWS that it stands for, and to a plan that it may carry out.
+//!
+//! A [`Target`] is that thing as the object may reach it: a session with the right credentials, a
+//! location (account, region and name), the owner's mark, and the grants of its `AWSAccount`.
+//!
+//! ```text
+//! object ──locate──▶ Target ──survey──▶ Plan ──authorize──▶ Authorized
+//! ```
+//!
+//! Reconciling, finalizing and `diff` all take this one path, and nothing on it writes. Steps are
+//! carried out only from an [`Authorized`] plan, which only `Grants::authorize` can make.
+
+mod authorize;
+mod grants;
+pub mod inputs;
+mod locate;
+pub mod spec;
+pub mod survey;
+
+pub use self::authorize::Authorized;
+pub use self::locate::{Caller, Locator, Purpose, Target, TargetStatus, account_session};
