@@ -55,8 +55,9 @@ impl Watches {
             own_kind: Some(kind),
             ..Watch::of_inputs(kind.resource(), namespace)
         };
+        // Functions come first, so that an error at start-up names the kind that users know best.
         let (in_a_namespace, cluster_scoped): (Vec<_>, Vec<_>) =
-            ObjectKind::all().partition(|kind| kind.is_namespaced());
+            ObjectKind::all().rev().partition(|kind| kind.is_namespaced());
 
         let mut initial = Vec::new();
         for namespace in namespaces.iter().map(String::as_str).chain(is_cluster_wide.then_some(""))

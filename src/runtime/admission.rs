@@ -24,14 +24,14 @@ fn permits(priority: Priority) -> usize {
 #[derive(Clone, Default)]
 pub struct Admission(Arc<Mutex<State>>);
 
-/// Identifies a permit. An earlier request has a lower id.
+/// Identifies a permit, and is its place in the line: within a namespace, the lowest goes first.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PermitId(u64);
 
 /// The right to run one reconcile, once [`Self::granted`] has returned. Dropping it gives the right
 /// back, or leaves the line.
 pub struct Permit {
-    pub id: PermitId,
+    id: PermitId,
     admission: Admission,
     priority: SharedPriority,
     granted: Arc<Notify>,
@@ -62,12 +62,17 @@ struct Lane {
 }
 
 impl Admission {
-    /// Joins the line.
-    pub fn request(&self, namespace: &str, priority: Priority) -> Permit {
+    /// Returns the next place in the line, for a request that is made now or later.
+    pub fn take_place(&self) -> PermitId {
         let mut state = self.0.lock();
         state.last_id.0 += 1;
+        state.last_id
+    }
+
+    /// Joins the line.
+    pub fn request(&self, id: PermitId, namespace: &str, priority: Priority) -> Permit {
         let permit = Permit {
-            id: state.last_id,
+            id,
             admission: self.clone(),
             priority: SharedPriority::new(priority),
             granted: Arc::default(),
@@ -79,7 +84,7 @@ impl Admission {
             is_running: false,
             granted: Arc::clone(&permit.granted),
         };
-        state.join(permit.id, request);
+        self.0.lock().join(id, request);
         permit
     }
 
@@ -96,6 +101,7 @@ impl Admission {
             && let Some(request) = state.leave(id)
         {
             state.join(id, Request { lane: priority, ..request });
+            state.grant_all_free(priority);
         }
         was_waiting
     }
@@ -103,6 +109,7 @@ impl Admission {
 
 impl Permit {
     pub async fn granted(&self) {
+        self.admission.0.lock().grant_all_free(self.priority.get());
         self.granted.notified().await;
     }
 
@@ -119,11 +126,9 @@ impl Drop for Permit {
 
 impl State {
     fn join(&mut self, id: PermitId, request: Request) {
-        let priority = request.lane;
-        let lanes = self.lanes.entry(priority).or_default();
+        let lanes = self.lanes.entry(request.lane).or_default();
         lanes.entry(request.namespace.clone()).or_default().waiting.insert(id);
         self.requests.insert(id, request);
-        while self.grant_one(priority).is_some() {}
     }
 
     fn leave(&mut self, id: PermitId) -> Option<Request> {
@@ -135,8 +140,12 @@ impl State {
         if lane.running == 0 && lane.waiting.is_empty() {
             lanes.remove(&request.namespace);
         }
-        while self.grant_one(request.lane).is_some() {}
+        self.grant_all_free(request.lane);
         Some(request)
+    }
+
+    fn grant_all_free(&mut self, priority: Priority) {
+        while self.grant_one(priority).is_some() {}
     }
 
     fn grant_one(&mut self, priority: Priority) -> Option<()> {
@@ -170,8 +179,12 @@ mod tests {
         permits.iter().filter_map(|permit| permit.granted().now_or_never()).count()
     }
 
+    fn request(admission: &Admission, namespace: &str, priority: Priority) -> Permit {
+        admission.request(admission.take_place(), namespace, priority)
+    }
+
     fn request_many(admission: &Admission, priority: Priority) -> Vec<Permit> {
-        (0..100).map(|_| admission.request("default", priority)).collect()
+        (0..100).map(|_| request(admission, "default", priority)).collect()
     }
 
     #[test]
@@ -179,7 +192,7 @@ mod tests {
         let admission = Admission::default();
         let resyncs = request_many(&admission, Priority::Routine);
         assert_eq!(newly_granted(&resyncs), 16);
-        assert_eq!(newly_granted(&[admission.request("default", Priority::Edit)]), 1);
+        assert_eq!(newly_granted(&[request(&admission, "default", Priority::Edit)]), 1);
         assert_eq!(newly_granted(&resyncs), 0);
     }
 
@@ -187,10 +200,11 @@ mod tests {
     fn one_namespaces_edits_hold_up_no_others() {
         let admission = Admission::default();
         let mut ours = request_many(&admission, Priority::Edit);
-        let first = [admission.request("other", Priority::Edit)];
-        assert_eq!((newly_granted(&ours), newly_granted(&first)), (32, 1));
+        assert_eq!(newly_granted(&ours), 32);
+        let first = [request(&admission, "other", Priority::Edit)];
+        assert_eq!(newly_granted(&first), 1);
 
-        let second = [admission.request("other", Priority::Edit)];
+        let second = [request(&admission, "other", Priority::Edit)];
         assert_eq!(newly_granted(&second), 0);
         ours.drain(..2);
         assert_eq!((newly_granted(&ours), newly_granted(&second)), (0, 1));
@@ -199,8 +213,9 @@ mod tests {
     #[test]
     fn many_namespaces_get_at_most_twice_the_permits() {
         let admission = Admission::default();
-        let request = |number: u8| admission.request(&number.to_string(), Priority::Edit);
-        assert_eq!(newly_granted(&(0..100).map(request).collect::<Vec<_>>()), 64);
+        let of_own_namespace =
+            |number: u8| request(&admission, &number.to_string(), Priority::Edit);
+        assert_eq!(newly_granted(&(0..100).map(of_own_namespace).collect::<Vec<_>>()), 64);
     }
 
     #[test]
@@ -219,6 +234,7 @@ mod tests {
     fn a_reconcile_that_is_aborted_leaves_nothing_behind() {
         let admission = Admission::default();
         let mut edits = request_many(&admission, Priority::Edit);
+        assert_eq!(newly_granted(&edits), 32);
         edits.reverse();
         drop(edits);
 

@@ -1,7 +1,7 @@
 //! Leader election on a Lease.
 //!
-//! No two clocks are compared. A standby counts [`LEASE`] from when it last saw the Lease change. The
-//! leader counts the shorter [`TENURE`] from before it sent its last renewal, so it has stopped
+//! No two clocks are compared. A standby counts [`LEASE`] from when it last saw the Lease change.
+//! The leader counts the shorter [`TENURE`] from before it sent its last renewal, so it has stopped
 //! writing before anyone can take over. Every write is guarded by the `resourceVersion`.
 
 use std::time::Duration;

@@ -37,6 +37,8 @@ struct Next {
     /// The most urgent of its triggers and its requeue.
     priority: Priority,
     triggered_at: Instant,
+    /// The place in the line that its first trigger took.
+    place: Option<PermitId>,
     /// Of its latest reconcile, which may be waiting, running or over.
     permit: Option<PermitId>,
     /// Whether a reconcile has begun since this process came to lead.
@@ -53,7 +55,13 @@ impl Triggers {
 
     /// Makes an object known, and triggers it.
     pub fn add(&self, key: &ObjectKey, priority: Priority) {
-        let next = Next { priority, triggered_at: Instant::now(), permit: None, has_begun: false };
+        let next = Next {
+            priority,
+            triggered_at: Instant::now(),
+            place: None,
+            permit: None,
+            has_begun: false,
+        };
         self.state.lock().objects.entry(key.clone()).or_insert(next);
         self.fire(key, priority);
     }
@@ -99,12 +107,16 @@ impl Triggers {
         let permit = {
             let mut state = self.state.lock();
             let next = state.objects.get_mut(key)?;
-            let permit = self.admission.request(&key.namespace, next.priority);
+            let id = next.place.take().unwrap_or_else(|| self.admission.take_place());
+            let permit = self.admission.request(id, &key.namespace, next.priority);
             // From now on a trigger either raises the permit, or is for the reconcile after this.
             next.priority = Priority::Routine;
-            next.permit = Some(permit.id);
+            next.permit = Some(id);
             permit
         };
+        // The `Controller` starts objects that fall due in the same millisecond in reverse order.
+        // This lets all of them join the line, so that they go in the order of their triggers.
+        tokio::task::yield_now().await;
         permit.granted().await;
         let mut state = self.state.lock();
         let next = state.objects.get_mut(key)?;
@@ -125,6 +137,7 @@ impl Triggers {
                 edited.push(key.clone());
             } else {
                 next.priority = Priority::Routine;
+                next.place = None;
                 others.push(key.clone());
             }
         }
@@ -143,6 +156,7 @@ impl Triggers {
         let is_served = next.permit.is_some_and(|permit| self.admission.raise(permit, priority));
         if !is_served {
             next.priority = next.priority.min(priority);
+            next.place.get_or_insert_with(|| self.admission.take_place());
             state.send(key);
         }
     }
@@ -159,7 +173,7 @@ impl State {
 
 #[cfg(test)]
 mod tests {
-    use std::pin::pin;
+    use std::pin::{Pin, pin};
 
     use futures::{FutureExt, StreamExt};
 
@@ -176,13 +190,19 @@ mod tests {
         (triggers, move || std::iter::from_fn(|| stream.next().now_or_never()?).collect())
     }
 
+    /// Polls past the yield in `admit`.
+    fn poll<T>(mut admit: Pin<&mut impl Future<Output = T>>) -> Option<T> {
+        admit.as_mut().now_or_never().or_else(|| admit.now_or_never())
+    }
+
     fn admit(triggers: &Triggers, name: &str) -> Permit {
-        triggers.admit(&key(name)).now_or_never().unwrap().unwrap().0
+        poll(pin!(triggers.admit(&key(name)))).unwrap().unwrap().0
     }
 
     /// Takes every permit of the lowest priority.
     fn fill(triggers: &Triggers) -> Vec<Permit> {
-        (0..16).map(|_| triggers.admission.request("default", Priority::Routine)).collect()
+        triggers.add(&key("other"), Priority::Routine);
+        (0..16).map(|_| admit(triggers, "other")).collect()
     }
 
     #[test]
@@ -204,15 +224,16 @@ mod tests {
     #[test]
     fn an_edit_during_the_wait_for_a_permit_ends_it_and_makes_no_second_run() {
         let (triggers, mut sent) = subscribed();
-        let (_others, key) = (fill(&triggers), key("a"));
+        let _others = fill(&triggers);
+        let key = key("a");
         triggers.add(&key, Priority::Routine);
         let mut waiting = pin!(triggers.admit(&key));
-        assert!(waiting.as_mut().now_or_never().is_none());
+        assert!(poll(waiting.as_mut()).is_none());
         sent();
 
         triggers.fire(&key, Priority::Edit);
 
-        assert!(waiting.now_or_never().unwrap().is_some());
+        assert!(poll(waiting).unwrap().is_some());
         assert_eq!(sent(), [""; 0]);
     }
 
@@ -233,18 +254,19 @@ mod tests {
     #[test]
     fn a_forgotten_key_is_not_woken_again() {
         let (triggers, mut sent) = subscribed();
-        let (others, key) = (fill(&triggers), key("a"));
+        let others = fill(&triggers);
+        let key = key("a");
         triggers.add(&key, Priority::Routine);
         let mut waiting = pin!(triggers.admit(&key));
-        assert!(waiting.as_mut().now_or_never().is_none());
+        assert!(poll(waiting.as_mut()).is_none());
 
         triggers.remove(&key);
         sent();
         drop(others);
         triggers.fire(&key, Priority::Edit);
 
-        assert!(waiting.now_or_never().unwrap().is_none());
-        assert!(sent().is_empty() && triggers.state.lock().objects.is_empty());
+        assert!(poll(waiting).unwrap().is_none());
+        assert!(sent().is_empty() && !triggers.knows(&key));
     }
 
     #[tokio::test(start_paused = true)]

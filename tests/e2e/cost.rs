@@ -1,4 +1,4 @@
-//! What a pass costs in calls, writes and memory.
+//! What a reconcile costs in calls, writes and memory.
 
 use fake_aws::{Checksum, Service};
 use serde_json::json;

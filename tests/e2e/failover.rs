@@ -96,7 +96,7 @@ async fn a_leader_that_was_frozen_in_mid_pass_writes_nothing_when_it_thaws() {
     let w = World::start().await;
     let standby = standby(&w).await;
     w.deploy("fn", inline("one")).await;
-    // Its pass has stored the notes and has one more tag to set, which needs no API server.
+    // Its reconcile has stored the inventory and has one more tag to set, which needs no API server.
     w.aws.on("TagResource").deny();
     w.edit("fn", json!({"tags": {"a": "1", "b": "1"}})).await;
     w.reconciling("fn", "AccessDenied").await;

@@ -11,7 +11,7 @@ use tokio::time::Instant;
 use super::api_server::is_deleted;
 use super::world::{THEIRS, owner};
 
-/// A pass may take this long, with a look-up that another pass made.
+/// A reconcile may take this long, with a look-up that another one made.
 const READ_AT_MOST: Duration = Duration::from_mins(2);
 
 #[derive(Clone, Default)]

@@ -1,4 +1,4 @@
-//! What hangs from a function and ends with it. The maps are keyed by qualifier.
+//! The attachments that end with their function. The maps are keyed by qualifier.
 
 use std::collections::BTreeMap;
 
