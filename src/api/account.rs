@@ -1,4 +1,7 @@
 //! The `AWSAccount` kind.
+//!
+//! A *grant* is one entry of its allow list. It names some namespaces, and the function names,
+//! layer names, execution roles and log groups that objects in those namespaces may use.
 
 use kube::CustomResource;
 use schemars::JsonSchema;
@@ -45,12 +48,17 @@ pub struct AccountSpec {
     #[schemars(transform = role_arn())]
     pub role_arn: Option<String>,
     /// The external id that the role's trust policy asks for.
-    #[schemars(transform = text(1224, "[A-Za-z0-9_+=,.@:/-]{2,}", "at least two letters, digits or _ + = , . @ : / -"))]
+    #[schemars(transform = text(
+        1224,
+        "[A-Za-z0-9_+=,.@:/-]{2,}",
+        "at least two letters, digits or _ + = , . @ : / -",
+    ))]
     pub external_id: Option<String>,
     /// The region of objects that name none. Default: the operator's.
     #[schemars(transform = region())]
     pub region: Option<String>,
-    /// Who may do what. An object must fit one grant whole; with no grants, nothing is allowed.
+    /// Who may do what. One grant must allow all that an object asks for; with no grants, nothing
+    /// is allowed.
     #[serde(default)]
     #[schemars(length(max = 128))]
     pub grants: Vec<Grant>,
@@ -61,27 +69,29 @@ pub struct AccountSpec {
 #[serde(rename_all = "camelCase", default)]
 pub struct Grant {
     /// The namespaces that this grant is for.
-    #[schemars(length(max = 64), transform = each(pattern("a-z0-9-", "team-*")))]
+    #[schemars(length(max = 64), transform = each(name_pattern("a-z0-9-", "team-*")))]
     pub namespaces: Vec<String>,
     /// The roles that their functions may run as, by ARN.
     #[schemars(length(max = 32), transform = each(text(
         700,
         "[*]|arn:[!-~]+",
-        "a role's whole ARN, in which * stands for any text, such as arn:aws:iam::111122223333:role/shop-*",
+        "a role's whole ARN, in which * stands for any text, such as \
+         arn:aws:iam::111122223333:role/shop-*",
     )))]
     pub execution_roles: Vec<String>,
     /// The names that their functions may have in AWS.
-    #[schemars(length(max = 64), transform = each(pattern("A-Za-z0-9_-", "shop-*")))]
+    #[schemars(length(max = 64), transform = each(name_pattern("A-Za-z0-9_-", "shop-*")))]
     pub function_names: Vec<String>,
     /// The names that their layers may have in AWS.
-    #[schemars(length(max = 64), transform = each(pattern("A-Za-z0-9_-", "shop-*")))]
+    #[schemars(length(max = 64), transform = each(name_pattern("A-Za-z0-9_-", "shop-*")))]
     pub layer_names: Vec<String>,
     /// The log groups that their functions may manage, besides /aws/lambda/ and their own name.
-    #[schemars(length(max = 32), transform = each(pattern("A-Za-z0-9._/#-", "/shop/*")))]
+    #[schemars(length(max = 32), transform = each(name_pattern("A-Za-z0-9._/#-", "/shop/*")))]
     pub log_group_names: Vec<String>,
 }
 
-fn pattern(alphabet: &str, example: &str) -> Rule {
+/// Requires a pattern that is made of `*` and the characters of `alphabet`.
+fn name_pattern(alphabet: &str, example: &str) -> Rule {
     let expected = format!("a name in which * stands for any text, such as {example}");
     text(140, &format!("[*{alphabet}]+"), &expected)
 }

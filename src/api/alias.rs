@@ -1,4 +1,7 @@
 //! `spec.aliases`.
+//!
+//! An alias with a `version` is *pinned* to it. One without *follows*: it moves to each version
+//! that is published for the spec's code and configuration.
 
 use std::collections::BTreeMap;
 
@@ -12,26 +15,42 @@ use super::triggers::Triggers;
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(
-    transform = rule("!has(self.rollout) || !has(self.version)", "a pinned alias has no rollout: remove version or rollout"),
     transform = rule(
-        "!has(self.routingConfig) || (has(self.version) && self.version != '$LATEST' && !(self.version in self.routingConfig.additionalVersionWeights))",
-        "routingConfig splits traffic between two numbered versions: write version, with another number than the weighted one",
+        "!has(self.rollout) || !has(self.version)",
+        "a pinned alias has no rollout: remove version or rollout",
     ),
     transform = rule(
-        "!has(self.provisionedConcurrentExecutions) || !has(self.version) || self.version != '$LATEST'",
-        "$LATEST cannot have provisioned concurrency: remove version, so that the alias follows published versions",
+        "!has(self.routingConfig) \
+         || (has(self.version) && self.version != '$LATEST' \
+         && !(self.version in self.routingConfig.additionalVersionWeights))",
+        "routingConfig splits traffic between two numbered versions: write version, with another \
+         number than the weighted one",
+    ),
+    transform = rule(
+        "!has(self.provisionedConcurrentExecutions) || !has(self.version) \
+         || self.version != '$LATEST'",
+        "$LATEST cannot have provisioned concurrency: remove version, so that the alias follows \
+         published versions",
     ),
 )]
 pub struct Alias {
     /// The alias's name.
-    #[schemars(transform = text(128, "[0-9]*[A-Za-z_-][A-Za-z0-9_-]*", "a name of letters, digits, '-' and '_' that is not a number"))]
+    #[schemars(transform = text(
+        128,
+        "[0-9]*[A-Za-z_-][A-Za-z0-9_-]*",
+        "a name of letters, digits, '-' and '_' that is not a number",
+    ))]
     pub name: String,
     /// A description of the alias.
     #[schemars(length(max = 256))]
     pub description: Option<String>,
     /// The version to pin it to. Left out, it follows the version that holds the spec's code and
     /// configuration.
-    #[schemars(transform = text(20, "[$]LATEST|[1-9][0-9]*", "a version's number in quotes, or $LATEST"))]
+    #[schemars(transform = text(
+        20,
+        "[$]LATEST|[1-9][0-9]*",
+        "a version's number in quotes, or $LATEST",
+    ))]
     pub version: Option<String>,
     /// A second version that gets a share of the traffic of a pinned alias.
     pub routing_config: Option<RoutingConfig>,

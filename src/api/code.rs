@@ -1,4 +1,6 @@
 //! `spec.code`: where the code comes from.
+//!
+//! The *artifact* is the zip or image that it names.
 
 use std::collections::BTreeMap;
 
@@ -9,6 +11,25 @@ use super::rules::{choices, free_text, kms_key_arn, object_name, one_of, rule};
 
 /// The API of the kinds that `sourceRef` can name.
 pub const FLUX_API_VERSION: &str = "source.toolkit.fluxcd.io/v1";
+
+/// Matches the three spellings of a digest: hex, base64, and base64 of the hex text.
+const SHA256_PATTERN: &str = concat!(
+    "(sha256:)?[0-9a-fA-F]{64}",
+    "|[A-Za-z0-9+/]{42}[AEIMQUYcgkosw048]=",
+    "|([MNOQRYZ][DEGTUWjkmz02][A-Za-z0-9]{2}){21}[MNOQRYZ][AQgw]==",
+);
+
+/// Matches a registry and a repository, then an optional tag and an optional digest.
+const ECR_IMAGE_PATTERN: &str = concat!(
+    "[0-9]{12}[.]dkr[.-]ecr(-fips)?[.][a-z0-9-]+[.][a-z.]+/[a-z0-9._/-]+",
+    "(:[A-Za-z0-9_][A-Za-z0-9._-]*)?",
+    "(@sha256:[0-9a-f]{64})?",
+);
+
+const PATHS_STAY_INSIDE_THE_ZIP: &str = concat!(
+    r"self.all(path, path.matches(r'^[^/\\[:cntrl:]]+(/[^/\\[:cntrl:]]+)*$')",
+    r" && !path.matches(r'(^|/)[.][.]?(/|$)'))",
+);
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -32,8 +53,9 @@ pub struct Code {
     #[schemars(
         extend("minProperties" = 1, "maxProperties" = 500),
         transform = rule(
-            r"self.all(path, path.matches(r'^[^/\\[:cntrl:]]+(/[^/\\[:cntrl:]]+)*$') && !path.matches(r'(^|/)[.][.]?(/|$)'))",
-            "each path must stay inside the zip: write it like lib/util.py, with no leading or trailing '/', no '.' or '..' and no backslash",
+            PATHS_STAY_INSIDE_THE_ZIP,
+            "each path must stay inside the zip: write it like lib/util.py, with no leading or \
+             trailing '/', no '.' or '..' and no backslash",
         ),
     )]
     pub inline: Option<BTreeMap<String, String>>,
@@ -46,8 +68,9 @@ pub struct Code {
     /// `sha256:` and hex, base64, or base64 of the hex text.
     #[schemars(transform = free_text(
         96,
-        "(sha256:)?[0-9a-fA-F]{64}|[A-Za-z0-9+/]{42}[AEIMQUYcgkosw048]=|([MNOQRYZ][DEGTUWjkmz02][A-Za-z0-9]{2}){21}[MNOQRYZ][AQgw]==",
-        "a SHA-256 digest: 64 hex digits as sha256sum prints them (with or without 'sha256:'), or base64 as in CodeSha256",
+        SHA256_PATTERN,
+        "a SHA-256 digest: 64 hex digits as sha256sum prints them (with or without 'sha256:'), or \
+         base64 as in CodeSha256",
     ))]
     pub sha256: Option<String>,
     /// COPY (the default) has Lambda keep its own copy of the object. REFERENCE has it read the
@@ -80,8 +103,10 @@ pub struct Image {
     /// The image, by tag or by digest. A tag is looked up again at each check.
     #[schemars(transform = free_text(
         1024,
-        "[0-9]{12}[.]dkr[.-]ecr(-fips)?[.][a-z0-9-]+[.][a-z.]+/[a-z0-9._/-]+(:[A-Za-z0-9_][A-Za-z0-9._-]*)?(@sha256:[0-9a-f]{64})?",
-        "an image in a private ECR repository, such as 111122223333.dkr.ecr.eu-west-1.amazonaws.com/orders:v1; Lambda runs images from nowhere else",
+        ECR_IMAGE_PATTERN,
+        "an image in a private ECR repository, such as \
+         111122223333.dkr.ecr.eu-west-1.amazonaws.com/orders:v1; Lambda runs images from nowhere \
+         else",
     ))]
     pub uri: String,
 }
@@ -89,7 +114,12 @@ pub struct Image {
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 pub struct SourceRef {
     /// The source's kind.
-    #[schemars(transform = choices(&["GitRepository", "OCIRepository", "Bucket", "ExternalArtifact"]))]
+    #[schemars(transform = choices(&[
+        "GitRepository",
+        "OCIRepository",
+        "Bucket",
+        "ExternalArtifact",
+    ]))]
     pub kind: String,
     /// The source's name.
     #[schemars(transform = object_name())]
@@ -99,7 +129,8 @@ pub struct SourceRef {
         length(max = 1024),
         transform = rule(
             "!self.matches('^/|(^|/)[.][.](/|$)')",
-            "the path must stay inside the artifact: write it like functions/orders, with no leading '/' and no '..'",
+            "the path must stay inside the artifact: write it like functions/orders, with no \
+             leading '/' and no '..'",
         ),
     )]
     pub path: Option<String>,

@@ -10,7 +10,7 @@ use super::layer::LambdaLayer;
 use super::rules::Rule;
 use super::transitions;
 
-/// Every CRD, as a manifest.
+/// Returns every CRD, as a manifest.
 pub fn all() -> serde_json::Result<Vec<Value>> {
     Ok(vec![
         finish(&LambdaFunction::crd(), &transitions::function_rules())?,
@@ -19,6 +19,7 @@ pub fn all() -> serde_json::Result<Vec<Value>> {
     ])
 }
 
+/// Turns a derived CRD into its manifest. `rules` apply to the object as a whole.
 fn finish(crd: &CustomResourceDefinition, rules: &[Rule]) -> serde_json::Result<Value> {
     let mut crd = serde_json::to_value(crd)?;
     if let Some(root) = crd.pointer_mut("/spec/versions/0/schema/openAPIV3Schema") {
@@ -26,19 +27,35 @@ fn finish(crd: &CustomResourceDefinition, rules: &[Rule]) -> serde_json::Result<
         for rule in rules {
             rule.add_to(root);
         }
-        if let Some(Value::Object(properties)) = root.get_mut("properties") {
-            // Bounds the cost of the rules that read the name.
-            let name = json!({"type": "string", "maxLength": 253});
-            let metadata = json!({"type": "object", "properties": {"name": name}});
-            properties.insert("metadata".into(), metadata);
-        }
-        // kstatus reads an object with no status as healthy.
-        if let Some(Value::Object(status)) = root.pointer_mut("/properties/status") {
-            status.insert("default".into(), json!({"observedGeneration": -1}));
-        }
+        limit_name_length(root);
+        add_default_status(root);
     }
+    protect_from_pruning(&mut crd);
+    // Argo CD shows an empty list, which the API server drops, as a lasting difference.
+    drop_empty(&mut crd);
+    Ok(crd)
+}
+
+/// Gives `metadata.name` a maximum length, which bounds the cost of the rules that read it.
+fn limit_name_length(root: &mut Value) {
+    if let Some(Value::Object(properties)) = root.get_mut("properties") {
+        let name = json!({"type": "string", "maxLength": 253});
+        let metadata = json!({"type": "object", "properties": {"name": name}});
+        properties.insert("metadata".into(), metadata);
+    }
+}
+
+/// Gives a new object a status, because kstatus reads an object with none as healthy.
+fn add_default_status(root: &mut Value) {
+    if let Some(Value::Object(status)) = root.pointer_mut("/properties/status") {
+        status.insert("default".into(), json!({"observedGeneration": -1}));
+    }
+}
+
+/// Tells Helm, Argo CD and Flux never to delete the CRD. That would delete its objects, and with
+/// them every function in AWS.
+fn protect_from_pruning(crd: &mut Value) {
     if let Some(Value::Object(metadata)) = crd.get_mut("metadata") {
-        // Deleting a CRD deletes its objects, and with them every function in AWS.
         let keep = json!({
             "helm.sh/resource-policy": "keep",
             "argocd.argoproj.io/sync-options": "Prune=false,Delete=false",
@@ -46,9 +63,6 @@ fn finish(crd: &CustomResourceDefinition, rules: &[Rule]) -> serde_json::Result<
         });
         metadata.insert("annotations".into(), keep);
     }
-    // Argo CD shows an empty list, which the API server drops, as a lasting difference.
-    drop_empty(&mut crd);
-    Ok(crd)
 }
 
 /// Removes defaults, which live in code, and `nullable`, so that the API server drops a key with no
@@ -78,10 +92,14 @@ fn tidy(schema: &mut Value) {
 pub fn drop_empty(value: &mut Value) {
     match value {
         Value::Object(members) => {
-            members.retain(|_, v| !v.is_null() && v.as_array().is_none_or(|v| !v.is_empty()));
+            members.retain(|_, member| !is_empty(member));
             members.values_mut().for_each(drop_empty);
         }
         Value::Array(items) => items.iter_mut().for_each(drop_empty),
-        _ => {}
+        Value::Null | Value::Bool(_) | Value::Number(_) | Value::String(_) => {}
     }
+}
+
+fn is_empty(value: &Value) -> bool {
+    value.is_null() || value.as_array().is_some_and(Vec::is_empty)
 }

@@ -22,7 +22,8 @@ pub struct EnvVar {
         ),
         transform = rule(
             format!("!(self in {})", cel_list(&RESERVED_VARIABLES)),
-            "Lambda reserves this name and sets the variable itself: remove it or choose another name",
+            "Lambda reserves this name and sets the variable itself: remove it or choose another \
+             name",
         ),
     )]
     pub name: String,

@@ -1,4 +1,7 @@
 //! The `LambdaFunction` kind.
+//!
+//! Its spec declares the code, the configuration, and the *attachments*: aliases, URL, permissions,
+//! event sources and all else that AWS manages through calls of its own.
 
 use std::collections::BTreeMap;
 
@@ -36,7 +39,7 @@ use super::triggers::Triggers;
     shortname = "lfn",
     category = "lambda",
     status = "FunctionStatus",
-    doc = "An AWS Lambda function, and everything that hangs from it.",
+    doc = "An AWS Lambda function, with its aliases, URL, permissions and event sources.",
     printcolumn(
         name = "Ready",
         type_ = "string",
@@ -64,10 +67,12 @@ use super::triggers::Triggers;
 #[schemars(
     transform = rule(
         "has(self.code) || (has(self.ignoreChanges) && 'code' in self.ignoreChanges)",
-        "write code, with one of s3, image, inline, configMap or sourceRef; for an existing function whose code is deployed elsewhere, write ignoreChanges: [code]",
+        "write code, with one of s3, image, inline, configMap or sourceRef; for an existing \
+         function whose code is deployed elsewhere, write ignoreChanges: [code]",
     ),
     transform = rule(
-        "!has(self.code) || has(self.code.image) || (has(self.handler) && (has(self.runtime) || has(self.runtimeConfig)))",
+        "!has(self.code) || has(self.code.image) \
+         || (has(self.handler) && (has(self.runtime) || has(self.runtimeConfig)))",
         "a zip needs runtime and handler, such as runtime: python3.13 and handler: app.handler",
     ),
     transform = not_on_an_image("runtime", "the image brings its own"),
@@ -75,7 +80,8 @@ use super::triggers::Triggers;
     transform = not_on_an_image("runtimeManagementConfig", "the image brings its own runtime"),
     transform = rule(
         "!has(self.functionScalingConfig) || has(self.capacityProviderConfig)",
-        "functionScalingConfig is for Managed Instances: add capacityProviderConfig, or write reservedConcurrentExecutions",
+        "functionScalingConfig is for Managed Instances: add capacityProviderConfig, or write \
+         reservedConcurrentExecutions",
     ),
     transform = not_on_an_image("handler", "write imageConfig.command"),
     transform = not_on_an_image("codeSigningConfigArn", "Lambda verifies zips only"),
@@ -96,15 +102,22 @@ use super::triggers::Triggers;
         "timeout must be at most 1800 seconds, or 5400 with capacityProviderConfig",
     ),
     transform = rule(
-        "!has(self.ephemeralStorage) || self.ephemeralStorage.size <= 10240 || has(self.acceleratorConfig)",
+        "!has(self.ephemeralStorage) || self.ephemeralStorage.size <= 10240 \
+         || has(self.acceleratorConfig)",
         "ephemeralStorage.size must be at most 10240 MB, or 32768 with acceleratorConfig",
     ),
 )]
 pub struct FunctionSpec {
-    /// The function's name in AWS. Default: metadata.name. It cannot change once the function exists.
-    #[schemars(transform = text(64, "[A-Za-z0-9_-]+", "a name of letters, digits, '-' and '_' (not an ARN)"))]
+    /// The function's name in AWS. Default: metadata.name. It cannot change once the function
+    /// exists.
+    #[schemars(transform = text(
+        64,
+        "[A-Za-z0-9_-]+",
+        "a name of letters, digits, '-' and '_' (not an ARN)",
+    ))]
     pub function_name: Option<String>,
-    /// The function's region. Default: the account's, or the operator's. It cannot change once the function exists.
+    /// The function's region. Default: the account's, or the operator's. It cannot change once the
+    /// function exists.
     #[schemars(transform = region())]
     pub region: Option<String>,
     /// The AWSAccount whose credentials and grants apply. Default: the operator's own credentials.
@@ -128,10 +141,18 @@ pub struct FunctionSpec {
     #[schemars(transform = role_arn())]
     pub role: String,
     /// The runtime of a zip, such as python3.13 or provided.al2023.
-    #[schemars(transform = text(64, "[a-z][a-z0-9._-]*", "a runtime's identifier in lower case, such as python3.13 or nodejs22.x"))]
+    #[schemars(transform = text(
+        64,
+        "[a-z][a-z0-9._-]*",
+        "a runtime's identifier in lower case, such as python3.13 or nodejs22.x",
+    ))]
     pub runtime: Option<String>,
     /// The entry point in a zip, such as app.handler.
-    #[schemars(transform = text(128, "[^[:space:]]+", "an entry point with no spaces, such as app.handler"))]
+    #[schemars(transform = text(
+        128,
+        "[^[:space:]]+",
+        "an entry point with no spaces, such as app.handler",
+    ))]
     pub handler: Option<String>,
     /// A description of the function.
     #[schemars(length(max = 256))]
@@ -200,7 +221,11 @@ pub struct FunctionSpec {
             "self.all(key, !key.matches('^((?i)aws:|lambda-operator[.]dev/)'))",
             "keys that start with aws: or lambda-operator.dev/ are reserved: choose another",
         ),
-        transform = each(free_text(256, r"[\pL\pZ\pN_.:/=+@-]*", "made of letters, digits, spaces or _ . : / = + - @")),
+        transform = each(free_text(
+            256,
+            r"[\pL\pZ\pN_.:/=+@-]*",
+            "made of letters, digits, spaces or _ . : / = + - @",
+        )),
     )]
     pub tags: BTreeMap<String, String>,
     /// Concurrency set aside for the function, and its cap. 0 stops all invocations.
@@ -264,6 +289,7 @@ pub struct FunctionSpec {
 }
 
 impl FunctionSpec {
+    /// Whether versions are published, because the spec says so or has something that needs one.
     pub fn publishes(&self) -> bool {
         self.publish
             || self.function_scaling_config.is_some()
@@ -271,13 +297,14 @@ impl FunctionSpec {
     }
 
     pub fn architecture(&self) -> Architecture {
-        let listed = self.architectures.iter().flatten().next();
+        let listed = self.architectures.as_deref().and_then(|list| list.first());
         listed.copied().unwrap_or_default()
     }
 }
 
-/// The part of a spec that says where a thing lives and what deleting it means. It is read by
-/// itself, so that an object can be deleted even if the rest of its spec cannot be understood.
+/// The part of a function's or layer's spec that says where it is in AWS, and what deleting the
+/// object means. It is parsed by itself, so that an object can be deleted even if the rest of its
+/// spec cannot be understood.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Lifecycle {
@@ -291,10 +318,11 @@ pub struct Lifecycle {
     pub interval: Option<String>,
 }
 
-fn not_on_an_image(field: &str, cure: &str) -> Rule {
+/// Refuses `field` on a function whose code is an image. `advice` ends the message.
+fn not_on_an_image(field: &str, advice: &str) -> Rule {
     rule(
         format!("!has(self.code) || !has(self.code.image) || !has(self.{field})"),
-        format!("remove {field}, which an image does not take: {cure}"),
+        format!("remove {field}, which an image does not take: {advice}"),
     )
 }
 
@@ -334,6 +362,7 @@ pub const IGNORABLE: [&str; 32] = [
     "aliases",
 ];
 
+/// Requires a path that `ignoreChanges` can name: a top-level field, or a part of one.
 fn ignorable_path() -> Rule {
     let entry = r"\[[^]]+\]";
     let trigger =
@@ -345,6 +374,7 @@ fn ignorable_path() -> Rule {
             "{}|{trigger}|(env|tags){entry}|aliases{entry}([.]({of_alias}))?",
             IGNORABLE.join("|")
         ),
-        "a top-level field of spec, such as code or memorySize, or a part such as env[FLAG] or aliases[live].version",
+        "a top-level field of spec, such as code or memorySize, or a part such as env[FLAG] or \
+         aliases[live].version",
     )
 }

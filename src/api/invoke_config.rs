@@ -8,7 +8,9 @@ use super::rules::{free_text, rule};
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 #[schemars(transform = rule(
-    "has(self.maximumRetryAttempts) || has(self.maximumEventAgeInSeconds) || (has(self.destinationConfig) && (has(self.destinationConfig.onSuccess) || has(self.destinationConfig.onFailure)))",
+    "has(self.maximumRetryAttempts) || has(self.maximumEventAgeInSeconds) \
+     || (has(self.destinationConfig) && (has(self.destinationConfig.onSuccess) \
+     || has(self.destinationConfig.onFailure)))",
     "write at least one setting, or leave eventInvokeConfig out",
 ))]
 pub struct EventInvokeConfig {
@@ -34,6 +36,10 @@ pub struct Destinations {
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 pub struct Destination {
     /// An ARN; for a Kafka source also kafka:// and a topic.
-    #[schemars(transform = free_text(350, "(arn:|kafka://).+", "an ARN, or for a Kafka source kafka:// and a topic"))]
+    #[schemars(transform = free_text(
+        350,
+        "(arn:|kafka://).+",
+        "an ARN, or for a Kafka source kafka:// and a topic",
+    ))]
     pub destination: String,
 }

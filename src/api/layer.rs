@@ -47,7 +47,11 @@ use super::status::{CodeStatus, Health, Inventory};
 ))]
 pub struct LayerSpec {
     /// The layer's name in AWS. Default: metadata.name. It cannot change once a version exists.
-    #[schemars(transform = text(64, "[A-Za-z0-9_-]+", "a name of letters, digits, '-' and '_' (not an ARN)"))]
+    #[schemars(transform = text(
+        64,
+        "[A-Za-z0-9_-]+",
+        "a name of letters, digits, '-' and '_' (not an ARN)",
+    ))]
     pub layer_name: Option<String>,
     /// The layer's region. Default: the account's, or the operator's.
     #[schemars(transform = region())]
@@ -95,10 +99,18 @@ pub struct LayerSpec {
 ))]
 pub struct LayerPermission {
     /// An account id in quotes, or * for every account.
-    #[schemars(transform = text(12, "[0-9]{12}|[*]", "an account id of 12 digits in quotes, or '*'"))]
+    #[schemars(transform = text(
+        12,
+        "[0-9]{12}|[*]",
+        "an account id of 12 digits in quotes, or '*'",
+    ))]
     pub principal: String,
     /// The organization that the account must belong to.
-    #[schemars(transform = text(34, "o-[a-z0-9]{10,32}", "an organization id, such as o-a1b2c3d4e5"))]
+    #[schemars(transform = text(
+        34,
+        "o-[a-z0-9]{10,32}",
+        "an organization id, such as o-a1b2c3d4e5",
+    ))]
     pub organization_id: Option<String>,
 }
 
@@ -118,6 +130,7 @@ pub struct LayerStatus {
     pub code: CodeStatus,
     /// What still differs from AWS.
     pub pending_changes: Vec<String>,
-    /// The operator's notes of intent. They are never evidence of success.
+    /// What the operator manages or has set out to change. It records intent, and is never evidence
+    /// of success.
     pub inventory: Inventory,
 }

@@ -1,4 +1,7 @@
 //! `eventSources`: the settings of CreateEventSourceMapping.
+//!
+//! A *mapping* is an event source mapping: the resource in Lambda that polls a queue or a stream,
+//! and invokes the function with its records.
 
 use std::collections::BTreeMap;
 
@@ -13,11 +16,13 @@ use super::rules::{arn, choices, kms_key_arn, one_of, rule, text};
 #[schemars(
     transform = one_of(&["eventSourceArn", "selfManagedEventSource"]),
     transform = rule(
-        "has(self.startingPosition) || !has(self.eventSourceArn) || !self.eventSourceArn.matches('^arn:[a-z-]+:(kinesis|dynamodb):')",
+        "has(self.startingPosition) || !has(self.eventSourceArn) \
+         || !self.eventSourceArn.matches('^arn:[a-z-]+:(kinesis|dynamodb):')",
         "a stream needs startingPosition: LATEST or TRIM_HORIZON",
     ),
     transform = rule(
-        "has(self.startingPositionTimestamp) == (has(self.startingPosition) && self.startingPosition == 'AT_TIMESTAMP')",
+        "has(self.startingPositionTimestamp) \
+         == (has(self.startingPosition) && self.startingPosition == 'AT_TIMESTAMP')",
         "write startingPositionTimestamp with startingPosition: AT_TIMESTAMP, and only with it",
     ),
 )]
@@ -38,7 +43,11 @@ pub struct EventSource {
 pub struct MappingSettings {
     /// The queue, stream, cluster or broker. Fixed at creation.
     #[schemars(
-        transform = arn("(sqs|kinesis|dynamodb|kafka|mq|rds):.+", "a queue, stream, cluster or broker", "sqs:eu-west-1:111122223333:orders"),
+        transform = arn(
+            "(sqs|kinesis|dynamodb|kafka|mq|rds):.+",
+            "a queue, stream, cluster or broker",
+            "sqs:eu-west-1:111122223333:orders",
+        ),
         extend("maxLength" = 512),
     )]
     pub event_source_arn: Option<String>,
@@ -97,7 +106,8 @@ pub struct MappingSettings {
     pub bisect_batch_on_function_error: bool,
     /// Where discarded records of a stream or topic go.
     pub destination_config: FailureDestination,
-    /// Secrets, subnets and groups with which to reach the source. VIRTUAL_HOST is fixed at creation.
+    /// Secrets, subnets and groups with which to reach the source. VIRTUAL_HOST is fixed at
+    /// creation.
     #[schemars(length(max = 23))]
     pub source_access_configurations: Vec<Access>,
     /// Settings for MSK.

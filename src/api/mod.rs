@@ -1,6 +1,10 @@
-//! The custom resources. Doc comments on their fields are the text of `kubectl explain`.
+//! The custom resources: `LambdaFunction`, `LambdaLayer` and `AWSAccount`.
 //!
-//! The schema sets no defaults under `spec`: Argo CD would show them as a lasting difference.
+//! Doc comments on their types and fields go into the schema, and are the text of
+//! `kubectl explain`. What is meant only for a reader of the code belongs in a module's header.
+//!
+//! The schema sets no defaults under `spec`, because Argo CD would show them as a lasting
+//! difference.
 
 pub mod account;
 pub mod alias;
@@ -25,7 +29,7 @@ mod transitions;
 pub mod triggers;
 pub mod url;
 
-/// Holds an object until what it owns in AWS has been deleted or let go.
+/// Keeps a deleted object in the cluster until what it owns in AWS has been deleted or released.
 pub const FINALIZER: &str = "lambda-operator.dev/finalizer";
 
 /// A new value of this annotation starts a full check.

@@ -11,11 +11,18 @@ pub struct Permission {
     /// Default: one that is made from the other fields.
     #[schemars(
         transform = text(100, "[A-Za-z0-9_.-]+", "made of letters, digits, '-', '_' and '.'"),
-        transform = rule("!self.startsWith('lambda-operator-')", "ids that start with lambda-operator- are reserved: choose another, or leave it out"),
+        transform = rule(
+            "!self.startsWith('lambda-operator-')",
+            "ids that start with lambda-operator- are reserved: choose another, or leave it out",
+        ),
     )]
     pub statement_id: Option<String>,
     /// Default: lambda:InvokeFunction.
-    #[schemars(transform = text(64, "(lambda:)?[*]|lambda:[a-zA-Z]+", "an action of Lambda's, such as lambda:InvokeFunction"))]
+    #[schemars(transform = text(
+        64,
+        "(lambda:)?[*]|lambda:[a-zA-Z]+",
+        "an action of Lambda's, such as lambda:InvokeFunction",
+    ))]
     pub action: Option<String>,
     /// A service such as events.amazonaws.com, an account id in quotes, an IAM ARN, or *.
     #[schemars(length(min = 1, max = 2048))]
@@ -27,7 +34,11 @@ pub struct Permission {
     #[schemars(transform = free_text(80, "[0-9]{12}", "an account id of 12 digits, in quotes"))]
     pub source_account: Option<String>,
     /// The organization that the caller must belong to.
-    #[schemars(transform = free_text(80, "o-[a-z0-9]{10,32}", "an organization id, such as o-a1b2c3d4e5"))]
+    #[schemars(transform = free_text(
+        80,
+        "o-[a-z0-9]{10,32}",
+        "an organization id, such as o-a1b2c3d4e5",
+    ))]
     pub principal_org_id: Option<String>,
     /// The token that Alexa Smart Home must supply.
     #[schemars(length(min = 1, max = 256))]

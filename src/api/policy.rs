@@ -1,4 +1,4 @@
-//! What the operator may do to a thing in AWS.
+//! The policies that say whether the operator may adopt, change and delete a resource in AWS.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

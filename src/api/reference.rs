@@ -1,4 +1,5 @@
-//! Values that come from other objects, and values that go to one.
+//! `spec.references`, which reads values from other objects, and `spec.outputs`, which writes
+//! values to a ConfigMap for other objects to read.
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
@@ -10,7 +11,11 @@ use super::rules::{object_name, rule, text};
 #[serde(rename_all = "camelCase")]
 pub struct Reference {
     /// What follows `refs.` in `$(refs.NAME)`.
-    #[schemars(transform = text(63, "[A-Za-z_][A-Za-z0-9_-]*", "a name of letters, digits, '-' and '_', such as QUEUE"))]
+    #[schemars(transform = text(
+        63,
+        "[A-Za-z_][A-Za-z0-9_-]*",
+        "a name of letters, digits, '-' and '_', such as QUEUE",
+    ))]
     pub name: String,
     /// The field that holds the value.
     pub object_ref: FieldRef,
@@ -33,7 +38,11 @@ fn any_json(_: &mut SchemaGenerator) -> Schema {
 ))]
 pub struct FieldRef {
     /// The object's API version.
-    #[schemars(transform = text(320, "([a-z0-9.-]+/)?[a-z0-9]+", "an API version, such as v1 or sqs.services.k8s.aws/v1alpha1"))]
+    #[schemars(transform = text(
+        320,
+        "([a-z0-9.-]+/)?[a-z0-9]+",
+        "an API version, such as v1 or sqs.services.k8s.aws/v1alpha1",
+    ))]
     pub api_version: String,
     /// The object's kind, which must be namespaced.
     #[schemars(transform = text(63, "[A-Z][A-Za-z0-9]*", "a kind, such as Queue"))]

@@ -1,4 +1,8 @@
-//! `aliases[].rollout`, and the notes that carry a rollout across passes and restarts.
+//! `aliases[].rollout`, and the state that carries a rollout across reconciles and restarts.
+//!
+//! A *rollout* moves an alias to a new version in steps, each with a share of the traffic. Its
+//! state is a [`RolloutNote`] in the inventory. A *request* is a new value of the annotation that
+//! promotes, aborts or retries it.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use schemars::JsonSchema;
@@ -6,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::rules::{choices, duration};
 
-/// Each of these annotations is acted on once for each new value.
+// Each of these annotations is acted on once for each new value.
 pub const PROMOTE: &str = "lambda-operator.dev/promote";
 pub const ABORT: &str = "lambda-operator.dev/abort";
 pub const RETRY: &str = "lambda-operator.dev/retry";
@@ -48,7 +52,7 @@ pub struct RolloutStep {
     pub pause: Option<String>,
 }
 
-/// Stored data, like the rest of the status.
+/// The state of one rollout. It is stored data, like the rest of the status.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct RolloutNote {

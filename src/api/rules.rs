@@ -1,6 +1,7 @@
 //! Schema transforms that let the API server refuse bad input, for `#[schemars(transform = …)]`.
 //!
-//! Formats are CEL rules and not schema patterns, because only a rule can say what to write instead.
+//! Formats are checked by CEL rules and not by schema patterns, because only a rule has a message
+//! that can say what to write instead.
 
 use schemars::{Schema, transform::Transform};
 use serde_json::{Value, json};
@@ -42,7 +43,7 @@ pub fn rule(expression: impl Into<String>, message: impl Into<String>) -> Rule {
     Rule { expression: expression.into(), message: message.into(), max_length: None }
 }
 
-/// A string that matches the whole of `pattern`; `expected` completes "must be …".
+/// Requires a string that matches the whole of `pattern`. `expected` completes "must be …".
 pub fn text(max_length: u32, pattern: &str, expected: &str) -> Rule {
     Rule {
         max_length: Some(max_length),
@@ -50,13 +51,14 @@ pub fn text(max_length: u32, pattern: &str, expected: &str) -> Rule {
     }
 }
 
-/// Like [`text`], for a string in which `$(…)` is expanded. AWS judges what comes of that.
+/// Like [`text`], for a string in which `$(…)` is expanded. A string that has one is let through,
+/// and AWS validates what it expands to.
 pub fn free_text(max_length: u32, pattern: &str, expected: &str) -> Rule {
     let strict = text(max_length, pattern, expected);
     Rule { expression: format!("self.contains('$(') || {}", strict.expression), ..strict }
 }
 
-/// An ARN whose part after the partition matches `rest`.
+/// Requires an ARN whose part after the partition matches `rest`.
 pub fn arn(rest: &str, what: &str, example: &str) -> Rule {
     free_text(
         2048,
@@ -101,7 +103,7 @@ pub fn duration() -> Rule {
     )
 }
 
-/// Exactly one of the object's `fields` is present.
+/// Requires exactly one of the object's `fields` to be present.
 pub fn one_of(fields: &[&str]) -> Rule {
     let count: Vec<_> = fields.iter().map(|field| format!("(has(self.{field}) ? 1 : 0)")).collect();
     rule(
@@ -129,12 +131,14 @@ pub fn keyed_by(key: &'static str) -> impl Transform {
     }
 }
 
-/// One of a few strings.
+/// Requires one of `values`.
 pub fn choices(values: &'static [&'static str]) -> impl Transform {
-    move |schema: &mut Schema| drop(schema.insert("enum".into(), json!(values)))
+    move |schema: &mut Schema| {
+        schema.insert("enum".into(), json!(values));
+    }
 }
 
-/// A CEL list of string literals.
+/// Returns a CEL list of string literals.
 pub fn cel_list(items: &[&str]) -> String {
     format!("['{}']", items.join("', '"))
 }

@@ -8,7 +8,7 @@ use super::rules::{arn, each, free_text, kms_key_arn, object_name, one_of, rule,
 /// Declares an enum whose variants are spelled as AWS spells them.
 macro_rules! aws_enum {
     ($name:ident { $($(#[$meta:meta])* $variant:ident = $text:literal),+ $(,)? }) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, serde::Serialize, schemars::JsonSchema)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
         pub enum $name {
             $($(#[$meta])* #[serde(rename = $text)] $variant),+
         }
@@ -27,7 +27,12 @@ aws_enum!(TracingMode { Active = "Active", PassThrough = "PassThrough" });
 aws_enum!(SnapStartOn { PublishedVersions = "PublishedVersions", None = "None" });
 aws_enum!(LogFormat { Json = "JSON", Text = "Text" });
 aws_enum!(ApplicationLogLevel {
-    Trace = "TRACE", Debug = "DEBUG", Info = "INFO", Warn = "WARN", Error = "ERROR", Fatal = "FATAL",
+    Trace = "TRACE",
+    Debug = "DEBUG",
+    Info = "INFO",
+    Warn = "WARN",
+    Error = "ERROR",
+    Fatal = "FATAL",
 });
 aws_enum!(SystemLogLevel { Debug = "DEBUG", Info = "INFO", Warn = "WARN" });
 aws_enum!(DirectS3Read { Auto = "AUTO", Enabled = "ENABLED", Disabled = "DISABLED" });
@@ -43,7 +48,8 @@ pub struct EphemeralStorage {
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(transform = rule(
-    "(has(self.subnetIds) && size(self.subnetIds) > 0) == (has(self.securityGroupIds) && size(self.securityGroupIds) > 0)",
+    "(has(self.subnetIds) && size(self.subnetIds) > 0) \
+     == (has(self.securityGroupIds) && size(self.securityGroupIds) > 0)",
     "write both subnetIds and securityGroupIds, or leave vpcConfig out",
 ))]
 pub struct VpcConfig {
@@ -51,14 +57,22 @@ pub struct VpcConfig {
     #[serde(default)]
     #[schemars(
         length(max = 16),
-        transform = each(free_text(64, "subnet-[0-9a-z]+", "a subnet id, such as subnet-0123456789abcdef0")),
+        transform = each(free_text(
+            64,
+            "subnet-[0-9a-z]+",
+            "a subnet id, such as subnet-0123456789abcdef0",
+        )),
     )]
     pub subnet_ids: Vec<String>,
     /// The security groups. Their order does not matter.
     #[serde(default)]
     #[schemars(
         length(max = 5),
-        transform = each(free_text(64, "sg-[0-9a-zA-Z]+", "a security group id, such as sg-0123456789abcdef0")),
+        transform = each(free_text(
+            64,
+            "sg-[0-9a-zA-Z]+",
+            "a security group id, such as sg-0123456789abcdef0",
+        )),
     )]
     pub security_group_ids: Vec<String>,
     /// Allow outbound IPv6 on dual-stack subnets. Default: false.
@@ -114,7 +128,11 @@ pub struct FileSystemConfig {
     ))]
     pub arn: String,
     /// Where the function sees the file system.
-    #[schemars(transform = text(160, "/mnt/[a-zA-Z0-9_.-]+", "a folder right under /mnt, such as /mnt/data"))]
+    #[schemars(transform = text(
+        160,
+        "/mnt/[a-zA-Z0-9_.-]+",
+        "a folder right under /mnt, such as /mnt/data",
+    ))]
     pub local_mount_path: String,
     /// How an S3 Files access point is read.
     pub s3_files_config: Option<S3FilesConfig>,
@@ -151,7 +169,8 @@ pub struct SnapStart {
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(transform = rule(
-    "(has(self.logFormat) && self.logFormat == 'JSON') || !(has(self.applicationLogLevel) || has(self.systemLogLevel))",
+    "(has(self.logFormat) && self.logFormat == 'JSON') \
+     || !(has(self.applicationLogLevel) || has(self.systemLogLevel))",
     "log levels need JSON logs: add logFormat: JSON, or remove the levels",
 ))]
 pub struct LoggingConfig {

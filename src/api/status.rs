@@ -1,4 +1,11 @@
-//! `status`: what AWS has confirmed, and the operator's notes of intent.
+//! `status`: what AWS has confirmed, and the inventory.
+//!
+//! The *inventory* (`status.inventory`) is what the operator must remember across reconciles and
+//! restarts: where the function is, which update it has sent, and what it has claimed. It is
+//! written before the write to AWS that it announces, so it records intent and never success.
+//!
+//! A *claim* says that this object manages an attachment, such as an alias or a permission, and so
+//! may remove it once the spec no longer declares it.
 //!
 //! These types are stored data. A field may be added; none may change its meaning.
 
@@ -17,7 +24,7 @@ use super::rules::keyed_by;
 pub struct Health {
     /// The generation that this status describes; -1 before the first check.
     pub observed_generation: i64,
-    /// Ready and its parts; Reconciling or Stalled while there is work or a fault.
+    /// Ready and its parts; Reconciling or Stalled while there is work or a problem.
     #[schemars(length(max = 16), transform = keyed_by("type"))]
     pub conditions: Vec<Condition>,
     /// The last value of the annotation reconcile.fluxcd.io/requestedAt that was acted on.
@@ -26,10 +33,10 @@ pub struct Health {
 
 impl Health {
     pub fn condition(&self, type_: &str) -> Option<&Condition> {
-        self.conditions.iter().find(|c| c.type_ == type_)
+        self.conditions.iter().find(|condition| condition.type_ == type_)
     }
 
-    /// The `Ready` condition, if it speaks of this generation.
+    /// Returns the `Ready` condition, if it describes this generation.
     pub fn ready_at(&self, generation: i64) -> Option<&Condition> {
         self.condition("Ready").filter(|ready| ready.observed_generation == Some(generation))
     }
@@ -63,7 +70,8 @@ pub struct FunctionStatus {
     pub code: CodeStatus,
     /// The fields that still differ from AWS, spelled as in ignoreChanges.
     pub pending_changes: Vec<String>,
-    /// The operator's notes of intent. They are never evidence of success.
+    /// What the operator manages or has set out to change. It records intent, and is never evidence
+    /// of success.
     pub inventory: Inventory,
 }
 
@@ -116,7 +124,7 @@ pub struct Source {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Inventory {
-    /// Where it lives.
+    /// Where it is in AWS.
     pub location: Option<Location>,
     /// When its creation was asked for, until AWS shows it working.
     pub creating_since: Option<Time>,

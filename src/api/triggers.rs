@@ -1,4 +1,4 @@
-//! The ways in which a function or an alias is invoked.
+//! *Triggers* are the ways in which a function or an alias is invoked.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -9,7 +9,7 @@ use super::permission::Permission;
 use super::rules::keyed_by;
 use super::url::Url;
 
-/// The same four things hang from the unqualified function and from each alias.
+/// The unqualified function and each alias can have the same four attachments.
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Triggers {

@@ -30,7 +30,11 @@ pub struct Cors {
     /// Methods that requests may have, or *.
     #[schemars(
         length(max = 6),
-        transform = each(text(16, "[*]|[A-Za-z]{1,6}", "a method such as GET, or *; Lambda answers OPTIONS itself")),
+        transform = each(text(
+            16,
+            "[*]|[A-Za-z]{1,6}",
+            "a method such as GET, or *; Lambda answers OPTIONS itself",
+        )),
     )]
     pub allow_methods: Vec<String>,
     /// Origins that may call, or *.
