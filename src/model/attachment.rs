@@ -1,10 +1,19 @@
-//! What hangs from a function. Unlike code and configuration, each of these is managed only where
-//! it is declared, and removed only if it was claimed or bears the operator's mark.
+//! A function's attachments: its aliases, URL, permissions, event sources and so on.
 //!
-//! A [`Key`] is where AWS keeps a thing. A path is where the spec declares it, as `ignoreChanges`
-//! spells that. A claim ties the two, and outlives the declaration.
+//! Unlike code and configuration, an attachment is managed only where the spec declares it. It is
+//! removed only if it was claimed, or if it has the operator's *mark*: a sign in AWS, such as the
+//! prefix of a statement's id, that the operator made it.
+//!
+//! - A [`Key`] identifies an attachment in AWS.
+//! - A *path* is where the spec declares it, spelled as in `ignoreChanges`: `aliases[live].url`.
+//! - A [`Claim`] ties a path to a key. It is stored in the inventory and outlives the declaration,
+//!   so an attachment that is taken out of the spec can still be found and removed.
+//!
+//! The planner compares what is [`Declared`] in the spec with what is [`Found`] in AWS.
 
 use std::collections::BTreeMap;
+
+use strum::IntoEnumIterator;
 
 use super::mapping::Mapping;
 use super::problem::{Lookup, Problem};
@@ -15,6 +24,7 @@ use crate::api::scaling::Scaling;
 use crate::api::status::Claim;
 use crate::api::url::Url;
 
+/// Identifies one attachment of a function or layer in AWS.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Key {
     /// The alias, or for a layer the version. `None` is the unqualified function.
@@ -25,7 +35,7 @@ pub struct Key {
     pub name: String,
 }
 
-/// Within one pass, things are put in this order.
+/// The kinds of attachment. Within one reconcile, they are written in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumIter)]
 pub enum Kind {
     LogGroup,
@@ -45,6 +55,7 @@ pub enum Kind {
     LayerPermission,
 }
 
+/// The value of one attachment, in normal form.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Attachment {
     LogGroup(LogGroup),
@@ -58,7 +69,7 @@ pub enum Attachment {
     Scaling(Scaling),
     InvokeConfig(EventInvokeConfig),
     Url(Url),
-    /// With no `statement_id`: that is the key's name.
+    /// Its `statement_id` is `None`, because the id is the key's name.
     Permission(Permission),
     /// A statement that AddPermission could not have made.
     ForeignStatement,
@@ -74,7 +85,7 @@ pub struct LogGroup {
 /// Where an alias sends its traffic.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Routing {
-    /// In a spec, empty for an alias that follows.
+    /// The main version. In a spec, it is empty for an alias that follows new versions.
     pub version: String,
     /// A second version, and its share.
     pub weighted: Option<(String, f64)>,
@@ -100,19 +111,31 @@ impl Attachment {
             Self::RuntimeManagement(config) => config.update_runtime_on == "Auto",
             Self::Recursion(mode) => mode == "Terminate",
             Self::Scaling(limits) => *limits == Scaling::default(),
-            _ => false,
+            Self::LogGroup(_)
+            | Self::Alias(_)
+            | Self::CodeSigning(_)
+            | Self::Tag(_)
+            | Self::ReservedConcurrency(_)
+            | Self::ProvisionedConcurrency(_)
+            | Self::InvokeConfig(_)
+            | Self::Url(_)
+            | Self::Permission(_)
+            | Self::ForeignStatement
+            | Self::Mapping(_) => false,
         }
     }
 }
 
+/// The attachments that a spec declares.
 pub type Declared = BTreeMap<Key, Wanted>;
 
+/// An attachment as the spec declares it.
 #[derive(Clone, Debug)]
 pub struct Wanted {
     pub path: String,
-    /// An `Err` holds up this attachment alone.
+    /// An `Err` blocks this attachment, and no other.
     pub value: Result<Attachment, Problem>,
-    /// It is never claimed, and so never removed.
+    /// A retained attachment is never claimed, and so never removed.
     pub retained: bool,
 }
 
@@ -130,11 +153,11 @@ impl Wanted {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Existing {
     pub value: Attachment,
-    /// What AWS adds: an alias's RevisionId, a mapping's UUID, a URL's address.
+    /// What AWS assigned to it: an alias's RevisionId, a mapping's UUID, or a URL's address.
     pub handle: String,
-    /// A mapping's ARN.
+    /// A mapping's ARN. It is empty for other kinds.
     pub arn: String,
-    /// AWS is still at work on it, or has failed.
+    /// Why it is not ready although it exists: AWS is still at work on it, or has failed.
     pub trouble: Option<Problem>,
 }
 
@@ -144,14 +167,16 @@ impl From<Attachment> for Existing {
     }
 }
 
-/// What AWS has. A key that is in neither map is absent.
+/// The attachments that AWS has. A key that is in neither map is known to be absent.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Found {
     pub present: BTreeMap<Key, Existing>,
+    /// The keys that could not be read, and why.
     unknown: BTreeMap<Key, Problem>,
 }
 
 impl Found {
+    /// Looks up an attachment. It is an `Err` if it, or the list that it is in, could not be read.
     pub fn get(&self, key: &Key) -> Lookup<&Existing> {
         match self.unknown.get(key).or_else(|| self.unknown.get(&key.named(""))) {
             Some(problem) => Err(problem.clone()),
@@ -159,41 +184,50 @@ impl Found {
         }
     }
 
-    /// An `Err` for a key with no name stands for every name of its kind and qualifier.
+    /// Records the answer to one read. A value that is AWS's default counts as absent. An `Err` for
+    /// a key with no name stands for every name of its kind and qualifier.
     pub fn note(&mut self, key: Key, answer: Lookup<Existing>) {
         match answer {
             Ok(Some(existing)) if !existing.value.is_default() => {
-                drop(self.present.insert(key, existing));
+                self.present.insert(key, existing);
             }
-            Ok(_) => drop(self.present.remove(&key)),
-            Err(problem) => drop(self.unknown.insert(key, problem)),
+            Ok(_) => {
+                self.present.remove(&key);
+            }
+            Err(problem) => {
+                self.unknown.insert(key, problem);
+            }
         }
     }
 
-    /// Notes a list of things by their names, under a key with no name.
+    /// Records the answer to a read that lists attachments by name. `key` itself has no name.
     pub fn note_all(&mut self, key: &Key, answer: Result<Vec<(String, Existing)>, Problem>) {
         match answer {
             Ok(all) => {
-                self.present.extend(all.into_iter().map(|(name, one)| (key.named(&name), one)));
+                for (name, existing) in all {
+                    self.present.insert(key.named(&name), existing);
+                }
             }
             Err(problem) => self.note(key.clone(), Err(problem)),
         }
     }
 
+    /// Returns the keys that could not be read.
     pub fn unread(&self) -> impl Iterator<Item = &Key> {
         self.unknown.keys()
     }
 
     pub fn routing(&self, alias: &str) -> Option<&Routing> {
-        match &self.present.get(&Key::of(Some(alias), Kind::Alias))?.value {
-            Attachment::Alias(routing) => Some(routing),
-            _ => None,
-        }
+        let existing = self.present.get(&Key::of(Some(alias), Kind::Alias))?;
+        let Attachment::Alias(routing) = &existing.value else {
+            return None;
+        };
+        Some(routing)
     }
 }
 
 impl Kind {
-    /// The field of the spec that declares it.
+    /// Returns the field of the spec that declares this kind.
     pub fn field(self) -> &'static str {
         match self {
             Self::LogGroup => "managedLogGroup",
@@ -213,8 +247,8 @@ impl Kind {
     }
 }
 
-/// Between a mapping's source and the key of one of its tags. No tag's key has it.
-const TAG_OF: char = '#';
+/// Separates a mapping's source from a tag's key in a key's name. No tag's key contains it.
+const TAG_SEPARATOR: char = '#';
 
 impl Key {
     pub fn of(qualifier: Option<&str>, kind: Kind) -> Self {
@@ -229,68 +263,91 @@ impl Key {
         Self { name: name.into(), ..self.clone() }
     }
 
-    /// The one of `kind` with the same qualifier.
+    /// Returns the key of `kind` that has the same qualifier, and no name.
     pub fn sibling(&self, kind: Kind) -> Self {
         Self::of(self.qualifier.as_deref(), kind)
     }
 
-    /// Whether the name still holds the `$(…)` of a reference that has no value yet.
+    /// Whether the name still contains the `$(…)` of a reference that has no value yet.
     pub fn is_placeholder(&self) -> bool {
         self.name.contains("$(")
     }
 
+    /// Returns the key of one of this mapping's tags.
     pub fn mapping_tag(&self, tag: &str) -> Self {
-        self.sibling(Kind::MappingTag).named(&format!("{}{TAG_OF}{tag}", self.name))
+        self.sibling(Kind::MappingTag).named(&format!("{}{TAG_SEPARATOR}{tag}", self.name))
     }
 
-    /// The reverse of [`Self::mapping_tag`].
+    /// Returns the mapping and the tag's key, if this key is from [`Self::mapping_tag`].
     pub fn tagged_mapping(&self) -> Option<(Self, &str)> {
-        let (source, tag) =
-            self.name.rsplit_once(TAG_OF).filter(|_| self.kind == Kind::MappingTag)?;
+        if self.kind != Kind::MappingTag {
+            return None;
+        }
+        let (source, tag) = self.name.rsplit_once(TAG_SEPARATOR)?;
         Some((self.sibling(Kind::Mapping).named(source), tag))
     }
 
-    /// Its path, if the spec has it as `entry` of its field, or as the whole field if that is empty.
+    /// Returns this attachment's path, given which `entry` of its field declares it. An empty
+    /// `entry` means the whole field.
     pub fn path(&self, entry: &str) -> String {
         let field = match entry {
             "" => self.kind.field().to_owned(),
             _ => format!("{}[{entry}]", self.kind.field()),
         };
-        match (&self.qualifier, self.kind) {
-            (None, _) | (_, Kind::LayerPermission) => field,
-            (Some(alias), Kind::Alias) => format!("aliases[{alias}]"),
-            (Some(alias), _) => format!("aliases[{alias}].{field}"),
+        let Some(alias) = &self.qualifier else {
+            return field;
+        };
+        match self.kind {
+            // Its qualifier is a layer's version, which the spec does not name.
+            Kind::LayerPermission => field,
+            Kind::Alias => format!("aliases[{alias}]"),
+            Kind::LogGroup
+            | Kind::CodeSigning
+            | Kind::RuntimeManagement
+            | Kind::Recursion
+            | Kind::Tag
+            | Kind::ReservedConcurrency
+            | Kind::ProvisionedConcurrency
+            | Kind::Scaling
+            | Kind::InvokeConfig
+            | Kind::Url
+            | Kind::Permission
+            | Kind::Mapping
+            | Kind::MappingTag => format!("aliases[{alias}].{field}"),
         }
     }
 
+    /// Returns the claim on this attachment, which the spec declares at `path`. The claim has the
+    /// name as its `id` only where the path does not give it.
     pub fn claim(&self, path: &str) -> Claim {
-        let id = Some(self.name.clone()).filter(|name| self.path(name) != path && !name.is_empty());
-        Claim { path: path.into(), id }
+        let needs_id = !self.name.is_empty() && self.path(&self.name) != path;
+        Claim { path: path.into(), id: needs_id.then(|| self.name.clone()) }
     }
 
-    /// `None` for a claim that only a later release understands.
+    /// Returns the key of a claim, or `None` for a claim that only a later release understands.
     pub fn from_claim(claim: &Claim) -> Option<Self> {
-        let (qualifier, rest) =
-            match claim.path.strip_prefix("aliases[").and_then(|s| s.split_once(']')) {
-                Some((alias, "")) => return Some(Self::of(Some(alias), Kind::Alias)),
-                Some((alias, rest)) => (Some(alias), rest.strip_prefix('.')?),
-                None => (None, claim.path.as_str()),
-            };
+        let in_alias = claim.path.strip_prefix("aliases[").and_then(|rest| rest.split_once(']'));
+        let (qualifier, rest) = match in_alias {
+            Some((alias, "")) => return Some(Self::of(Some(alias), Kind::Alias)),
+            Some((alias, rest)) => (Some(alias), rest.strip_prefix('.')?),
+            None => (None, claim.path.as_str()),
+        };
         // The statements of a public URL are declared by the URL.
         let rest = rest.strip_prefix("url.").unwrap_or(rest);
-        let (field, entry) = rest
-            .split_once('[')
-            .map_or((rest, ""), |(field, entry)| (field, entry.trim_end_matches(']')));
-        let kind =
-            match <Kind as strum::IntoEnumIterator>::iter().find(|kind| kind.field() == field)? {
-                Kind::Mapping if entry.contains("].tags[") => Kind::MappingTag,
-                kind => kind,
-            };
-        Some(Self::of(qualifier, kind).named(claim.id.as_deref().unwrap_or(entry)))
+        let (field, entry) = match rest.split_once('[') {
+            Some((field, entry)) => (field, entry.trim_end_matches(']')),
+            None => (rest, ""),
+        };
+        let mut kind = Kind::iter().find(|kind| kind.field() == field)?;
+        if kind == Kind::Mapping && entry.contains("].tags[") {
+            kind = Kind::MappingTag;
+        }
+        let name = claim.id.as_deref().unwrap_or(entry);
+        Some(Self::of(qualifier, kind).named(name))
     }
 }
 
-/// The `name` in `list[name]`.
+/// Returns the `name` of a path that is `list[name]`.
 pub fn entry<'a>(path: &'a str, list: &str) -> Option<&'a str> {
     path.strip_prefix(list)?.strip_prefix('[')?.strip_suffix(']')
 }

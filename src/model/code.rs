@@ -1,4 +1,8 @@
-//! A function's code: what is wanted, and what AWS shows.
+//! A function's code: what the spec asks for, and what AWS shows.
+//!
+//! An [`Artifact`] is the zip or image that the spec names, known by its digest. A [`Package`] is
+//! the form in which a request hands it to Lambda, and [`Packaging`] is the settings that go with
+//! it.
 
 use std::fmt;
 
@@ -23,12 +27,13 @@ pub struct Packaging {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Package {
     Zip(ZipBytes),
-    /// With the version that was hashed, if the bucket has versions.
+    /// It names the object version that was hashed, if the bucket has versions.
     S3(S3Object),
-    /// Always by digest.
+    /// The image's URI, always by digest.
     Image(String),
 }
 
+/// The bytes of a zip. `Debug` prints only their number.
 #[derive(Clone, PartialEq, Eq)]
 pub struct ZipBytes(pub Bytes);
 
@@ -55,6 +60,7 @@ pub struct Deployment {
     pub packaging: Packaging,
 }
 
+/// The code of a function or version, as AWS shows it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct LiveCode {
     pub is_image: bool,
@@ -78,7 +84,7 @@ impl LiveCode {
         }
     }
 
-    /// The digest as Lambda spells it for this kind of package.
+    /// Returns the digest as Lambda spells it for this kind of package.
     pub fn spell(&self, digest: Digest) -> String {
         if self.is_image { digest.hex() } else { digest.base64() }
     }
@@ -88,6 +94,7 @@ pub fn s3_uri(object: &S3Object) -> String {
     format!("s3://{}/{}", object.bucket, object.key)
 }
 
+/// Whether `source` names this very version of the object.
 pub fn is_source(object: &S3Object, source: &Source) -> bool {
     s3_uri(object) == source.uri && object.version == source.version
 }

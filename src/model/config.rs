@@ -1,5 +1,7 @@
-//! A function's configuration in normal form: defaults filled in, empty equal to absent, id lists
-//! as sets. The spec and AWS's answer are each brought into it, and then compared with `==`.
+//! A function's configuration in normal form.
+//!
+//! In normal form, defaults are filled in, an empty value equals an absent one, and lists of ids
+//! are sets. The spec and AWS's answer are each brought into it, and then compared with `==`.
 
 use std::collections::BTreeSet;
 
@@ -9,6 +11,7 @@ use crate::api::settings::{DurableConfig, ImageConfig, ManagedInstances, Runtime
 /// Declares [`Config`] and [`Field`] together, so that no setting is in one and not the other.
 macro_rules! settings {
     ($($variant:ident $path:literal $name:ident: $type:ty,)+) => {
+        /// A function's settings, apart from its code and its attachments.
         #[derive(Clone, Debug, PartialEq)]
         pub struct Config {
             $(pub $name: $type,)+
@@ -23,7 +26,7 @@ macro_rules! settings {
         impl Field {
             pub const ALL: &[Self] = &[$(Self::$variant,)+];
 
-            /// The name in the spec.
+            /// Returns the setting's name in the spec.
             pub fn path(self) -> &'static str {
                 match self {
                     $(Self::$variant => $path,)+
@@ -44,11 +47,12 @@ macro_rules! settings {
                 }
             }
 
-            /// At least the bytes that `field` adds to a request.
+            /// Returns an upper estimate of the bytes that `field` adds to a request.
             pub fn request_bytes(&self, field: Field) -> usize {
                 let value = match field {
                     $(Field::$variant => format!("{:?}", self.$name).len(),)+
                 };
+                // `Debug` leaves out the values of the variables.
                 let hidden = if field == Field::Env { self.env.bytes() } else { 0 };
                 value + hidden + 32
             }
@@ -82,7 +86,7 @@ settings! {
 }
 
 impl Config {
-    /// What AWS gives a function of this name when nothing is asked for.
+    /// Returns what AWS gives a function of this name when nothing is asked for.
     pub fn defaults(function_name: &str) -> Self {
         Self {
             role: String::new(),
@@ -133,11 +137,12 @@ impl Vpc {
     }
 }
 
+/// A file system that the function mounts.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mount {
     pub arn: String,
     pub path: String,
-    /// Present for S3 Files, and only there: EFS refuses it.
+    /// Present for S3 Files only, because EFS refuses it.
     pub direct_s3_read: Option<String>,
 }
 
@@ -155,7 +160,7 @@ impl Mount {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Logging {
     pub format: String,
-    /// The levels are present for JSON, and only there: text refuses them.
+    /// Both levels are present for the JSON format only, because the text format refuses them.
     pub application_level: Option<String>,
     pub system_level: Option<String>,
     pub group: String,
@@ -181,7 +186,7 @@ impl Logging {
     }
 }
 
-/// Fills in the retention that AWS would.
+/// Fills in the retention period that AWS would.
 pub fn durable(config: DurableConfig) -> DurableConfig {
     DurableConfig {
         retention_period_in_days: config.retention_period_in_days.or(Some(14)),
@@ -189,7 +194,7 @@ pub fn durable(config: DurableConfig) -> DurableConfig {
     }
 }
 
-/// The empty string is how AWS spells a value that was cleared.
+/// Returns `text` unless it is empty, which is how AWS spells a value that was cleared.
 pub fn present(text: Option<&str>) -> Option<String> {
     text.filter(|text| !text.is_empty()).map(str::to_owned)
 }

@@ -19,17 +19,17 @@ impl Digest {
         Self(Sha256::digest(bytes).into())
     }
 
-    /// Lambda's spelling for a zip.
+    /// Returns Lambda's spelling for a zip.
     pub fn base64(&self) -> String {
         STANDARD.encode(self.0)
     }
 
-    /// Lambda's spelling for an image.
+    /// Returns Lambda's spelling for an image.
     pub fn hex(&self) -> String {
         hex::encode(self.0)
     }
 
-    /// The first `digits` hex digits.
+    /// Returns the first `digits` hex digits.
     pub fn short(&self, digits: usize) -> String {
         self.hex().chars().take(digits).collect()
     }
@@ -51,16 +51,18 @@ impl FromStr for Digest {
     /// Takes hex in either case, `sha256:` hex, base64, and base64 of the hex text.
     fn from_str(text: &str) -> Result<Self, NotADigest> {
         let bare = text.strip_prefix("sha256:").unwrap_or(text);
-        Self::from_hex(bare.as_bytes())
-            .or_else(|| {
-                let bytes = STANDARD.decode(text).ok()?;
-                Self::from_hex(&bytes).or_else(|| bytes.try_into().ok().map(Self))
-            })
-            .ok_or(NotADigest)
+        if let Some(digest) = Self::from_hex(bare.as_bytes()) {
+            return Ok(digest);
+        }
+        let decoded = STANDARD.decode(text).map_err(|_| NotADigest)?;
+        if let Some(digest) = Self::from_hex(&decoded) {
+            return Ok(digest);
+        }
+        decoded.try_into().map(Self).map_err(|_| NotADigest)
     }
 }
 
-/// Both spellings, so that a reader can match it with `sha256sum` and with AWS.
+/// Prints both spellings, so that a reader can match it with `sha256sum` and with AWS.
 impl fmt::Display for Digest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} ({})", self.hex(), self.base64())

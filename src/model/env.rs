@@ -1,4 +1,4 @@
-//! A function's variables. Any value may be a secret, so none can be printed.
+//! A function's environment variables. Any value may be a secret, so none can be printed.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -8,6 +8,10 @@ use std::fmt;
 pub const MAX_BYTES: usize = 4096;
 
 const REDACTED: &str = "[redacted]";
+
+/// A shorter value, such as "1" or "on", is redacted only where it stands alone: a word that
+/// contains it is not quoting it.
+const MIN_BYTES_INSIDE_A_WORD: usize = 6;
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Env(BTreeMap<String, String>);
@@ -25,7 +29,8 @@ impl Env {
         self.0.keys().map(String::as_str)
     }
 
-    /// The values in the clear, for the request to AWS and for `import --env`, and for nothing else.
+    /// Returns the values in the clear. This is for the request to AWS and for `import --env`, and
+    /// for nothing else.
     pub fn expose(&self) -> impl Iterator<Item = (String, String)> {
         self.0.clone().into_iter()
     }
@@ -38,6 +43,7 @@ impl Env {
         };
     }
 
+    /// Returns the names whose values differ, or that only one side has.
     pub fn differing<'a>(&'a self, other: &'a Self) -> BTreeSet<&'a str> {
         self.names()
             .chain(other.names())
@@ -45,7 +51,7 @@ impl Env {
             .collect()
     }
 
-    /// The size that Lambda holds against [`MAX_BYTES`].
+    /// Returns the size that Lambda compares with [`MAX_BYTES`].
     pub fn bytes(&self) -> usize {
         serde_json::to_vec(&self.0).map_or(usize::MAX, |json| json.len())
     }
@@ -56,27 +62,16 @@ impl Env {
             Some((before, _)) => before.trim_end(),
             None => text,
         };
-        let mut forms: Vec<String> = self
-            .0
-            .values()
-            .flat_map(|value| [value.clone(), json_escaped(value)])
-            .filter(|form| !form.trim().is_empty())
-            .collect();
-        forms.sort_by_key(|form| Reverse(form.len()));
+        let spellings = self.spellings();
 
         let mut clean = String::new();
         let mut rest = text;
         let mut in_word = false;
         while let Some(next) = rest.chars().next() {
-            let after_value = forms.iter().find_map(|form| {
-                let after = rest.strip_prefix(form.as_str())?;
-                // A value such as "1" or "on" is not quoted by every word that contains it.
-                let embedded = in_word || after.starts_with(char::is_alphanumeric);
-                (form.len() >= 6 || !embedded).then_some(after)
-            });
-            if let Some(after) = after_value {
+            if let Some(after) = strip_value(rest, &spellings, in_word) {
                 clean.push_str(REDACTED);
-                (rest, in_word) = (after, false);
+                rest = after;
+                in_word = false;
             } else {
                 clean.push(next);
                 rest = rest.strip_prefix(next).unwrap_or_default();
@@ -85,6 +80,29 @@ impl Env {
         }
         clean
     }
+
+    /// Returns each value as it is and as JSON escapes it. The longest come first, so that a value
+    /// which starts with another one is redacted whole.
+    fn spellings(&self) -> Vec<String> {
+        let mut spellings: Vec<String> = self
+            .0
+            .values()
+            .flat_map(|value| [value.clone(), json_escaped(value)])
+            .filter(|spelling| !spelling.trim().is_empty())
+            .collect();
+        spellings.sort_by_key(|spelling| Reverse(spelling.len()));
+        spellings
+    }
+}
+
+/// Returns the rest of `text`, if it starts with a value to redact. `in_word` says that a letter or
+/// a digit comes just before `text`.
+fn strip_value<'a>(text: &'a str, spellings: &[String], in_word: bool) -> Option<&'a str> {
+    spellings.iter().find_map(|spelling| {
+        let after = text.strip_prefix(spelling.as_str())?;
+        let stands_alone = !in_word && !after.starts_with(char::is_alphanumeric);
+        (stands_alone || spelling.len() >= MIN_BYTES_INSIDE_A_WORD).then_some(after)
+    })
 }
 
 fn json_escaped(value: &str) -> String {

@@ -1,6 +1,6 @@
-//! What an Event says.
+//! The reasons and messages of Kubernetes Events.
 
-/// The `reason` of an Event that is not about a problem; those have the problem's own reason. The
+/// The `reason` of an Event. An Event about a problem has the problem's own reason instead. The
 /// names are public: add to them, never rename one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
 #[cfg_attr(test, derive(strum::EnumIter))]

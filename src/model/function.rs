@@ -1,4 +1,8 @@
-//! The two pictures that the planner compares: what the object asks for, and what AWS has.
+//! The two states of a function that the planner compares.
+//!
+//! [`Desired`] is what the object asks for. [`Observed`] is all that was read from AWS, and
+//! [`Live`] is the part of it that describes the function itself, apart from most of its
+//! attachments.
 
 use std::collections::BTreeMap;
 
@@ -15,7 +19,8 @@ use crate::api::policy::{AdoptionPolicy, ManagementPolicy};
 use crate::api::rollout::Rollout;
 use crate::api::status::Location;
 
-/// The spec with every input read.
+/// What the spec asks for, once every input that it names (a Secret, a reference, an artifact) has
+/// been read.
 #[derive(Clone, Debug)]
 pub struct Desired {
     pub location: Location,
@@ -23,43 +28,50 @@ pub struct Desired {
     pub config: Config,
     /// Fields of `config` whose inputs are missing or bad. Their values mean nothing.
     pub unresolved: BTreeMap<Field, Problem>,
-    /// Absent when the code is someone else's.
+    /// The code. It is `Ok(None)` when someone else deploys it.
     pub artifact: Lookup<Artifact>,
     pub is_image: bool,
     pub packaging: Packaging,
     pub attachments: Declared,
     pub publish: bool,
     pub history_limit: Option<i32>,
-    /// By alias.
+    /// The rollout of each alias that has one, by the alias's name.
     pub rollouts: BTreeMap<String, Rollout>,
 }
 
 impl Desired {
-    /// The digest of the code that `live` shows, which AWS may not give for a referenced object.
+    /// Returns the digest of the code that `live` shows. AWS may give none for a referenced S3
+    /// object, and then it is the artifact's, if that is the same object.
     pub fn digest_of(&self, live: &Live) -> Option<Digest> {
         live.code.digest.or(self.shown_artifact(live).map(|artifact| artifact.digest))
     }
 
-    /// The artifact, if that is what `live` shows.
+    /// Returns the artifact, if that is the code that `live` shows.
     pub fn shown_artifact(&self, live: &Live) -> Option<&Artifact> {
-        self.artifact.as_ref().ok()?.as_ref().filter(|artifact| live.code.shows(artifact))
+        let Ok(Some(artifact)) = &self.artifact else {
+            return None;
+        };
+        live.code.shows(artifact).then_some(artifact)
     }
 
+    /// Returns the name of the log group that the spec asks the operator to manage.
     pub fn managed_log_group(&self) -> Option<&str> {
         self.attachments.keys().find(|key| key.kind == Kind::LogGroup).map(|key| key.name.as_str())
     }
 }
 
-/// All that was read of AWS for one function.
+/// All that was read from AWS for one function.
 #[derive(Clone, Debug)]
 pub struct Observed {
+    /// Absent if the function does not exist.
     pub function: Option<Live>,
     pub attachments: Found,
     pub versions: Result<Versions, Problem>,
-    /// Read only while a rollout needs them.
+    /// The alarms are read only while a rollout needs them.
     pub alarms: Alarms,
 }
 
+/// Who the object is, and what it lets the operator do to the function.
 #[derive(Clone, Debug, Default)]
 pub struct Policy {
     /// This object's value of the owner tag.
@@ -86,11 +98,12 @@ pub struct Live {
     pub attachments: Found,
 }
 
-/// `State` and `LastUpdateStatus`, read together.
+/// What AWS is doing with the function: its `State` and `LastUpdateStatus`, read together.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Activity {
+    /// Nothing is under way, and nothing has failed.
     Settled,
-    /// Being created or woken, or in a state that this release does not know.
+    /// It is being created or reactivated, or is in a state that this release does not know.
     Pending,
     Updating,
     Deleting,
@@ -100,6 +113,7 @@ pub enum Activity {
     Down(Failure),
 }
 
+/// AWS's reason code and text for a failure.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Failure {
     pub code: String,
@@ -108,13 +122,16 @@ pub struct Failure {
 
 impl Activity {
     pub fn is_busy(&self) -> bool {
-        matches!(self, Self::Pending | Self::Updating | Self::Deleting)
+        match self {
+            Self::Pending | Self::Updating | Self::Deleting => true,
+            Self::Settled | Self::UpdateFailed(_) | Self::Down(_) => false,
+        }
     }
 
     pub fn failure(&self) -> Option<&Failure> {
         match self {
             Self::UpdateFailed(failure) | Self::Down(failure) => Some(failure),
-            _ => None,
+            Self::Settled | Self::Pending | Self::Updating | Self::Deleting => None,
         }
     }
 }

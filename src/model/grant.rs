@@ -1,4 +1,7 @@
 //! Whether the grants of an `AWSAccount` allow an object.
+//!
+//! A *grant* lists patterns for namespaces, names, roles and log groups. One grant must allow all
+//! that the object asks for: two grants are never combined.
 
 use crate::api::account::Grant;
 
@@ -21,7 +24,8 @@ pub enum Name {
     Layer(String),
 }
 
-/// The first thing that no grant allows together with what comes before it.
+/// The part of a request that is refused. The parts are checked in this order, and this is the
+/// first that no grant allows together with those before it.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Denial {
     Namespace,
@@ -31,6 +35,7 @@ pub enum Denial {
     LogGroup,
 }
 
+/// Checks that one of `grants` allows the whole request.
 pub fn check(grants: &[Grant], request: &Request) -> Result<(), Denial> {
     let mut fitting: Vec<&Grant> = grants.iter().collect();
     let mut narrow = |denial, fits: &dyn Fn(&Grant) -> bool| {
@@ -54,7 +59,8 @@ pub fn any_matches(patterns: &[String], text: &str) -> bool {
     patterns.iter().any(|pattern| matches(pattern, text))
 }
 
-/// `*` is the only special character: `?` and `[` can occur in a role's path.
+/// Whether the whole of `text` matches. `*` is the only special character, because `?` and `[` can
+/// occur in a role's path.
 fn matches(pattern: &str, text: &str) -> bool {
     let mut parts = pattern.split('*');
     let Some(rest) = parts.next().and_then(|first| text.strip_prefix(first)) else {
@@ -97,9 +103,13 @@ mod tests {
         #![proptest_config(crate::seeded(1000))]
 
         #[test]
-        fn a_pattern_means_what_its_regular_expression_does(pattern in "[ab.*]{0,6}", text in "[ab.]{0,6}") {
+        fn a_pattern_means_what_its_regular_expression_does(
+            pattern in "[ab.*]{0,6}",
+            text in "[ab.]{0,6}",
+        ) {
             let expression = format!("^{}$", regex::escape(&pattern).replace(r"\*", ".*"));
-            prop_assert_eq!(matches(&pattern, &text), regex::Regex::new(&expression).unwrap().is_match(&text));
+            let expected = regex::Regex::new(&expression).unwrap().is_match(&text);
+            prop_assert_eq!(matches(&pattern, &text), expected);
         }
     }
 }

@@ -1,10 +1,12 @@
-//! `ignoreChanges`: the paths that are someone else's once the function exists.
+//! `ignoreChanges`: the paths that are left to someone else once the function exists.
+//!
+//! A *path* names a part of the spec, such as `memorySize`, `env[FLAG]` or `aliases[live].version`.
 
 #[derive(Clone, Debug, Default)]
 pub struct Ignored(pub Vec<String>);
 
 impl Ignored {
-    /// Whether `path`, or something that holds it, is listed.
+    /// Whether `path`, or a path that contains it, is listed.
     pub fn covers(&self, path: &str) -> bool {
         self.0.iter().any(|listed| {
             path.strip_prefix(listed.as_str())

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use super::digest::Digest;
 use crate::api::code::Architecture;
 
+/// The parts of `<account>.dkr.ecr.<region>.<domain>/<repository>:<tag>@<digest>`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ImageUri {
     pub host: String,
@@ -14,7 +15,7 @@ pub struct ImageUri {
     pub region: String,
     pub repository: String,
     pub tag: String,
-    /// Wins over the tag.
+    /// If there is a digest, the tag is ignored.
     pub digest: Option<Digest>,
 }
 
@@ -59,6 +60,7 @@ impl fmt::Display for ImageUri {
     }
 }
 
+/// A manifest from ECR. It describes one image, or is an *index* of images for several platforms.
 #[derive(Clone)]
 pub struct Manifest {
     pub digest: Digest,
@@ -85,8 +87,8 @@ struct Platform {
 }
 
 impl Manifest {
-    /// The image that Lambda can run: this one, or its entry for `architecture` if this is an
-    /// index, which Lambda refuses. The error names the platform that the index lacks.
+    /// Returns the digest of the image that Lambda can run. Lambda refuses an index, so for one
+    /// this is its entry for `architecture`. The error names the platform that the index lacks.
     pub fn runnable(&self, architecture: Architecture) -> Result<Digest, String> {
         let Ok(index) = serde_json::from_str::<Index>(&self.json) else {
             return Ok(self.digest);
@@ -95,7 +97,9 @@ impl Manifest {
             Architecture::X86_64 => "amd64",
             Architecture::Arm64 => "arm64",
         };
-        (index.manifests.iter())
+        index
+            .manifests
+            .iter()
             .find(|entry| entry.platform.os == "linux" && entry.platform.architecture == wanted)
             .and_then(|entry| entry.digest.parse().ok())
             .ok_or_else(|| format!("linux/{wanted}"))
@@ -122,7 +126,8 @@ mod tests {
 
     #[test]
     fn a_digest_wins_over_a_tag() {
-        let (host, hex) = ("111122223333.dkr.ecr.eu-west-1.amazonaws.com", Digest::of("").hex());
+        let host = "111122223333.dkr.ecr.eu-west-1.amazonaws.com";
+        let hex = Digest::of("").hex();
         let uri = ImageUri::parse(&format!("{host}/orders:v1@sha256:{hex}")).unwrap();
         assert_eq!(uri.to_string(), format!("{host}/orders@sha256:{hex}"));
     }

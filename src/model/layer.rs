@@ -1,7 +1,7 @@
-//! A layer: what is wanted, and the versions that AWS has.
+//! A layer: what the spec asks for, and the versions that AWS has.
 //!
 //! Layer versions take no tags, and AWS publishes equal content again as often as it is asked to.
-//! So a version's description says whose it is and what it holds.
+//! So a version's description ends in a *mark*, with one hash of its owner and one of its content.
 
 use super::code::{Artifact, Package};
 use super::digest::Digest;
@@ -20,7 +20,7 @@ pub struct DesiredLayer {
     pub history_limit: Option<i32>,
 }
 
-/// With the lists in order.
+/// The settings of a layer version in normal form, with the lists in order.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LayerSettings {
     pub owner: String,
@@ -54,8 +54,8 @@ const OWNER_DIGITS: usize = 12;
 const CONTENT_DIGITS: usize = 24;
 
 impl LayerSettings {
-    /// The description of a version with this content. If its format changed, an upgrade would
-    /// publish every layer again.
+    /// Returns the description of a version with this content. The format must not change, or an
+    /// upgrade would publish every layer again.
     pub fn describe(&self, digest: Digest, source: &Source) -> String {
         let referenced = match self.storage {
             StorageMode::Copy => String::new(),
@@ -67,31 +67,36 @@ impl LayerSettings {
         let license = self.license.clone().unwrap_or_default();
         let content =
             [digest.hex(), self.runtimes.join(","), architectures.join(","), referenced, license];
-        let content = Digest::of(content.join("\n")).short(CONTENT_DIGITS);
-        marked(
-            &self.description,
-            &format!("{} {content}", Digest::of(&self.owner).short(OWNER_DIGITS)),
-        )
+        let content_hash = Digest::of(content.join("\n")).short(CONTENT_DIGITS);
+        marked(&self.description, &format!("{} {content_hash}", owner_hash(&self.owner)))
     }
 }
 
+fn owner_hash(owner: &str) -> String {
+    Digest::of(owner).short(OWNER_DIGITS)
+}
+
+/// Whether the mark in a version's description names `owner`.
 pub fn is_owned_by(owner: &str, description: &str) -> bool {
-    note_in(description)
-        .is_some_and(|note| note.starts_with(&Digest::of(owner).short(OWNER_DIGITS)))
+    note_in(description).is_some_and(|note| note.starts_with(&owner_hash(owner)))
 }
 
 impl DesiredLayer {
-    /// The versions that say that they hold the desired content, newest first.
+    /// Returns the versions whose description says that they hold the desired content, newest
+    /// first.
     pub fn candidates<'a>(&self, versions: &'a [LayerVersion]) -> Vec<&'a LayerVersion> {
-        let description =
-            self.artifact.as_ref().ok().map(|a| self.settings.describe(a.digest, &a.source));
+        let Ok(artifact) = &self.artifact else {
+            return Vec::new();
+        };
+        let description = self.settings.describe(artifact.digest, &artifact.source);
         let mut candidates: Vec<_> =
-            versions.iter().filter(|v| Some(&v.description) == description.as_ref()).collect();
+            versions.iter().filter(|version| version.description == description).collect();
         candidates.sort_by_key(|version| std::cmp::Reverse(version.number));
         candidates
     }
 
-    /// An object can be overwritten between its hashing and its publication.
+    /// Whether AWS shows another digest for a candidate than the desired one. That happens when an
+    /// S3 object is overwritten between its hashing and its publication.
     pub fn is_mislabelled(&self, version: &LayerVersion) -> bool {
         let wanted = self.artifact.as_ref().ok().map(|artifact| artifact.digest);
         version.digest.is_some_and(|digest| Some(digest) != wanted)

@@ -1,70 +1,44 @@
-//! An event source mapping in normal form: AWS's defaults filled in, and lists in order.
+//! An event source mapping in normal form: AWS's defaults are filled in, and lists are in order.
+//!
+//! Its *source* is the queue, stream, topic or collection that it reads.
 
 use crate::api::mapping::{Access, KafkaConfig, MappingSettings};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mapping {
-    /// The alias that it feeds.
+    /// The alias that it invokes. `None` is the unqualified function.
     pub qualifier: Option<String>,
     pub settings: MappingSettings,
 }
 
 impl Mapping {
-    pub fn new(qualifier: Option<&str>, mut s: MappingSettings) -> Self {
-        let service = s.event_source_arn.as_deref().and_then(|arn| arn.split(':').nth(2));
-        let is_sqs = service == Some("sqs");
-        // The others wait 500 ms by default, which cannot be written in seconds.
-        if matches!(service, Some("sqs" | "kinesis" | "dynamodb")) {
-            s.maximum_batching_window_in_seconds.get_or_insert(0);
-        }
-        let mode = &mut s.self_managed_kafka_event_source_config.consumption_mode;
-        mode.take_if(|mode| mode == "Stream");
-        s.maximum_retry_attempts.get_or_insert(if mode.is_some() { 0 } else { -1 });
-        s.enabled.get_or_insert(true);
-        s.batch_size.get_or_insert(if is_sqs { 10 } else { 100 });
-        s.parallelization_factor.get_or_insert(1);
-        s.tumbling_window_in_seconds.get_or_insert(0);
-        s.maximum_record_age_in_seconds.get_or_insert(-1);
-        if let Some(pollers) = &mut s.provisioned_poller_config {
-            pollers.minimum_pollers.get_or_insert(if is_sqs { 2 } else { 1 });
-            pollers.maximum_pollers.get_or_insert(200);
-        }
-        if let Some(database) = &mut s.document_db_event_source_config {
-            database.full_document.get_or_insert_with(|| "Default".into());
-        }
-        if let Some(cluster) = &mut s.self_managed_event_source {
-            cluster.endpoints.kafka_bootstrap_servers.sort();
-        }
-        for registry in kafka(&mut s).into_iter().filter_map(|k| k.schema_registry_config.as_mut())
-        {
-            registry.access_configs.sort();
-            registry.schema_validation_configs.sort();
-        }
-        s.filter_criteria.filters.sort_by(|a, b| a.pattern.cmp(&b.pattern));
-        s.metrics_config.metrics.sort();
-        s.source_access_configurations.sort();
-        Self { qualifier: qualifier.map(Into::into), settings: s }
+    /// Brings `settings` into normal form.
+    pub fn new(qualifier: Option<&str>, mut settings: MappingSettings) -> Self {
+        fill_in_defaults(&mut settings);
+        sort_lists(&mut settings);
+        Self { qualifier: qualifier.map(Into::into), settings }
     }
 
-    /// What it reads. AWS allows one mapping for each source and target, so this identifies it, also
-    /// after a lost reply. Claims store this text.
+    /// Returns a text that names the source. AWS allows one mapping for each source and target, so
+    /// this identifies the mapping, even after the reply to its creation was lost. Claims store
+    /// this text.
     pub fn source(&self) -> String {
-        let s = &self.settings;
-        let brokers = s
-            .self_managed_event_source
-            .as_ref()
-            .map(|c| c.endpoints.kafka_bootstrap_servers.join(","));
-        let database = s.document_db_event_source_config.iter();
-        let collection =
-            database.flat_map(|d| [Some(&d.database_name), d.collection_name.as_ref()]).flatten();
-        let parts = (s.event_source_arn.iter().chain(&brokers))
-            .chain(&s.topics)
-            .chain(&s.queues)
-            .chain(collection);
-        parts.map(String::as_str).collect::<Vec<_>>().join(" ")
+        let settings = &self.settings;
+        let mut parts: Vec<String> = Vec::new();
+        parts.extend(settings.event_source_arn.clone());
+        if let Some(cluster) = &settings.self_managed_event_source {
+            parts.push(cluster.endpoints.kafka_bootstrap_servers.join(","));
+        }
+        parts.extend_from_slice(&settings.topics);
+        parts.extend_from_slice(&settings.queues);
+        if let Some(database) = &settings.document_db_event_source_config {
+            parts.push(database.database_name.clone());
+            parts.extend(database.collection_name.clone());
+        }
+        parts.join(" ")
     }
 
-    /// What a mapping of this source has when nothing else is asked for.
+    /// Returns what a mapping of this source has when nothing else is asked for.
     pub fn defaults(&self) -> Self {
         let mode = self.settings.self_managed_kafka_event_source_config.consumption_mode.clone();
         let bare = MappingSettings {
@@ -78,50 +52,132 @@ impl Mapping {
         Self::new(self.qualifier.as_deref(), bare)
     }
 
-    /// This mapping as an update of `live`, taking from it what AWS chose at creation. The error
-    /// names a field that no update can make what this asks for.
+    /// Returns this mapping as an update of `live`, from which it takes what AWS chose at creation.
+    /// The error names a field that no update can change to what this mapping asks for.
     pub fn over(&self, live: &Self) -> Result<Self, &'static str> {
-        let (mut target, mut theirs) = (self.clone(), live.settings.clone());
-        let ours = &mut target.settings;
-        let same = |equal: bool, field| if equal { Ok(()) } else { Err(field) };
+        let mut update = self.clone();
+        let wanted = &mut update.settings;
+        let live = &live.settings;
 
-        if ours.starting_position.is_none() {
-            ours.starting_position.clone_from(&theirs.starting_position);
-            ours.starting_position_timestamp.clone_from(&theirs.starting_position_timestamp);
+        inherit_starting_position(wanted, live)?;
+        inherit_batching_window(wanted, live)?;
+        if virtual_host(wanted) != virtual_host(live) {
+            return Err("VIRTUAL_HOST");
         }
-        same(ours.starting_position == theirs.starting_position, "startingPosition")?;
-        same(
-            ours.starting_position_timestamp == theirs.starting_position_timestamp,
-            "startingPositionTimestamp",
+        inherit_consumer_group(
+            &mut wanted.amazon_managed_kafka_event_source_config,
+            &live.amazon_managed_kafka_event_source_config,
         )?;
-
-        if ours.maximum_batching_window_in_seconds.is_none() {
-            let window = theirs.maximum_batching_window_in_seconds;
-            same(window.unwrap_or(0) == 0, "maximumBatchingWindowInSeconds, back to its default,")?;
-            ours.maximum_batching_window_in_seconds = window;
-        }
-        let host = |s: &MappingSettings| {
-            s.source_access_configurations.iter().find(|a| is_virtual_host(a)).cloned()
-        };
-        same(host(ours) == host(&theirs), "VIRTUAL_HOST")?;
-
-        for (ours, theirs) in kafka(ours).into_iter().zip(kafka(&mut theirs)) {
-            ours.consumer_group_id =
-                ours.consumer_group_id.take().or(theirs.consumer_group_id.clone());
-            same(ours.consumer_group_id == theirs.consumer_group_id, "consumerGroupId")?;
-            same(ours.consumption_mode == theirs.consumption_mode, "consumptionMode")?;
-        }
-        Ok(target)
+        inherit_consumer_group(
+            &mut wanted.self_managed_kafka_event_source_config,
+            &live.self_managed_kafka_event_source_config,
+        )?;
+        Ok(update)
     }
+}
+
+fn fill_in_defaults(settings: &mut MappingSettings) {
+    let service = settings.event_source_arn.as_deref().and_then(|arn| arn.split(':').nth(2));
+    let is_sqs = service == Some("sqs");
+    // The other sources wait 500 ms by default, which cannot be written in seconds.
+    if matches!(service, Some("sqs" | "kinesis" | "dynamodb")) {
+        settings.maximum_batching_window_in_seconds.get_or_insert(0);
+    }
+    // The normal form of the default mode is to have none.
+    let mode = &mut settings.self_managed_kafka_event_source_config.consumption_mode;
+    if mode.as_deref() == Some("Stream") {
+        *mode = None;
+    }
+    let is_kafka_queue = mode.is_some();
+    settings.maximum_retry_attempts.get_or_insert(if is_kafka_queue { 0 } else { -1 });
+    settings.enabled.get_or_insert(true);
+    settings.batch_size.get_or_insert(if is_sqs { 10 } else { 100 });
+    settings.parallelization_factor.get_or_insert(1);
+    settings.tumbling_window_in_seconds.get_or_insert(0);
+    settings.maximum_record_age_in_seconds.get_or_insert(-1);
+    if let Some(pollers) = &mut settings.provisioned_poller_config {
+        pollers.minimum_pollers.get_or_insert(if is_sqs { 2 } else { 1 });
+        pollers.maximum_pollers.get_or_insert(200);
+    }
+    if let Some(database) = &mut settings.document_db_event_source_config {
+        database.full_document.get_or_insert_with(|| "Default".into());
+    }
+}
+
+fn sort_lists(settings: &mut MappingSettings) {
+    if let Some(cluster) = &mut settings.self_managed_event_source {
+        cluster.endpoints.kafka_bootstrap_servers.sort();
+    }
+    for kafka in [
+        &mut settings.amazon_managed_kafka_event_source_config,
+        &mut settings.self_managed_kafka_event_source_config,
+    ] {
+        if let Some(registry) = &mut kafka.schema_registry_config {
+            registry.access_configs.sort();
+            registry.schema_validation_configs.sort();
+        }
+    }
+    settings.filter_criteria.filters.sort_by(|a, b| a.pattern.cmp(&b.pattern));
+    settings.metrics_config.metrics.sort();
+    settings.source_access_configurations.sort();
+}
+
+/// Takes the live starting position if the spec has none. It is fixed at creation.
+fn inherit_starting_position(
+    wanted: &mut MappingSettings,
+    live: &MappingSettings,
+) -> Result<(), &'static str> {
+    if wanted.starting_position.is_none() {
+        wanted.starting_position.clone_from(&live.starting_position);
+        wanted.starting_position_timestamp.clone_from(&live.starting_position_timestamp);
+    }
+    if wanted.starting_position != live.starting_position {
+        return Err("startingPosition");
+    }
+    if wanted.starting_position_timestamp != live.starting_position_timestamp {
+        return Err("startingPositionTimestamp");
+    }
+    Ok(())
+}
+
+/// Takes the live window if the spec asks for the default of 500 ms. No update brings that default
+/// back once a window has been set.
+fn inherit_batching_window(
+    wanted: &mut MappingSettings,
+    live: &MappingSettings,
+) -> Result<(), &'static str> {
+    if wanted.maximum_batching_window_in_seconds.is_none() {
+        let window = live.maximum_batching_window_in_seconds;
+        if window.is_some_and(|seconds| seconds != 0) {
+            return Err("maximumBatchingWindowInSeconds, back to its default,");
+        }
+        wanted.maximum_batching_window_in_seconds = window;
+    }
+    Ok(())
+}
+
+/// Takes the live consumer group if the spec has none. The group and its consumption mode are
+/// fixed at creation.
+fn inherit_consumer_group(
+    wanted: &mut KafkaConfig,
+    live: &KafkaConfig,
+) -> Result<(), &'static str> {
+    if wanted.consumer_group_id.is_none() {
+        wanted.consumer_group_id.clone_from(&live.consumer_group_id);
+    }
+    if wanted.consumer_group_id != live.consumer_group_id {
+        return Err("consumerGroupId");
+    }
+    if wanted.consumption_mode != live.consumption_mode {
+        return Err("consumptionMode");
+    }
+    Ok(())
+}
+
+fn virtual_host(settings: &MappingSettings) -> Option<&Access> {
+    settings.source_access_configurations.iter().find(|access| is_virtual_host(access))
 }
 
 pub fn is_virtual_host(access: &Access) -> bool {
     access.type_ == "VIRTUAL_HOST"
-}
-
-fn kafka(settings: &mut MappingSettings) -> [&mut KafkaConfig; 2] {
-    [
-        &mut settings.amazon_managed_kafka_event_source_config,
-        &mut settings.self_managed_kafka_event_source_config,
-    ]
 }

@@ -1,4 +1,22 @@
-//! The normalised types that the layers share. Nothing here does I/O.
+//! The types that the layers share. Nothing here does I/O.
+//!
+//! ```text
+//! spec ──▶ Desired ──┐
+//!                    ├──▶ Plan ──▶ Outcome ──▶ status
+//! AWS ───▶ Observed ─┘
+//! ```
+//!
+//! - [`function`] has what the planner compares. *Desired* is what the spec asks for, and
+//!   *observed* is all that was read from AWS. The *live* function is one part of that.
+//! - [`attachment`] has a function's *attachments*: its aliases, URL, permissions, event sources
+//!   and so on.
+//! - A [`plan`] is a list of *steps*, each one write to AWS. A [`step`] is about one *subject*,
+//!   such as the code or one attachment.
+//! - A [`problem`] says why a subject is not in sync, and its *class* says what happens next.
+//! - The [`outcome`] of a reconcile is all that its status is made from.
+//!
+//! Values from the spec and from AWS are brought into one *normal form*, with defaults filled in
+//! and lists in order, so that `==` says whether they differ.
 
 pub mod attachment;
 pub mod code;

@@ -1,4 +1,7 @@
-//! What a pass saw and did: everything that a status is made from.
+//! The *outcome* of a reconcile: what it saw and did, and so everything that a status is made from.
+//!
+//! It has two parts. [`Seen`] is what the reconcile learned from AWS. A *finding* is a subject that
+//! is not in sync, with the problem that says why.
 
 use std::time::Duration;
 
@@ -7,13 +10,14 @@ use super::problem::Problem;
 use super::step::Subject;
 use crate::api::status::{AliasStatus, Inventory, Source};
 
+/// The result of one reconcile. `S` is what this kind of object learns from AWS.
 #[derive(Clone, Debug)]
 pub struct Outcome<S = Seen> {
-    /// Absent when the pass ended before it had read AWS: the status keeps what it has.
+    /// Absent when the reconcile ended before it had read AWS. The status then keeps what it has.
     pub seen: Option<S>,
     /// Why subjects are not in sync. With none, the object is ready.
     pub findings: Vec<(Subject, Problem)>,
-    /// The next pass is due no later than this.
+    /// The next reconcile is due no later than this.
     pub requeue_within: Option<Duration>,
 }
 
@@ -28,21 +32,25 @@ impl<S> Outcome<S> {
         self.findings.iter().map(|(_, problem)| problem).collect()
     }
 
+    /// Returns the outcome of a reconcile that `problem` ended before it had read AWS.
     pub fn cut_short(problem: Problem) -> Self {
         Self { findings: vec![(Subject::Function, problem)], ..Self::default() }
     }
 }
 
+/// What a reconcile learned about a function or layer.
 #[derive(Clone, Debug, Default)]
 pub struct Seen {
+    /// Absent if it does not exist, or is not this object's to show.
     pub confirmed: Option<Confirmed>,
+    /// The paths at which AWS still differs from the spec.
     pub pending: Vec<String>,
     /// The pending paths that were changed in AWS, and not in the cluster.
     pub drifted: Vec<String>,
     pub inventory: Inventory,
 }
 
-/// A function, or a layer's current version.
+/// What AWS has confirmed of a function, or of a layer's current version.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Confirmed {
     pub arn: String,
@@ -57,9 +65,11 @@ pub struct Confirmed {
     pub rollout: Option<String>,
 }
 
+/// The code that is known to run.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RunningCode {
     pub digest: Digest,
+    /// The digest as AWS spells it.
     pub spelling: String,
     /// Present when the spec's artifact is this code.
     pub source: Option<Source>,

@@ -1,4 +1,6 @@
-//! The marks that say whose a function is. They are stored in AWS: their format cannot change.
+//! A function's *marks*: the tags that say which object owns it, and whether it is paused.
+//!
+//! They are stored in AWS, so their format cannot change.
 
 use super::digest::Digest;
 
@@ -8,7 +10,8 @@ pub const PAUSED_TAG: &str = "lambda-operator.dev/paused";
 const MAX_TAG_VALUE: usize = 256;
 const HASH_DIGITS: usize = 16;
 
-/// The value of the owner tag for an object.
+/// Returns the value of the owner tag for an object. One that is too long for a tag is cut, and
+/// ends in a hash of the whole.
 pub fn owner(cluster_id: &str, namespace: &str, name: &str) -> String {
     let full = format!("{cluster_id}/{namespace}/{name}");
     if full.chars().count() <= MAX_TAG_VALUE {

@@ -1,4 +1,6 @@
 //! Statements of a resource policy, in the terms of AddPermission.
+//!
+//! A statement that AddPermission could not have made is *foreign*.
 
 use serde_json::{Map, Value};
 
@@ -11,7 +13,8 @@ pub const MARK: &str = "lambda-operator-";
 
 pub const INVOKE: &str = "lambda:InvokeFunction";
 
-/// With the default action, an account by its id, and no statement id.
+/// Returns the normal form of a permission: the default action is filled in, an account is named by
+/// its id, and there is no statement id.
 pub fn normal(permission: &Permission) -> Permission {
     let root = permission.principal.strip_suffix(":root").filter(|arn| arn.contains(":iam::"));
     let account = root.and_then(|arn| arn.rsplit(':').next());
@@ -23,24 +26,24 @@ pub fn normal(permission: &Permission) -> Permission {
     }
 }
 
-/// An id that follows from the content, so that a changed permission is a new statement.
-pub fn generated_id(p: &Permission) -> String {
-    let via_url = p.invoked_via_function_url.then(|| "true".to_owned());
+/// Returns an id that follows from the content, so that a changed permission is a new statement.
+pub fn generated_id(permission: &Permission) -> String {
+    let via_url = permission.invoked_via_function_url.then(|| "true".to_owned());
     let parts = [
-        &p.action,
-        &Some(p.principal.clone()),
-        &p.source_arn,
-        &p.source_account,
-        &p.principal_org_id,
-        &p.event_source_token,
-        &p.function_url_auth_type,
+        &permission.action,
+        &Some(permission.principal.clone()),
+        &permission.source_arn,
+        &permission.source_account,
+        &permission.principal_org_id,
+        &permission.event_source_token,
+        &permission.function_url_auth_type,
         &via_url,
     ];
     let text = parts.map(|part| part.as_deref().unwrap_or_default()).join("\n");
     format!("{MARK}{}", Digest::of(text).short(12))
 }
 
-/// The two statements without which a URL of type NONE answers 403.
+/// Returns the two statements without which a URL of type NONE answers 403.
 pub fn public_url() -> [Permission; 2] {
     let anyone = |action: &str| Permission {
         action: Some(action.into()),
@@ -56,61 +59,80 @@ pub fn public_url() -> [Permission; 2] {
     ]
 }
 
-/// The statements that have an id. A policy that was put whole can hold any shape that IAM knows.
+/// Parses a policy into its statements, each with its id. A policy that was put whole can hold any
+/// shape that IAM knows.
 pub fn statements(policy: &str) -> serde_json::Result<Vec<(String, Attachment)>> {
     let policy: Value = serde_json::from_str(policy)?;
     let all = match policy.get("Statement") {
-        Some(Value::Array(many)) => many.iter().collect(),
-        one => Vec::from_iter(one),
+        Some(Value::Array(many)) => many.as_slice(),
+        Some(one) => std::slice::from_ref(one),
+        None => &[],
     };
-    let named = all.into_iter().enumerate().map(|(index, statement)| {
-        let Some(id) = statement.get("Sid").and_then(Value::as_str).map(str::to_owned) else {
-            // No spec can name this, as an id holds no space.
-            return (
-                format!("number {}, which has no Sid", index + 1),
-                Attachment::ForeignStatement,
-            );
-        };
-        let permission = statement.as_object().and_then(permission);
-        (id, permission.map_or(Attachment::ForeignStatement, Attachment::Permission))
-    });
-    Ok(named.collect())
+    Ok(all.iter().enumerate().map(|(index, statement)| read_statement(index, statement)).collect())
 }
 
-fn permission(statement: &Map<String, Value>) -> Option<Permission> {
+fn read_statement(index: usize, statement: &Value) -> (String, Attachment) {
+    let Some(id) = statement.get("Sid").and_then(Value::as_str) else {
+        // No spec can name this, as an id contains no space.
+        let name = format!("number {}, which has no Sid", index + 1);
+        return (name, Attachment::ForeignStatement);
+    };
+    let permission = statement.as_object().and_then(as_permission);
+    (id.to_owned(), permission.map_or(Attachment::ForeignStatement, Attachment::Permission))
+}
+
+/// Returns the permission that makes this statement, or `None` if the statement is foreign.
+fn as_permission(statement: &Map<String, Value>) -> Option<Permission> {
     let known = ["Sid", "Effect", "Principal", "Action", "Resource", "Condition"];
-    if *statement.get("Effect")? != "Allow"
-        || !statement.keys().all(|key| known.contains(&key.as_str()))
-    {
+    let has_only_known_keys = statement.keys().all(|key| known.contains(&key.as_str()));
+    if *statement.get("Effect")? != "Allow" || !has_only_known_keys {
         return None;
     }
-    let principal = match statement.get("Principal")? {
-        Value::Object(one) if one.len() == 1 => one.get("Service").or(one.get("AWS"))?,
-        other => other,
-    };
-    let mut p = Permission {
+    let mut permission = Permission {
         action: Some(statement.get("Action")?.as_str()?.into()),
-        principal: principal.as_str()?.into(),
+        principal: single_principal(statement.get("Principal")?)?.into(),
         ..Permission::default()
     };
-    let conditions = statement.get("Condition").map(Value::as_object);
-    for (operator, tests) in conditions.map_or(Some(None), |c| c.map(Some))?.into_iter().flatten() {
-        for (key, value) in tests.as_object()? {
-            let text = Some(value.as_str()?.to_owned());
-            match (operator.as_str(), key.to_lowercase().as_str()) {
-                ("ArnLike", "aws:sourcearn") => p.source_arn = text,
-                ("StringEquals", "aws:sourceaccount") => p.source_account = text,
-                ("StringEquals", "aws:principalorgid") => p.principal_org_id = text,
-                ("StringEquals", "lambda:eventsourcetoken") => p.event_source_token = text,
-                ("StringEquals", "lambda:functionurlauthtype") => p.function_url_auth_type = text,
-                ("Bool", "lambda:invokedviafunctionurl") if value == "true" => {
-                    p.invoked_via_function_url = true;
-                }
-                _ => return None,
+    if let Some(conditions) = statement.get("Condition") {
+        for (operator, tests) in conditions.as_object()? {
+            for (key, value) in tests.as_object()? {
+                permission = with_condition(permission, operator, key, value.as_str()?)?;
             }
         }
     }
-    Some(normal(&p))
+    Some(normal(&permission))
+}
+
+/// Reads a principal that is a bare string, or an object with one service or AWS identity.
+fn single_principal(principal: &Value) -> Option<&str> {
+    if let Value::Object(by_type) = principal
+        && by_type.len() == 1
+    {
+        return by_type.get("Service").or(by_type.get("AWS"))?.as_str();
+    }
+    principal.as_str()
+}
+
+/// Adds one condition to `permission`. Returns `None` if AddPermission cannot express it.
+fn with_condition(
+    mut permission: Permission,
+    operator: &str,
+    key: &str,
+    value: &str,
+) -> Option<Permission> {
+    let text = Some(value.to_owned());
+    match (operator, key.to_lowercase().as_str()) {
+        ("ArnLike", "aws:sourcearn") => permission.source_arn = text,
+        ("StringEquals", "aws:sourceaccount") => permission.source_account = text,
+        ("StringEquals", "aws:principalorgid") => permission.principal_org_id = text,
+        ("StringEquals", "lambda:eventsourcetoken") => permission.event_source_token = text,
+        ("StringEquals", "lambda:functionurlauthtype") => permission.function_url_auth_type = text,
+        ("Bool", "lambda:invokedviafunctionurl") if value == "true" => {
+            permission.invoked_via_function_url = true;
+        }
+        _ => return None,
+    }
+    Some(permission)
 }
 
 #[cfg(test)]

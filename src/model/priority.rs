@@ -1,19 +1,20 @@
-//! Who goes first, in the queue and at AWS's quotas.
+//! Which work goes first, among the reconciles that wait to start and the calls that wait for a
+//! slot in AWS's quotas.
 
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-/// The most pressing comes first.
+/// The most urgent comes first, and so compares as the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Priority {
-    /// A look at the alarms of a rollout.
+    /// A check of a rollout's alarms.
     Guard,
     /// The next step of something that has begun, such as an update to confirm.
     Ongoing,
     /// An edit, a deletion, or a change to an input.
     Edit,
-    /// Drift, or one of the first tries after a fault.
+    /// Drift, or one of the first retries after a failure.
     Repair,
     /// A resync, or another try at something that keeps failing.
     Routine,

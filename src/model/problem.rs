@@ -1,4 +1,7 @@
-//! Why something is not as it should be, classed by what happens next.
+//! A *problem* says why something is not as it should be.
+//!
+//! It has a [`Reason`] and a message, which a condition shows. Each reason belongs to a [`Class`],
+//! which says what happens next: the operator waits, retries, or stalls until a person acts.
 
 /// The `reason` of a condition. The names are public: add to them, never rename one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::IntoStaticStr)]
@@ -30,18 +33,19 @@ pub enum Reason {
     Suspended,
 }
 
-/// In order of which is shown when several apply: the last wins.
+/// What happens next about a problem. The classes are in order of severity, and when several apply,
+/// the status shows the last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Class {
     /// AWS or the operator is at work.
     Progress,
-    /// Time, or someone else's next step, can cure it.
+    /// Time, or someone else's next step, can fix it.
     Wait,
     /// Something went wrong that may go right the next time.
     Retry,
-    /// Only a person can cure it.
+    /// Only a person can fix it.
     Stall,
-    /// A person asked the operator to keep its hands off.
+    /// A person asked the operator to change nothing.
     Suspended,
 }
 
@@ -77,7 +81,8 @@ impl Reason {
         }
     }
 
-    /// `message` names the thing, the cause and the cure, and holds no variable's value.
+    /// Returns a problem with this reason. `message` names the thing, the cause and the fix, and
+    /// must not contain a variable's value.
     pub fn because(self, message: impl Into<String>) -> Problem {
         Problem { reason: self, message: message.into(), unsure: false, polled: true }
     }
@@ -87,9 +92,10 @@ impl Reason {
 pub struct Problem {
     pub reason: Reason,
     pub message: String,
-    /// A read failed: the thing may well be in order.
+    /// True when the problem is only that a read failed, so the thing may well be in order.
     pub unsure: bool,
-    /// False when a watch event will announce the cure, or when it can wait for the next resync.
+    /// Whether the object is requeued, with backoff, to look again. It is false when a watch event
+    /// will announce the fix, or when the problem can wait for the next resync.
     pub polled: bool,
 }
 
@@ -98,10 +104,12 @@ impl Problem {
         self.reason.class()
     }
 
+    /// Turns this into the problem of a failed read.
     pub fn unsure(self) -> Self {
         Self { unsure: true, ..self }
     }
 
+    /// Turns this into a problem that asks for no requeue of its own.
     pub fn unpolled(self) -> Self {
         Self { polled: false, ..self }
     }
@@ -110,7 +118,7 @@ impl Problem {
 /// The answer of a look-up. Absent is `Ok(None)`; `Err` is "could not tell".
 pub type Lookup<T> = Result<Option<T>, Problem>;
 
-/// An error with its whole chain of causes.
+/// Returns the text of an error with its whole chain of causes.
 pub fn causes(error: &(dyn std::error::Error + '_)) -> String {
     let mut text = error.to_string();
     let mut next = error.source();

@@ -1,4 +1,4 @@
-//! What a rollout goes by, besides the alias itself.
+//! What decides a rollout's next step, besides the alias itself: its alarms and its stored state.
 
 use std::collections::BTreeMap;
 

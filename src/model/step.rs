@@ -1,4 +1,7 @@
-//! One write to AWS.
+//! A *step* is one write to AWS.
+//!
+//! Its [`Action`] is the request to send. Its [`Subject`] is the part of the function that it is
+//! about: steps wait for subjects, and problems are reported by subject.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -16,20 +19,24 @@ use crate::api::rollout::SmokeTest;
 /// The part of a function or layer that a step or a problem is about.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subject {
-    /// The thing as a whole: that it exists and is ours.
+    /// The function or layer as a whole: that it exists and is ours.
     Function,
     Configuration,
     Code,
     /// The version that holds the spec's code and configuration.
     Version,
+    /// A version that is beyond the history limit.
     OldVersion(u64),
-    /// Of an alias.
+    /// The smoke test of the alias with this name.
     SmokeTest(String),
+    /// The rollout of the alias with this name.
     Rollout(String),
+    /// The ConfigMap that `spec.outputs` names.
     Outputs,
     Attachment(Key),
 }
 
+/// The request that a step sends.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
     Create {
@@ -38,9 +45,11 @@ pub enum Action {
         tags: BTreeMap<String, String>,
         code_signing: Option<String>,
     },
+    /// Writes the owner tag on a function that exists.
     Adopt {
         owner: String,
     },
+    /// Updates `fields` to what they are in `config`.
     Configure {
         config: Box<Config>,
         fields: BTreeSet<Field>,
@@ -50,12 +59,13 @@ pub enum Action {
         description: String,
         code_sha256: Option<String>,
     },
+    /// Deletes the version with this number.
     Prune(u64),
     SmokeTest {
         version: String,
         test: SmokeTest,
     },
-    /// `over` is what the write goes to, if that exists.
+    /// Creates or updates an attachment. `over` is the one that it replaces, if that exists.
     Put {
         key: Key,
         value: Attachment,
@@ -70,31 +80,67 @@ pub enum Action {
     PruneLayer(u64),
 }
 
+/// What an action does to the function or layer itself.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Effect {
+    Creation,
+    Update,
+    NewVersion,
+    Other,
+}
+
 impl Action {
-    /// Whether it makes the thing itself, which AWS may not show at once.
+    fn effect(&self) -> Effect {
+        match self {
+            Self::Create { .. } | Self::PublishLayer(_) => Effect::Creation,
+            Self::Configure { .. } | Self::Deploy(_) => Effect::Update,
+            Self::Publish { .. } => Effect::NewVersion,
+            Self::Adopt { .. }
+            | Self::Prune(_)
+            | Self::SmokeTest { .. }
+            | Self::Put { .. }
+            | Self::Remove { .. }
+            | Self::Delete
+            | Self::PruneLayer(_) => Effect::Other,
+        }
+    }
+
+    /// Whether it creates the function or a layer's version, which AWS may not show at once.
     pub fn is_creation(&self) -> bool {
-        matches!(self, Self::Create { .. } | Self::PublishLayer(_))
+        self.effect() == Effect::Creation
     }
 
+    /// Whether it updates the function's code or configuration.
     pub fn is_update(&self) -> bool {
-        matches!(self, Self::Configure { .. } | Self::Deploy(_))
+        self.effect() == Effect::Update
     }
 
-    /// Whether the rest of the plan is stale once AWS has it.
+    /// Whether the rest of the plan is stale once AWS has accepted it.
     pub fn ends_the_reconcile(&self) -> bool {
-        self.is_creation() || self.is_update() || matches!(self, Self::Publish { .. })
+        match self.effect() {
+            Effect::Creation | Effect::Update | Effect::NewVersion => true,
+            Effect::Other => false,
+        }
     }
 
-    /// The digest of the code that it sends.
+    /// Returns the digest of the code that it sends.
     pub fn digest(&self) -> Option<Digest> {
         match self {
             Self::Create { code, .. } | Self::Deploy(code) => Some(code.digest),
             Self::PublishLayer(publication) => Some(publication.digest),
-            _ => None,
+            Self::Adopt { .. }
+            | Self::Configure { .. }
+            | Self::Publish { .. }
+            | Self::Prune(_)
+            | Self::SmokeTest { .. }
+            | Self::Put { .. }
+            | Self::Remove { .. }
+            | Self::Delete
+            | Self::PruneLayer(_) => None,
         }
     }
 
-    /// The variables that it sends, any of which may be a secret.
+    /// Returns the variables that it sends, any of which may be a secret.
     pub fn variables(&self) -> Option<&Env> {
         match self {
             Self::Create { config, .. } | Self::Configure { config, .. } => Some(&config.env),
@@ -111,24 +157,33 @@ impl Action {
         }
     }
 
-    /// Is the same for two actions that send the same request.
+    /// Returns a value that is the same for two actions that send the same request.
     pub fn fingerprint(&self) -> Fingerprint {
         self.fingerprint_of(self)
     }
 
-    /// Is the same for two actions that lead to the same end, though they start from different ones.
+    /// Returns a value that is the same for two actions that lead to the same state, even if they
+    /// start from different states.
     pub fn goal(&self) -> Fingerprint {
-        if let Self::Configure { config, .. } = self {
-            self.fingerprint_of(config)
-        } else if let Self::Put { value, .. } = self {
-            self.fingerprint_of(value)
-        } else {
-            self.fingerprint()
+        match self {
+            Self::Configure { config, .. } => self.fingerprint_of(config),
+            Self::Put { value, .. } => self.fingerprint_of(value),
+            Self::Create { .. }
+            | Self::Adopt { .. }
+            | Self::Deploy(_)
+            | Self::Publish { .. }
+            | Self::Prune(_)
+            | Self::SmokeTest { .. }
+            | Self::Remove { .. }
+            | Self::Delete
+            | Self::PublishLayer(_)
+            | Self::PruneLayer(_) => self.fingerprint(),
         }
     }
 
-    /// `Debug` serves in place of `Hash`, which types that hold a float lack. It leaves out only a
-    /// zip's bytes, for which the digest stands, and the values of the variables.
+    /// Hashes `part` together with the variables. `Debug` serves in place of `Hash`, which types
+    /// that contain a float lack. It leaves out only a zip's bytes, for which the digest stands,
+    /// and the values of the variables.
     fn fingerprint_of(&self, part: &impl std::fmt::Debug) -> Fingerprint {
         Fingerprint::of(&(format!("{part:?}"), self.variables()))
     }
@@ -138,76 +193,99 @@ impl Action {
 pub struct Step {
     pub subject: Subject,
     pub action: Action,
-    /// What it changes, spelled as in `ignoreChanges`.
+    /// The parts of the spec that it brings into sync, spelled as in `ignoreChanges`.
     pub paths: Vec<String>,
     /// The subjects that must have nothing left to do, and no obstacle, before this step runs.
     pub after: Vec<Subject>,
-    /// Why AWS needs this although it has accepted it before.
+    /// The failure that makes this step necessary although AWS has accepted it before, such as an
+    /// update that AWS accepted and then failed.
     pub setback: Option<Problem>,
 }
 
 impl Step {
-    /// What one call for this step sends, which for a large update is a part of `paths`.
-    pub fn carries(&self) -> Vec<String> {
-        match &self.action {
-            Action::Configure { fields, .. } => fields.iter().map(|f| f.path().into()).collect(),
-            Action::Deploy(_) => vec![CODE.into()],
-            _ => self.paths.clone(),
-        }
-    }
-
-    /// The words for this step: what completes "could not …", and the record of having done it.
-    pub fn describe(&self) -> (String, Change) {
-        let paths = listing(&self.paths);
-        let code = |code: &Deployment| format!("code {}", code.digest.short(12));
-        let (reason, to_do, done, what) = match &self.action {
-            Action::Create { code: c, .. } => (
-                EventReason::Creating,
-                "create",
-                "creating",
-                format!("the function with {}", code(c)),
-            ),
-            Action::Adopt { .. } => {
-                (EventReason::Adopted, "adopt", "adopted", "the function".into())
-            }
-            Action::Configure { .. } => {
-                (EventReason::UpdatingConfiguration, "update", "updating", paths)
-            }
-            Action::Deploy(c) => (EventReason::UpdatingCode, "deploy", "deploying", code(c)),
-            Action::SmokeTest { version, .. } => {
-                (EventReason::SmokeTested, "test", "invoked", format!("version {version}"))
-            }
-            Action::Publish { .. } => {
-                (EventReason::Published, "publish", "published", "a version".into())
-            }
-            Action::PublishLayer(layer) => (
-                EventReason::Published,
-                "publish",
-                "published",
-                format!("a version with code {}", layer.digest.short(12)),
-            ),
-            Action::Prune(number) | Action::PruneLayer(number) => {
-                (EventReason::VersionDeleted, "delete", "deleted", format!("version {number}"))
-            }
-            Action::Put { value: Attachment::Alias(routing), .. } => {
-                (EventReason::AliasMoved, "point", "pointed", format!("{paths} to {routing}"))
-            }
-            Action::Put { .. } => (EventReason::AttachmentSet, "set", "set", paths),
-            Action::Remove { .. } => (EventReason::AttachmentRemoved, "remove", "removed", paths),
-            Action::Delete => (EventReason::Deleting, "delete", "deleting", "the function".into()),
-        };
-        let message = format!("{done} {what}");
-        (format!("{to_do} {what}"), Change { reason, message })
-    }
-
     pub fn new(subject: Subject, action: Action, paths: Vec<String>) -> Self {
         // Nothing else is written to a function that is missing, or is still to be adopted.
         let after = if subject == Subject::Function { Vec::new() } else { vec![Subject::Function] };
         Self { subject, action, paths, after, setback: None }
     }
 
+    /// Makes the step wait for `subjects` too.
     pub fn after(mut self, subjects: impl IntoIterator<Item = Subject>) -> Self {
         self.after.extend(subjects);
         self
+    }
+
+    /// Returns the paths that one call for this step sends. For a large update, they are only a
+    /// part of `paths`.
+    pub fn carries(&self) -> Vec<String> {
+        match &self.action {
+            Action::Configure { fields, .. } => {
+                fields.iter().map(|field| field.path().into()).collect()
+            }
+            Action::Deploy(_) => vec![CODE.into()],
+            Action::Create { .. }
+            | Action::Adopt { .. }
+            | Action::Publish { .. }
+            | Action::Prune(_)
+            | Action::SmokeTest { .. }
+            | Action::Put { .. }
+            | Action::Remove { .. }
+            | Action::Delete
+            | Action::PublishLayer(_)
+            | Action::PruneLayer(_) => self.paths.clone(),
+        }
+    }
+
+    /// Returns the step in words, twice: as a phrase that completes "could not …", and as the
+    /// record of having done it.
+    pub fn describe(&self) -> (String, Change) {
+        let (reason, to_do, done) = self.verbs();
+        let object = self.object();
+        let message = format!("{done} {object}");
+        (format!("{to_do} {object}"), Change { reason, message })
+    }
+
+    /// Returns the reason of the step's Event, its verb before it runs, and its verb after.
+    fn verbs(&self) -> (EventReason, &'static str, &'static str) {
+        match &self.action {
+            Action::Create { .. } => (EventReason::Creating, "create", "creating"),
+            Action::Adopt { .. } => (EventReason::Adopted, "adopt", "adopted"),
+            Action::Configure { .. } => (EventReason::UpdatingConfiguration, "update", "updating"),
+            Action::Deploy(_) => (EventReason::UpdatingCode, "deploy", "deploying"),
+            Action::SmokeTest { .. } => (EventReason::SmokeTested, "test", "invoked"),
+            Action::Publish { .. } | Action::PublishLayer(_) => {
+                (EventReason::Published, "publish", "published")
+            }
+            Action::Prune(_) | Action::PruneLayer(_) => {
+                (EventReason::VersionDeleted, "delete", "deleted")
+            }
+            Action::Put { value: Attachment::Alias(_), .. } => {
+                (EventReason::AliasMoved, "point", "pointed")
+            }
+            Action::Put { .. } => (EventReason::AttachmentSet, "set", "set"),
+            Action::Remove { .. } => (EventReason::AttachmentRemoved, "remove", "removed"),
+            Action::Delete => (EventReason::Deleting, "delete", "deleting"),
+        }
+    }
+
+    /// Returns the words that follow the verb.
+    fn object(&self) -> String {
+        let paths = listing(&self.paths);
+        let name_of = |code: &Deployment| format!("code {}", code.digest.short(12));
+        match &self.action {
+            Action::Create { code, .. } => format!("the function with {}", name_of(code)),
+            Action::Adopt { .. } | Action::Delete => "the function".into(),
+            Action::Deploy(code) => name_of(code),
+            Action::SmokeTest { version, .. } => format!("version {version}"),
+            Action::Publish { .. } => "a version".into(),
+            Action::PublishLayer(layer) => {
+                format!("a version with code {}", layer.digest.short(12))
+            }
+            Action::Prune(number) | Action::PruneLayer(number) => format!("version {number}"),
+            Action::Put { value: Attachment::Alias(routing), .. } => {
+                format!("{paths} to {routing}")
+            }
+            Action::Configure { .. } | Action::Put { .. } | Action::Remove { .. } => paths,
+        }
     }
 }

@@ -1,4 +1,8 @@
 //! A function's published versions.
+//!
+//! The description of each version that the operator publishes ends in a *mark*, `[lambda-operator
+//! <note>]`. The mark tells the operator's versions from others. For a function, the *note* in it
+//! is the start of the code's digest.
 
 use std::collections::BTreeSet;
 
@@ -7,7 +11,7 @@ use super::config::{Config, Field};
 use super::digest::Digest;
 use super::problem::Problem;
 
-/// In the description of every version that the operator publishes. It is stored in AWS.
+/// Starts the mark. It is stored in AWS, so it cannot change.
 const MARK: &str = "[lambda-operator ";
 const MAX_DESCRIPTION: usize = 200;
 
@@ -22,33 +26,35 @@ pub struct Version {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Versions {
     pub all: Vec<Version>,
-    /// The newest whose content is what `$LATEST` shows.
+    /// The newest version whose content is what `$LATEST` shows.
     pub current: Option<Current>,
-    /// Those of the operator's that are beyond the limit, and that nothing uses.
+    /// The operator's versions that are beyond the history limit, and that nothing uses.
     pub spare: Vec<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Current {
     pub number: String,
-    /// It is still being prepared, or has failed.
+    /// Why it cannot be used yet: AWS is still preparing it, or it has failed.
     pub trouble: Option<Problem>,
 }
 
-/// `text`, followed by the operator's mark with `note` in it.
+/// Returns `text`, followed by the operator's mark with `note` in it.
 pub fn marked(text: &str, note: &str) -> String {
     let text: String = text.chars().take(MAX_DESCRIPTION).collect();
     format!("{text} {MARK}{note}]").trim_start().to_owned()
 }
 
-/// The note in a description that bears the mark.
+/// Returns the note in a description that ends in the mark.
 pub fn note_in(description: &str) -> Option<&str> {
     description.rsplit_once(MARK)?.1.strip_suffix(']')
 }
 
-/// A version's description takes the place of the function's, so it starts with that.
+/// Returns the description of a new version. It takes the place of the function's description, so
+/// it starts with that.
 pub fn description(config: &Config, digest: Option<Digest>) -> String {
-    marked(&config.description, &digest.map_or("-".into(), |digest| digest.short(12)))
+    let note = digest.map_or("-".into(), |digest| digest.short(12));
+    marked(&config.description, &note)
 }
 
 impl Version {
@@ -56,7 +62,8 @@ impl Version {
         note_in(&self.config.description).is_some()
     }
 
-    /// `digest` is that of `code`, which AWS may not show for an object that it only references.
+    /// Whether this version holds `config` and `code`. `digest` is that of `code`, which AWS may
+    /// not show for an object that it only references.
     pub fn has_content(&self, config: &Config, code: &LiveCode, digest: Option<Digest>) -> bool {
         let described_alike = if self.is_ours() {
             self.config.description == description(config, digest)
@@ -66,7 +73,7 @@ impl Version {
         described_alike && self.differences(config, code).is_some_and(|fields| fields.is_empty())
     }
 
-    /// The settings that differ, other than the description; `None` if the code does.
+    /// Returns the settings that differ, other than the description, or `None` if the code differs.
     pub fn differences(&self, config: &Config, code: &LiveCode) -> Option<BTreeSet<Field>> {
         let mut fields = self.config.differing(config);
         fields.remove(&Field::Description);
@@ -79,7 +86,8 @@ impl Version {
     }
 }
 
-/// Of `numbers`, all but the `limit` newest and `current`; oldest first.
+/// Returns the versions that are beyond the history limit, oldest first: all of `numbers` but the
+/// `limit` newest and `current`.
 pub fn beyond(limit: Option<i32>, mut numbers: Vec<u64>, current: Option<u64>) -> Vec<u64> {
     let limit = limit.and_then(|limit| usize::try_from(limit).ok()).unwrap_or(usize::MAX);
     numbers.sort_unstable();
