@@ -1,5 +1,7 @@
-//! The Prometheus metrics. Their names and labels are public, and every label has a fixed set of
-//! values: none holds an object's name or an error's text.
+//! The Prometheus metrics.
+//!
+//! Their names and labels are public. Every label has a fixed set of values: none contains an
+//! object's name or an error's text. In a metric's name, a "pass" is a reconcile.
 
 use std::time::Duration;
 
@@ -16,8 +18,8 @@ type Histograms = Family<Labels, Histogram>;
 #[derive(Debug)]
 pub struct Metrics {
     registry: Registry,
-    passes: Family<Labels, Counter>,
-    pass_duration: Histograms,
+    reconciles: Family<Labels, Counter>,
+    reconcile_duration: Histograms,
     time_to_ready: Histograms,
     aws_calls: Family<Labels, Counter>,
     quota_waits: Histograms,
@@ -30,49 +32,66 @@ pub struct Metrics {
 
 impl Default for Metrics {
     fn default() -> Self {
-        fn add<M: Metric + Clone>(registry: &mut Registry, name: &str, help: &str, metric: M) -> M {
-            registry.register(name, help, metric.clone());
-            metric
-        }
         let mut registry = Registry::with_prefix("lambda_operator");
-        let r = &mut registry;
-        let short = || {
-            Histograms::new_with_constructor(|| Histogram::new(exponential_buckets(0.01, 2.5, 11)))
-        };
-        let long =
-            Histograms::new_with_constructor(|| Histogram::new(exponential_buckets(0.5, 2.0, 12)));
+        let mut add = Registrar(&mut registry);
         Self {
-            passes: add(r, "passes", "Passes, by kind and outcome", Family::default()),
-            pass_duration: add(r, "pass_duration_seconds", "The length of a pass", short()),
-            time_to_ready: add(r, "time_to_ready_seconds", "From an edit to Ready", long),
-            aws_calls: add(
-                r,
-                "aws_calls",
-                "Calls to AWS, by operation and result",
-                Family::default(),
+            reconciles: add.metric("passes", "Reconciles, by kind and outcome"),
+            reconcile_duration: add.histograms(
+                "pass_duration_seconds",
+                "The length of a reconcile",
+                short_durations,
             ),
-            quota_waits: add(
-                r,
+            time_to_ready: add.histograms(
+                "time_to_ready_seconds",
+                "From an edit to Ready",
+                long_durations,
+            ),
+            aws_calls: add.metric("aws_calls", "Calls to AWS, by operation and result"),
+            quota_waits: add.histograms(
                 "aws_quota_wait_seconds",
                 "How long a call waited for its turn",
-                short(),
+                short_durations,
             ),
-            sweeps: add(r, "drift_sweeps", "Sweeps for drift, by how they went", Family::default()),
-            objects: add(r, "objects", "Objects, by readiness and reason", Family::default()),
-            aws_throttles: add(r, "aws_throttles", "Calls that AWS throttled", Counter::default()),
-            drift_repairs: add(
-                r,
-                "drift_repairs",
-                "Changes in AWS that were put right",
-                Counter::default(),
-            ),
-            leader: add(r, "leader", "1 if this process is the one at work", Gauge::default()),
+            sweeps: add.metric("drift_sweeps", "Sweeps for drift, by how they went"),
+            objects: add.metric("objects", "Objects, by readiness and reason"),
+            aws_throttles: add.metric("aws_throttles", "Calls that AWS throttled"),
+            drift_repairs: add.metric("drift_repairs", "Changes in AWS that were put right"),
+            leader: add.metric("leader", "1 if this process is the one at work"),
             registry,
         }
     }
 }
 
+/// Creates metrics and registers them. A clone of a metric shares its value, so the registry sees
+/// what is recorded through the one that is returned.
+struct Registrar<'a>(&'a mut Registry);
+
+impl Registrar<'_> {
+    fn metric<M: Metric + Clone + Default>(&mut self, name: &str, help: &str) -> M {
+        let metric = M::default();
+        self.0.register(name, help, metric.clone());
+        metric
+    }
+
+    fn histograms(&mut self, name: &str, help: &str, new: fn() -> Histogram) -> Histograms {
+        let histograms = Histograms::new_with_constructor(new);
+        self.0.register(name, help, histograms.clone());
+        histograms
+    }
+}
+
+/// Returns a histogram with buckets from 10 ms to about 95 seconds.
+fn short_durations() -> Histogram {
+    Histogram::new(exponential_buckets(0.01, 2.5, 11))
+}
+
+/// Returns a histogram with buckets from half a second to about 17 minutes.
+fn long_durations() -> Histogram {
+    Histogram::new(exponential_buckets(0.5, 2.0, 12))
+}
+
 impl Metrics {
+    /// Returns every metric in the text format that Prometheus scrapes.
     pub fn text(&self) -> String {
         let mut text = String::new();
         // Writing to a String cannot fail.
@@ -81,8 +100,8 @@ impl Metrics {
     }
 
     pub fn reconciled(&self, kind: &str, outcome: &str, duration: Duration) {
-        self.passes.get_or_create(&labels(&[("kind", kind), ("outcome", outcome)])).inc();
-        let durations = self.pass_duration.get_or_create(&labels(&[("kind", kind)]));
+        self.reconciles.get_or_create(&labels(&[("kind", kind), ("outcome", outcome)])).inc();
+        let durations = self.reconcile_duration.get_or_create(&labels(&[("kind", kind)]));
         durations.observe(duration.as_secs_f64());
     }
 
@@ -96,6 +115,7 @@ impl Metrics {
         self.aws_calls.get_or_create(&labels).inc();
     }
 
+    /// Records how long a call waited for a slot from the rate limiter.
     pub fn waited_for_quota(&self, quota: &str, duration: Duration) {
         self.quota_waits
             .get_or_create(&labels(&[("quota", quota)]))
@@ -114,7 +134,7 @@ impl Metrics {
     }
 }
 
-/// One object in `lambda_operator_objects`, until this is dropped.
+/// Counts one object in `lambda_operator_objects`, until this is dropped.
 pub struct Counted(Gauge);
 
 impl Drop for Counted {

@@ -1,7 +1,7 @@
 //! The status of an `AWSAccount`.
 
 use super::events::Event;
-use super::{Concern, Status};
+use super::status::{ConditionSpec, Status};
 use crate::api::account::AccountStatus;
 use crate::api::status::Health;
 
@@ -9,7 +9,7 @@ impl Status for AccountStatus {
     /// The account's id.
     type Seen = String;
     const READY: &str = "AWS accepts the credentials";
-    const PARTS: &[Concern] = &[];
+    const PARTS: &[ConditionSpec] = &[];
 
     fn health(&self) -> &Health {
         &self.health

@@ -1,4 +1,7 @@
-//! `Ready`, its parts, and kstatus's `Reconciling` and `Stalled`, for every kind.
+//! The conditions of every kind.
+//!
+//! `Ready` reports on all problems. Its *parts*, such as `CodeSynced`, each report on the problems
+//! of some subjects. kstatus's `Reconciling` or `Stalled` is present only while there is a problem.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use k8s_openapi::jiff::Timestamp;
@@ -10,84 +13,111 @@ use crate::model::problem::{Class, Problem};
 /// The reason of a condition that is true.
 pub const SYNCED: &str = "Synced";
 
-/// A ready object stays ready through this many passes in a row whose reads fail.
+/// A ready object stays ready through this many reconciles in a row whose reads fail.
 const FAILED_READS_TOLERATED: u32 = 2;
 
-/// Also the limit of an Event's note.
+/// The limit of a condition's message, and also of an Event's note.
 const MAX_MESSAGE_BYTES: usize = 1000;
 
-/// One condition under `Ready`.
-pub struct Part<'a> {
+/// What `Ready` or one of its parts is made from.
+pub struct ConditionInput<'a> {
     pub type_: &'static str,
+    /// The message when there are no problems.
     pub when_true: &'a str,
     pub problems: Vec<&'a Problem>,
 }
 
-/// The problem to show: the gravest; of those, a known fault before a failed read; then the first.
+/// Returns the problem to show: one of the most severe class. Within that class a known problem
+/// goes before a failed read, and then the first one wins.
 pub fn most_severe<'a>(problems: &[&'a Problem]) -> Option<&'a Problem> {
+    // Of equal elements, `max_by_key` returns the last.
     let last_first = problems.iter().rev().copied();
     last_first.max_by_key(|problem| (problem.class(), !problem.unsure))
 }
 
+/// Whether there are problems, and each is only a read that failed.
 pub fn only_failed_reads(problems: &[&Problem]) -> bool {
     !problems.is_empty() && problems.iter().all(|problem| problem.unsure)
 }
 
 /// Whether the status should stay as it is, because one failed read says nothing of the function.
-pub fn tolerates_failed_reads(previous: &Health, ready: &Part, info: &ReconcileInfo) -> bool {
+pub fn tolerates_failed_reads(
+    previous: &Health,
+    ready: &ConditionInput,
+    info: &ReconcileInfo,
+) -> bool {
     only_failed_reads(&ready.problems)
         && previous.is_ready_at(info.generation)
         && info.failed_reads < FAILED_READS_TOLERATED
 }
 
-/// `ready` holds every problem; each of `parts` holds those that concern it.
-pub fn health(previous: &Health, ready: &Part, parts: &[Part], info: &ReconcileInfo) -> Health {
-    let condition = |type_: &str, status: &str, reason: &str, message: &str| {
-        let unchanged = previous.condition(type_).filter(|c| c.status == status);
-        Condition {
-            type_: type_.into(),
-            status: status.into(),
-            reason: reason.into(),
-            message: clipped(message),
-            observed_generation: Some(info.generation),
-            last_transition_time: unchanged
-                .map_or_else(|| whole_seconds(info.now), |c| c.last_transition_time.clone()),
-        }
-    };
-    let judge = |part: &Part| match most_severe(&part.problems) {
-        None => condition(part.type_, "True", SYNCED, part.when_true),
-        Some(problem) => {
-            let unknown = only_failed_reads(&part.problems)
-                || (part.type_ != ready.type_ && problem.class() == Class::Suspended);
-            let status = if unknown { "Unknown" } else { "False" };
-            condition(part.type_, status, problem.reason.as_str(), &problem.message)
-        }
+/// Returns the next conditions. `ready` has every problem, and each of `parts` has those that it is
+/// about.
+pub fn health(
+    previous: &Health,
+    ready: &ConditionInput,
+    parts: &[ConditionInput],
+    info: &ReconcileInfo,
+) -> Health {
+    let condition = |type_: &str, status: &str, reason: &str, message: &str| Condition {
+        type_: type_.into(),
+        status: status.into(),
+        reason: reason.into(),
+        message: clipped(message),
+        observed_generation: Some(info.generation),
+        last_transition_time: transition_time(previous, type_, status, info.now),
     };
 
-    let mut conditions: Vec<_> = [ready].into_iter().chain(parts).map(judge).collect();
-    if let Some(problem) = most_severe(&ready.problems) {
-        let abnormal = match problem.class() {
-            Class::Progress | Class::Wait | Class::Retry => Some("Reconciling"),
-            Class::Stall => Some("Stalled"),
-            Class::Suspended => None,
+    let mut conditions = Vec::new();
+    for input in std::iter::once(ready).chain(parts) {
+        let Some(problem) = most_severe(&input.problems) else {
+            conditions.push(condition(input.type_, "True", SYNCED, input.when_true));
+            continue;
         };
-        let reason = problem.reason.as_str();
-        conditions.extend(abnormal.map(|type_| condition(type_, "True", reason, &problem.message)));
+        let is_suspended_part = input.type_ != ready.type_ && problem.class() == Class::Suspended;
+        let is_unknown = only_failed_reads(&input.problems) || is_suspended_part;
+        let status = if is_unknown { "Unknown" } else { "False" };
+        conditions.push(condition(input.type_, status, problem.reason.as_str(), &problem.message));
     }
+    if let Some(problem) = most_severe(&ready.problems)
+        && let Some(type_) = kstatus_type(problem.class())
+    {
+        conditions.push(condition(type_, "True", problem.reason.as_str(), &problem.message));
+    }
+
+    let requested_at = info.requested_at.as_ref().or(previous.last_handled_reconcile_at.as_ref());
     Health {
         observed_generation: info.generation,
         conditions,
-        last_handled_reconcile_at: (info.requested_at.clone())
-            .or_else(|| previous.last_handled_reconcile_at.clone()),
+        last_handled_reconcile_at: requested_at.cloned(),
     }
 }
 
-/// The API server stores no fractions, and a status must equal itself when it is read back.
+/// Returns the type of the condition that tells kstatus of a problem of this class.
+fn kstatus_type(class: Class) -> Option<&'static str> {
+    match class {
+        Class::Progress | Class::Wait | Class::Retry => Some("Reconciling"),
+        Class::Stall => Some("Stalled"),
+        Class::Suspended => None,
+    }
+}
+
+/// Returns when the condition took on `status`, which is now unless it had that status before.
+fn transition_time(previous: &Health, type_: &str, status: &str, now: Timestamp) -> Time {
+    match previous.condition(type_) {
+        Some(before) if before.status == status => before.last_transition_time.clone(),
+        _ => whole_seconds(now),
+    }
+}
+
+/// Drops the fraction of a second. The API server stores none, and a status must equal itself when
+/// it is read back.
 pub fn whole_seconds(now: Timestamp) -> Time {
     Time(Timestamp::from_second(now.as_second()).unwrap_or(now))
 }
 
-/// Keeps the start and the end, which hold the thing and the cure.
+/// Cuts the middle out of a message that is too long. The start and the end are kept, because they
+/// name the thing and the fix.
 pub fn clipped(message: &str) -> String {
     if message.len() <= MAX_MESSAGE_BYTES {
         return message.to_owned();

@@ -1,4 +1,4 @@
-//! The Events of a pass. A pass that finds nothing new has none.
+//! The Kubernetes Events of a reconcile. A reconcile that finds nothing new has none.
 
 use super::conditions::{clipped, most_severe};
 use crate::api::status::Health;
@@ -28,14 +28,15 @@ impl From<&Change> for Event {
     }
 }
 
-/// The Event for a change in what `Ready` says, unless it is plain progress.
+/// Returns the Event for a change in what `Ready` says, unless the change is plain progress.
 pub fn readiness(previous: &Health, next: &Health, problems: &[&Problem]) -> Option<Event> {
     let ready = next.condition("Ready")?;
-    let said = previous.condition("Ready").is_some_and(|before| {
-        (&before.status, &before.reason, &before.message)
-            == (&ready.status, &ready.reason, &ready.message)
+    let is_unchanged = previous.condition("Ready").is_some_and(|before| {
+        before.status == ready.status
+            && before.reason == ready.reason
+            && before.message == ready.message
     });
-    if said {
+    if is_unchanged {
         return None;
     }
     let warning = match most_severe(problems).map(Problem::class) {

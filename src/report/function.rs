@@ -1,7 +1,8 @@
 //! The status of a `LambdaFunction`.
 
+use super::code;
 use super::events::Event;
-use super::{Concern, Status, code};
+use super::status::{ConditionSpec, Status};
 use crate::api::status::{FunctionStatus, Health};
 use crate::model::outcome::Seen;
 use crate::model::step::Subject;
@@ -9,12 +10,22 @@ use crate::model::step::Subject;
 impl Status for FunctionStatus {
     type Seen = Seen;
     const READY: &str = "AWS runs what the spec asks for";
-    const PARTS: &[Concern] = &[
-        ("CodeSynced", "the code is as the spec asks", |s| *s == Subject::Code),
-        ("ConfigSynced", "the configuration is as the spec asks", |s| *s == Subject::Configuration),
-        ("AttachmentsSynced", "all that hangs from the function is as the spec asks", |s| {
-            !matches!(s, Subject::Code | Subject::Configuration)
-        }),
+    const PARTS: &[ConditionSpec] = &[
+        ConditionSpec {
+            type_: "CodeSynced",
+            when_true: "the code is as the spec asks",
+            is_about: |subject| *subject == Subject::Code,
+        },
+        ConditionSpec {
+            type_: "ConfigSynced",
+            when_true: "the configuration is as the spec asks",
+            is_about: |subject| *subject == Subject::Configuration,
+        },
+        ConditionSpec {
+            type_: "AttachmentsSynced",
+            when_true: "all that hangs from the function is as the spec asks",
+            is_about: counts_as_attachment,
+        },
     ];
 
     fn health(&self) -> &Health {
@@ -30,6 +41,7 @@ impl Status for FunctionStatus {
         self.function_arn = function.map(|f| f.arn.clone());
         self.region = function.map(|f| f.region.clone());
         self.state = function.map(|f| f.state.clone());
+        // The last confirmed version stays until another one holds what the spec asks for.
         self.version = function.and_then(|f| f.version.clone().or(self.version.take()));
         self.url = function.and_then(|f| f.url.clone());
         self.rollout = function.and_then(|f| f.rollout.clone());
@@ -37,5 +49,19 @@ impl Status for FunctionStatus {
         self.pending_changes.clone_from(&seen.pending);
         self.inventory = seen.inventory.clone();
         code::confirm(&mut self.code, seen)
+    }
+}
+
+/// Whether `AttachmentsSynced` reports on `subject`. It takes all that has no condition of its own.
+fn counts_as_attachment(subject: &Subject) -> bool {
+    match subject {
+        Subject::Code | Subject::Configuration => false,
+        Subject::Function
+        | Subject::Version
+        | Subject::OldVersion(_)
+        | Subject::SmokeTest(_)
+        | Subject::Rollout(_)
+        | Subject::Outputs
+        | Subject::Attachment(_) => true,
     }
 }

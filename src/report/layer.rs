@@ -1,7 +1,8 @@
 //! The status of a `LambdaLayer`.
 
+use super::code;
 use super::events::Event;
-use super::{Concern, Status, code};
+use super::status::{ConditionSpec, Status};
 use crate::api::layer::LayerStatus;
 use crate::api::status::Health;
 use crate::model::outcome::Seen;
@@ -10,11 +11,17 @@ use crate::model::step::Subject;
 impl Status for LayerStatus {
     type Seen = Seen;
     const READY: &str = "a version holds what the spec asks for";
-    const PARTS: &[Concern] = &[
-        ("CodeSynced", "the content is published", |s| *s == Subject::Code),
-        ("AttachmentsSynced", "permissions and old versions are as the spec asks", |s| {
-            *s != Subject::Code
-        }),
+    const PARTS: &[ConditionSpec] = &[
+        ConditionSpec {
+            type_: "CodeSynced",
+            when_true: "the content is published",
+            is_about: |subject| *subject == Subject::Code,
+        },
+        ConditionSpec {
+            type_: "AttachmentsSynced",
+            when_true: "permissions and old versions are as the spec asks",
+            is_about: |subject| *subject != Subject::Code,
+        },
     ];
 
     fn health(&self) -> &Health {

@@ -46,15 +46,15 @@ proptest! {
     #![proptest_config(crate::seeded(256))]
 
     #[test]
-    fn conditions_follow_the_gravest_finding(before in outcome(), outcome in outcome()) {
+    fn conditions_follow_the_most_severe_finding(before in outcome(), outcome in outcome()) {
         let (previous, _) = report(&FunctionStatus::default(), &before, &info(1, 0, 0));
         let (status, _) = report(&previous, &outcome, &info(2, 10, 0));
 
-        let gravest = outcome.problems().iter().map(|problem| problem.class()).max();
+        let most_severe = outcome.problems().iter().map(|problem| problem.class()).max();
         let has = |type_| status.health.condition(type_).is_some();
-        prop_assert_eq!(status.health.is_ready_at(2), gravest.is_none());
-        prop_assert_eq!(has("Stalled"), gravest == Some(Class::Stall));
-        prop_assert_eq!(has("Reconciling"), gravest.is_some_and(|class| class < Class::Stall));
+        prop_assert_eq!(status.health.is_ready_at(2), most_severe.is_none());
+        prop_assert_eq!(has("Stalled"), most_severe == Some(Class::Stall));
+        prop_assert_eq!(has("Reconciling"), most_severe.is_some_and(|class| class < Class::Stall));
         prop_assert!(status.health.conditions.iter().all(|c| c.observed_generation == Some(2)));
     }
 
@@ -65,13 +65,18 @@ proptest! {
     }
 
     #[test]
-    fn a_message_fits_an_event_and_keeps_its_cure(filler in "[aé€]{0,900}") {
+    fn a_message_fits_an_event_and_keeps_its_fix(filler in "[aé€]{0,900}") {
         let clipped = clipped(&format!("thing {filler} cure"));
-        prop_assert!(clipped.len() <= 1000 && clipped.starts_with("thing") && clipped.ends_with("cure"));
+        prop_assert!(clipped.len() <= 1000);
+        prop_assert!(clipped.starts_with("thing") && clipped.ends_with("cure"));
     }
 
     #[test]
-    fn no_pass_comes_at_once_or_after_the_resync(outcome in outcome(), attempts: u32, jitter in 0.0..1.0) {
+    fn no_reconcile_comes_at_once_or_after_the_resync(
+        outcome in outcome(),
+        attempts: u32,
+        jitter in 0.0..1.0,
+    ) {
         let resync = Duration::from_mins(10);
         let delay = requeue::delay(&outcome.problems(), attempts, resync, jitter);
         prop_assert!(delay >= Duration::from_millis(800) && delay <= resync);
@@ -79,7 +84,7 @@ proptest! {
 }
 
 #[test]
-fn a_ready_function_bears_two_failed_reads_of_its_own_generation() {
+fn a_ready_function_tolerates_two_failed_reads_of_its_own_generation() {
     let (ready, _) = report(&FunctionStatus::default(), &Outcome::default(), &info(1, 0, 0));
     let unread = Outcome::cut_short(Reason::Throttled.because("throttled").unsure());
     let after =
@@ -101,7 +106,7 @@ fn waits_back_off_to_a_minute_and_retries_to_five() {
 
 /// The test of the released interface reads the reasons from that page, so it may have no others.
 #[test]
-fn every_reason_has_its_cure_in_the_docs() {
+fn every_reason_has_its_fix_in_the_docs() {
     let page = include_str!("../../docs/reasons.md");
     let listed_under = |heading: &str| -> BTreeSet<&str> {
         let sections = page.split("\n## ").filter(|section| section.starts_with(heading));

@@ -1,0 +1,61 @@
+//! The next status of an object, from its previous status and the outcome of a reconcile.
+
+use super::conditions::{self, ConditionInput};
+use super::events::{self, Event};
+use super::status::{ConditionSpec, Status};
+use crate::model::info::ReconcileInfo;
+use crate::model::outcome::Outcome;
+use crate::model::problem::Problem;
+use crate::model::step::Subject;
+
+/// Returns the next status, and the Events that announce what is new in it.
+pub fn report<S: Status>(
+    previous: &S,
+    outcome: &Outcome<S::Seen>,
+    info: &ReconcileInfo,
+) -> (S, Vec<Event>) {
+    let ready =
+        ConditionInput { type_: "Ready", when_true: S::READY, problems: outcome.problems() };
+    if conditions::tolerates_failed_reads(previous.health(), &ready, info) {
+        return (previous.clone(), Vec::new());
+    }
+    let (mut status, mut events) = with_confirmed(previous, outcome);
+    let parts: Vec<_> = S::PARTS.iter().map(|spec| input_of(spec, &outcome.findings)).collect();
+    *status.health_mut() = conditions::health(previous.health(), &ready, &parts, info);
+    events.extend(events::readiness(previous.health(), status.health(), &ready.problems));
+    (status, events)
+}
+
+/// Returns the status to store before a write to AWS, and its Events. An object that is not ready
+/// keeps its conditions, so that a write which is refused again and again does not make them
+/// flicker.
+pub fn intent<S: Status>(
+    previous: &S,
+    outcome: &Outcome<S::Seen>,
+    info: &ReconcileInfo,
+) -> (S, Vec<Event>) {
+    match previous.health().ready_at(info.generation) {
+        Some(ready) if ready.status != "True" => with_confirmed(previous, outcome),
+        _ => report(previous, outcome, info),
+    }
+}
+
+/// Returns `previous` with what the reconcile saw in AWS, and with its conditions unchanged.
+fn with_confirmed<S: Status>(previous: &S, outcome: &Outcome<S::Seen>) -> (S, Vec<Event>) {
+    let mut status = previous.clone();
+    let events = match &outcome.seen {
+        Some(seen) => status.confirm(seen),
+        None => Vec::new(),
+    };
+    (status, events)
+}
+
+/// Gathers the problems that one condition is about.
+fn input_of<'a>(spec: &ConditionSpec, findings: &'a [(Subject, Problem)]) -> ConditionInput<'a> {
+    let problems = findings
+        .iter()
+        .filter(|(subject, _)| *subject == Subject::Function || (spec.is_about)(subject))
+        .map(|(_, problem)| problem)
+        .collect();
+    ConditionInput { type_: spec.type_, when_true: spec.when_true, problems }
+}
