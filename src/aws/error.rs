@@ -1,7 +1,11 @@
-//! From an SDK error to a reason and a cure.
+//! Classifies the errors of the SDK.
 //!
-//! Lambda answers most faults with the same 400, so the message decides. What is not recognised is
-//! retried: `Stalled` fails a GitOps sync at once, and so is never the guess.
+//! An [`AwsError`] is a failed call. It is reported as a `Problem`, with a reason that decides what
+//! the operator does next, and a message that ends in a *cure*: what a person can do about it.
+//!
+//! Lambda answers most failures with the same 400, so its message decides the reason. An error that
+//! is not recognised is retried. It is never guessed to be `Stalled`, because that fails a GitOps
+//! sync at once.
 
 use std::error::Error;
 use std::sync::LazyLock;
@@ -9,19 +13,22 @@ use std::sync::LazyLock;
 use aws_smithy_runtime_api::client::orchestrator::HttpResponse;
 use aws_smithy_runtime_api::client::result::SdkError;
 use aws_smithy_types::error::metadata::ProvideErrorMetadata;
+use aws_smithy_types::error::operation::BuildError;
 use regex::Regex;
 
 use crate::model::env::Env;
 use crate::model::problem::{Problem, Reason, causes};
 
-/// A failed call. `message` may quote the request, secrets included.
-pub struct Fault {
-    /// Absent when no answer came.
+/// A failed call to any service.
+pub struct AwsError {
+    /// The HTTP status, or `None` if no response came.
     pub status: Option<u16>,
     pub code: String,
+    /// Private, because it may quote the request, secrets included.
     message: String,
 }
 
+// The cures that several errors share.
 const APPEARS: &str = "it is tried again until that exists; check the spelling if this lasts";
 const GRANT: &str = "give the execution role that permission, and it goes on by itself";
 const CORRECT: &str = "correct the spec";
@@ -32,7 +39,7 @@ const QUOTA: &str = "free some of that quota, or have it raised";
 
 pub const TOO_LARGE_UNZIPPED: &str = "Unzipped size must be smaller";
 
-/// Fragments of messages. The first that is found decides.
+/// A fragment of AWS's message, with its reason and cure. The first fragment that is found decides.
 const BY_MESSAGE: &[(&str, Reason, &str)] = &[
     ("throttled by EC2", Reason::Throttled, RETRIED),
     (
@@ -93,54 +100,63 @@ const BY_MESSAGE: &[(&str, Reason, &str)] = &[
     ("not reachable in this region", Reason::InvalidSpec, "write an ARN of the function's region"),
 ];
 
-impl Fault {
+impl AwsError {
     pub fn mentions(&self, fragment: &str) -> bool {
         self.message.contains(fragment)
     }
 
-    /// AWS said that the thing is not there. A 404 from a proxy, or for another region, does not.
-    pub fn is_absence(&self) -> bool {
+    /// Whether AWS said that the thing does not exist. A 404 from a proxy, or for a function in
+    /// another region, does not say that.
+    pub fn is_not_found(&self) -> bool {
         matches!(
             self.code.as_str(),
             "ResourceNotFoundException" | "ProvisionedConcurrencyConfigNotFoundException"
         ) && !self.mentions("not reachable in this region")
     }
 
-    /// AWS is known not to have acted. After a 5xx or a lost reply, it may have.
-    pub fn is_refusal(&self) -> bool {
+    /// Whether the status is a 4xx, so that AWS is known not to have acted. After a 5xx or a lost
+    /// response, it may have.
+    pub fn is_client_error(&self) -> bool {
         self.status.is_some_and(|status| (400..500).contains(&status))
     }
 
-    /// For a read of `what`.
-    pub fn unread(&self, what: &str) -> Problem {
-        let (reason, cure) = self.by_code();
+    /// Describes this error as a failure to read `what`.
+    pub fn read_problem(&self, what: &str) -> Problem {
+        let (reason, cure) = self.classify_by_code();
         // A read has no input that a person could correct.
-        let reason = match reason {
-            Reason::AccessDenied | Reason::Throttled => reason,
-            _ => Reason::AwsError,
+        let reason = if matches!(reason, Reason::AccessDenied | Reason::Throttled) {
+            reason
+        } else {
+            Reason::AwsError
         };
         let cause = self.cause(&self.message);
         let message = format!("could not read {what} ({cause}): {cure}");
         reason.because(message).unsure()
     }
 
-    /// For a write, where `doing` completes "could not …" and the request carried `secrets`.
-    pub fn unwritten(&self, doing: &str, secrets: &Env) -> Problem {
-        let known = BY_MESSAGE.iter().find(|(text, ..)| self.mentions(text));
-        let (reason, cure) = match known {
-            Some((_, reason, cure)) if self.is_refusal() && !self.is_absence() => (*reason, *cure),
-            _ => self.by_code(),
-        };
+    /// Describes this error as a failed write. `attempt` completes "could not …", and the values of
+    /// `secrets`, which the request carried, are redacted.
+    pub fn write_problem(&self, attempt: &str, secrets: &Env) -> Problem {
+        let (reason, cure) = self.classify_by_message().unwrap_or_else(|| self.classify_by_code());
         let cause = self.cause(&secrets.redact(&self.message));
-        reason.because(format!("could not {doing} ({cause}): {cure}"))
+        reason.because(format!("could not {attempt} ({cause}): {cure}"))
     }
 
-    fn by_code(&self) -> (Reason, &'static str) {
+    fn classify_by_message(&self) -> Option<(Reason, &'static str)> {
+        if !self.is_client_error() || self.is_not_found() {
+            return None;
+        }
+        let (_, reason, cure) = BY_MESSAGE.iter().find(|(fragment, ..)| self.mentions(fragment))?;
+        Some((*reason, *cure))
+    }
+
+    fn classify_by_code(&self) -> (Reason, &'static str) {
         match (self.code.as_str(), self.status) {
-            // The SDK assumes the role on its way to the call, and reports that as no answer.
+            // The SDK assumes the role before the call, and reports a failure there as no response.
             (_, None) if self.mentions("AccessDenied") => (
                 Reason::AccessDenied,
-                "let the operator assume the role, in its IAM policy and in the role's trust policy, and check externalId",
+                "let the operator assume the role, in its IAM policy and in the role's trust \
+                 policy, and check externalId",
             ),
             (_, None) if self.mentions("ExpiredToken") => (Reason::AccessDenied, CREDENTIALS),
             (_, Some(429))
@@ -178,6 +194,7 @@ impl Fault {
         }
     }
 
+    /// Joins the error's code and `message`, or gives the HTTP status if both are empty.
     fn cause(&self, message: &str) -> String {
         let message = without_request_ids(message);
         match (self.code.as_str(), message.trim_end_matches(['.', ' ']), self.status) {
@@ -187,7 +204,7 @@ impl Fault {
         }
     }
 
-    /// A fault that AWS reports inside a successful answer.
+    /// Wraps an error that AWS reports inside a successful response.
     pub fn embedded(code: Option<&str>, message: Option<&str>) -> Self {
         Self {
             status: Some(403),
@@ -196,25 +213,41 @@ impl Fault {
         }
     }
 
-    pub fn unanswered(error: &dyn Error) -> Self {
+    /// Wraps an error that is not a response from AWS, such as a time-out.
+    pub fn without_response(error: &dyn Error) -> Self {
         Self { status: None, code: String::new(), message: causes(error) }
     }
 }
 
-impl<E: ProvideErrorMetadata + Error + 'static> From<SdkError<E, HttpResponse>> for Fault {
+impl<E: ProvideErrorMetadata + Error + 'static> From<SdkError<E, HttpResponse>> for AwsError {
     fn from(error: SdkError<E, HttpResponse>) -> Self {
-        match &error {
-            SdkError::ServiceError(answer) => Self {
-                status: Some(answer.raw().status().as_u16()),
-                code: answer.err().code().unwrap_or_default().into(),
-                message: answer.err().message().unwrap_or_default().into(),
-            },
-            _ => Self::unanswered(&error),
+        let SdkError::ServiceError(response) = &error else {
+            return Self::without_response(&error);
+        };
+        Self {
+            status: Some(response.raw().status().as_u16()),
+            code: response.err().code().unwrap_or_default().into(),
+            message: response.err().message().unwrap_or_default().into(),
         }
     }
 }
 
-/// An id that differs at each try would make each try a new status and a new Event.
+impl From<BuildError> for AwsError {
+    fn from(error: BuildError) -> Self {
+        Self::without_response(&error)
+    }
+}
+
+/// Converts the result of a call, so that "not found" is `Ok(None)`.
+pub fn none_if_not_found<T>(result: Result<T, impl Into<AwsError>>) -> Result<Option<T>, AwsError> {
+    match result.map_err(Into::into) {
+        Ok(response) => Ok(Some(response)),
+        Err(error) if error.is_not_found() => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+/// Removes request ids, which differ at each try and would make each a new status and a new Event.
 fn without_request_ids(message: &str) -> String {
     static REQUEST_ID: LazyLock<Option<Regex>> =
         LazyLock::new(|| Regex::new(r"(?i)[;,]? ?(extended )?request ?id: [\w+/=-]+").ok());
@@ -228,8 +261,8 @@ fn without_request_ids(message: &str) -> String {
 mod tests {
     use super::*;
 
-    fn fault(status: u16, code: &str, message: &str) -> Fault {
-        Fault { status: Some(status), code: code.into(), message: message.into() }
+    fn error(status: u16, code: &str, message: &str) -> AwsError {
+        AwsError { status: Some(status), code: code.into(), message: message.into() }
     }
 
     #[test]
@@ -259,7 +292,7 @@ mod tests {
             (429, "TooManyRequestsException", "Rate exceeded", Reason::Throttled),
             (500, "ServiceException", "runtime is no longer supported", Reason::AwsError),
         ] {
-            let problem = fault(status, code, message).unwritten("write", &Env::default());
+            let problem = error(status, code, message).write_problem("write", &Env::default());
             assert_eq!(problem.reason, reason, "{message}");
         }
     }
@@ -267,21 +300,22 @@ mod tests {
     #[test]
     fn only_lambdas_own_not_found_is_absence() {
         let not_found = "ResourceNotFoundException";
-        assert!(fault(404, not_found, "Function not found").is_absence());
+        assert!(error(404, not_found, "Function not found").is_not_found());
         assert!(
-            !fault(404, not_found, "Functions from 'x' are not reachable in this region")
-                .is_absence()
+            !error(404, not_found, "Functions from 'x' are not reachable in this region")
+                .is_not_found()
         );
-        assert!(!fault(404, "", "").is_absence());
+        assert!(!error(404, "", "").is_not_found());
     }
 
     #[test]
-    fn a_message_holds_no_secret_and_no_request_id() {
+    fn a_message_contains_no_secret_and_no_request_id() {
         let text = "Value 'hunter2' is bad (Status Code: 400; Request ID: 12-ab)";
         let secrets = Env::from_iter([("PASSWORD", "hunter2")]);
         assert_eq!(
-            fault(400, "ValidationException", text).unwritten("write", &secrets).message,
-            "could not write (ValidationException: Value '[redacted]' is bad (Status Code: 400)): correct the spec"
+            error(400, "ValidationException", text).write_problem("write", &secrets).message,
+            "could not write (ValidationException: Value '[redacted]' is bad (Status Code: \
+             400)): correct the spec"
         );
     }
 }

@@ -1,4 +1,8 @@
-//! What keeps a process that no longer leads from writing to AWS.
+//! Keeps a process that has lost the leadership, or is stopping, from writing to AWS.
+//!
+//! The *fence* is a check that every write must pass just before it is sent. It lets writes through
+//! until a deadline, which the leader moves on each time it renews its Lease. It also counts the
+//! writes in flight, so that a process that stops can wait for them.
 
 use parking_lot::Mutex;
 use tokio::time::Instant;
@@ -7,9 +11,10 @@ use tokio_util::task::task_tracker::TaskTrackerToken;
 
 #[derive(Debug, Default)]
 pub struct Fence {
-    /// On the local monotonic clock, so that it passes even while the process is frozen or cut off.
-    /// `None` without leader election.
+    /// It is on the local monotonic clock, so that it expires even while the process is frozen or
+    /// cut off. It is `None` without leader election.
     deadline: Mutex<Option<Instant>>,
+    /// Counts the writes in flight. It is closed once the process is stopping.
     writes: TaskTracker,
 }
 
@@ -18,15 +23,15 @@ impl Fence {
         *self.deadline.lock() = Some(deadline);
     }
 
-    /// Asked just before each write leaves. The token is held until its answer has come.
+    /// Returns a token if a write may be sent. The caller keeps it until the response has come.
     pub(super) fn enter(&self) -> Option<TaskTrackerToken> {
         let token = self.writes.token();
-        let leads = self.deadline.lock().is_none_or(|deadline| Instant::now() < deadline);
-        (leads && !self.writes.is_closed()).then_some(token)
+        let is_leader = self.deadline.lock().is_none_or(|deadline| Instant::now() < deadline);
+        (is_leader && !self.writes.is_closed()).then_some(token)
     }
 
-    /// Once the process is stopping this never returns, so that a pass ends with the process and
-    /// reports no fault.
+    /// Never returns once the process is stopping. A reconcile then ends with the process, and does
+    /// not report an error for a write that the fence stopped.
     pub(super) async fn halt_if_closed(&self) {
         if self.writes.is_closed() {
             std::future::pending::<()>().await;

@@ -1,4 +1,7 @@
-//! What happens around every call to AWS: the fence before it, and the count after it.
+//! The hook that the SDK runs around every call to AWS.
+//!
+//! Before a write is sent, the interceptor checks the fence. After any call, it counts the result
+//! in the metrics, notes expired credentials, and slows the limiter down if Lambda throttled.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -15,19 +18,19 @@ use aws_smithy_types::config_bag::{ConfigBag, Storable, StoreReplace};
 use tokio_util::task::task_tracker::TaskTrackerToken;
 
 use super::fence::Fence;
-use super::quota::{Meter, Quota};
+use super::quota::{Quota, SessionLimiters};
 use crate::metrics::Metrics;
 
 #[derive(Clone, Debug)]
 pub struct Interceptor {
     pub fence: Arc<Fence>,
     pub metrics: Arc<Metrics>,
-    /// AWS called credentials expired that the SDK still takes for good.
-    pub expired: Arc<AtomicBool>,
-    pub meter: Meter,
+    /// Set when AWS rejects credentials as expired that the SDK still considers valid.
+    pub credentials_expired: Arc<AtomicBool>,
+    pub limiters: SessionLimiters,
 }
 
-/// Ends with the call.
+/// Keeps the fence's token among the state of a call, which the SDK drops when the call ends.
 #[derive(Debug)]
 struct InFlight {
     _token: TaskTrackerToken,
@@ -49,10 +52,7 @@ impl Intercept for Interceptor {
         config: &mut ConfigBag,
     ) -> Result<(), BoxError> {
         let operation = config.load::<Metadata>().map_or("", Metadata::name);
-        let reads = ["Get", "List", "Head", "Describe", "BatchGet"]
-            .iter()
-            .any(|verb| operation.starts_with(verb));
-        if !reads {
+        if !is_read(operation) {
             let token = self.fence.enter().ok_or("this process no longer leads")?;
             config.interceptor_state().store_put(InFlight { _token: token });
         }
@@ -65,41 +65,52 @@ impl Intercept for Interceptor {
         _: &RuntimeComponents,
         config: &mut ConfigBag,
     ) -> Result<(), BoxError> {
-        let result = context.response().map_or("no_answer", result);
-        match result {
-            "throttled" => drop(self.metrics.aws_throttles.inc()),
-            "expired" => self.expired.store(true, Ordering::Relaxed),
-            _ => {}
+        let result = context.response().map_or("no_answer", result_label);
+        if result == "throttled" {
+            self.metrics.aws_throttles.inc();
+        } else if result == "expired" {
+            self.credentials_expired.store(true, Ordering::Relaxed);
         }
-        if let Some(call) = config.load::<Metadata>() {
-            let service = call.service().to_lowercase().replace(' ', "");
-            self.metrics.aws_call(&service, call.name(), result);
-            let refusal = context.response().filter(|response| response.status().as_u16() == 429);
-            if let (Some(refusal), Some(quota), "lambda") =
-                (refusal, Quota::of(call.name()), service.as_str())
-            {
-                let seconds =
-                    refusal.headers().get("retry-after").and_then(|text| text.parse().ok());
-                self.meter.limiter(quota).throttled(seconds.map(Duration::from_secs));
-            }
+        let Some(call) = config.load::<Metadata>() else {
+            return Ok(());
+        };
+        let service = call.service().to_lowercase().replace(' ', "");
+        self.metrics.aws_call(&service, call.name(), result);
+        if service == "lambda"
+            && let Some(response) = context.response()
+            && response.status().as_u16() == 429
+            && let Some(quota) = Quota::of(call.name())
+        {
+            self.limiters.limiter(quota).throttled(retry_after(response));
         }
         Ok(())
     }
 }
 
-fn result(response: &HttpResponse) -> &'static str {
+/// Whether the operation only reads. Any other counts as a write, and must pass the fence.
+fn is_read(operation: &str) -> bool {
+    ["Get", "List", "Head", "Describe", "BatchGet"].iter().any(|verb| operation.starts_with(verb))
+}
+
+fn retry_after(response: &HttpResponse) -> Option<Duration> {
+    let seconds = response.headers().get("retry-after")?.parse().ok()?;
+    Some(Duration::from_secs(seconds))
+}
+
+/// Returns the label under which the metrics count this response.
+fn result_label(response: &HttpResponse) -> &'static str {
     if response.status().is_success() {
         return "ok";
     }
     // Each protocol has its own place for the error's code.
     let header = response.headers().get("x-amzn-errortype").unwrap_or_default();
     let body = String::from_utf8_lossy(response.body().bytes().unwrap_or_default());
-    let says =
+    let mentions =
         |words: &[&str]| words.iter().any(|word| header.contains(word) || body.contains(word));
     match response.status().as_u16() {
         429 => "throttled",
-        _ if says(&["Throttling", "SlowDown", "throttled by EC2"]) => "throttled",
-        _ if says(&["ExpiredToken"]) => "expired",
+        _ if mentions(&["Throttling", "SlowDown", "throttled by EC2"]) => "throttled",
+        _ if mentions(&["ExpiredToken"]) => "expired",
         403 => "denied",
         404 => "not_found",
         409 | 412 => "conflict",

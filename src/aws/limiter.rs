@@ -1,4 +1,8 @@
-//! Hands out turns at a steady rate, the most pressing first, and slows down when AWS throttles.
+//! A rate limiter with priorities, which slows down when AWS throttles.
+//!
+//! A *slot* is the permission to make one call. A [`Limiter`] hands out slots at a steady rate, to
+//! the most urgent waiter first. That rate is its *share*: the part of a quota that this process
+//! may use. After a 429 the rate drops, and then climbs back to the share.
 //!
 //! The usual crates for this have neither priorities nor a rate that can change.
 
@@ -12,114 +16,155 @@ use tokio::time::{Instant, sleep_until};
 use crate::model::priority::{Priority, SharedPriority};
 use crate::supervise::restart_on_panic;
 
-/// What is left of the rate after a 429. Those within a second of it were already on their way.
-const SLOWED_TO: f64 = 0.6;
-const SLOWEST: f64 = 0.05;
-/// The part of the share that comes back each second.
-const RECOVERY: f64 = 0.04;
-const LONGEST_PAUSE: Duration = Duration::from_mins(5);
-const HEAD_START: Duration = Duration::from_secs(10);
-/// One turn in so many goes to whoever has waited longest, so that nothing waits for ever.
-const FAIR_TURN: u8 = 12;
+/// A 429 multiplies the rate by this.
+const SLOWDOWN_FACTOR: f64 = 0.6;
+/// Further 429s within this time do not lower the rate again: their calls were already in flight.
+const SLOWDOWN_WINDOW: Duration = Duration::from_secs(1);
+/// The rate never drops below this fraction of the share.
+const MIN_RATE_FRACTION: f64 = 0.05;
+/// After a slowdown, the rate regains this fraction of the share each second.
+const RECOVERY_FRACTION: f64 = 0.04;
+const MAX_RETRY_AFTER: Duration = Duration::from_mins(5);
+/// A rollout's guard goes ahead of the edits that have waited up to this much longer.
+const GUARD_HEAD_START: Duration = Duration::from_secs(10);
+/// One slot in this many goes to whoever has waited longest, so that no waiter starves.
+const FAIR_SLOT_INTERVAL: u8 = 12;
 
+/// A handle to the task that hands out the slots of one quota.
 #[derive(Clone, Debug)]
 pub struct Limiter {
-    pace: Arc<Mutex<Pace>>,
-    line: mpsc::UnboundedSender<Waiter>,
+    schedule: Arc<Mutex<Schedule>>,
+    queue: mpsc::UnboundedSender<Waiter>,
 }
 
+/// A call that is waiting for a slot.
 struct Waiter {
     since: Instant,
     priority: SharedPriority,
-    go: oneshot::Sender<()>,
+    wake: oneshot::Sender<()>,
 }
 
+/// Decides when the next slot is due.
 #[derive(Debug)]
-struct Pace {
-    /// Calls a second.
+struct Schedule {
+    /// The full rate, in calls a second.
     share: f64,
-    /// How many unused turns are kept.
-    slack: f64,
-    next: Instant,
-    /// When AWS last throttled, and the rate just after that.
-    slowed: Option<(Instant, f64)>,
+    /// How many unused slots are saved up.
+    burst: f64,
+    next_slot: Instant,
+    slowdown: Option<Slowdown>,
+}
+
+/// The last time that a 429 lowered the rate, and the rate just after that.
+#[derive(Clone, Copy, Debug)]
+struct Slowdown {
+    at: Instant,
+    rate: f64,
 }
 
 impl Limiter {
-    /// `quota` is AWS's limit in calls a second.
+    /// Starts a limiter for `percent` of `quota`, which is AWS's limit in calls a second.
     pub fn new(quota: u32, percent: u32) -> Self {
-        let share = f64::from(quota) * f64::from(percent.max(1)) / 100.0;
-        // A burst fits in what the share leaves of the quota. The least slack makes up for late timers.
-        let slack = (f64::from(quota) - share - 1.0).clamp(share / 30.0, share);
-        let pace = Arc::new(Mutex::new(Pace { share, slack, next: Instant::now(), slowed: None }));
-        let (line, arrivals) = mpsc::unbounded_channel();
-        let served = Arc::clone(&pace);
+        let schedule = Arc::new(Mutex::new(Schedule::new(quota, percent)));
+        let (queue, arrivals) = mpsc::unbounded_channel();
+        let task_schedule = Arc::clone(&schedule);
         tokio::spawn(async move {
             let arrivals = tokio::sync::Mutex::new(arrivals);
-            let serve = || async { serve(&served, &mut *arrivals.lock().await).await };
+            let serve = || async { serve(&task_schedule, &mut *arrivals.lock().await).await };
             restart_on_panic("the limiter of calls to AWS", serve).await;
         });
-        Self { pace, line }
+        Self { schedule, queue }
     }
 
-    /// Cancel-safe: a waiter that has left uses no turn.
-    pub async fn turn(&self, priority: SharedPriority) {
-        let (go, turn) = oneshot::channel();
-        // The line ends only with the runtime.
-        let _ = self.line.send(Waiter { since: Instant::now(), priority, go });
-        let _ = turn.await;
+    /// Waits for a slot. It is cancel-safe: a waiter that has left uses no slot.
+    pub async fn acquire(&self, priority: SharedPriority) {
+        let (wake, slot) = oneshot::channel();
+        // The errors are ignored, because the queue closes only when the runtime shuts down.
+        let _ = self.queue.send(Waiter { since: Instant::now(), priority, wake });
+        let _ = slot.await;
     }
 
+    /// Lowers the rate after a 429, and pauses for as long as its `Retry-After` header asks.
     pub fn throttled(&self, retry_after: Option<Duration>) {
-        let (mut pace, now) = (self.pace.lock(), Instant::now());
-        if pace.slowed.is_none_or(|(at, _)| now - at >= Duration::from_secs(1)) {
-            pace.slowed = Some((now, (pace.rate(now) * SLOWED_TO).max(pace.share * SLOWEST)));
-        }
-        pace.next = pace.next.max(now + retry_after.unwrap_or_default().min(LONGEST_PAUSE));
+        let mut schedule = self.schedule.lock();
+        let now = Instant::now();
+        schedule.slow_down(now);
+        let pause = retry_after.unwrap_or_default().min(MAX_RETRY_AFTER);
+        schedule.next_slot = schedule.next_slot.max(now + pause);
     }
 }
 
-impl Pace {
-    fn rate(&self, now: Instant) -> f64 {
-        self.slowed.map_or(self.share, |(at, rate)| {
-            self.share.min(rate + self.share * RECOVERY * (now - at).as_secs_f64())
-        })
+impl Schedule {
+    fn new(quota: u32, percent: u32) -> Self {
+        let share = f64::from(quota) * f64::from(percent.max(1)) / 100.0;
+        // A burst must fit in what the share leaves of the quota. A small one is always allowed, to
+        // make up for timers that fire late.
+        let burst = (f64::from(quota) - share - 1.0).clamp(share / 30.0, share);
+        Self { share, burst, next_slot: Instant::now(), slowdown: None }
     }
 
-    fn spend(&mut self, now: Instant) {
+    fn rate(&self, now: Instant) -> f64 {
+        let Some(slowdown) = self.slowdown else {
+            return self.share;
+        };
+        let regained = self.share * RECOVERY_FRACTION * (now - slowdown.at).as_secs_f64();
+        self.share.min(slowdown.rate + regained)
+    }
+
+    fn slow_down(&mut self, now: Instant) {
+        if self.slowdown.is_none_or(|last| now - last.at >= SLOWDOWN_WINDOW) {
+            let rate = (self.rate(now) * SLOWDOWN_FACTOR).max(self.share * MIN_RATE_FRACTION);
+            self.slowdown = Some(Slowdown { at: now, rate });
+        }
+    }
+
+    fn use_slot(&mut self, now: Instant) {
         let gap = Duration::from_secs_f64(1.0 / self.rate(now));
-        let oldest = now.checked_sub(gap.mul_f64(self.slack)).unwrap_or(now);
-        self.next = self.next.max(oldest) + gap;
+        let oldest_saved = now.checked_sub(gap.mul_f64(self.burst)).unwrap_or(now);
+        self.next_slot = self.next_slot.max(oldest_saved) + gap;
     }
 }
 
 impl Waiter {
-    /// Steps and edits take their turns in the order of their coming. So do rollouts, with a head
-    /// start, as enough of them could otherwise take every turn.
+    /// Returns the key by which waiters are served, the lowest first.
+    ///
+    /// Ongoing work and edits rank alike, and so are served in the order of their arrival. The
+    /// guards of rollouts join that order with a head start. They get no rank of their own, because
+    /// enough rollouts could then take every slot.
     fn rank(&self) -> (Priority, Instant) {
-        match self.priority.get() {
+        let priority = self.priority.get();
+        match priority {
             Priority::Guard => (Priority::Edit, self.since),
-            priority => (priority.max(Priority::Edit), self.since + HEAD_START),
+            Priority::Ongoing | Priority::Edit => (Priority::Edit, self.since + GUARD_HEAD_START),
+            Priority::Repair | Priority::Routine => (priority, self.since + GUARD_HEAD_START),
         }
     }
 }
 
-async fn serve(pace: &Mutex<Pace>, arrivals: &mut mpsc::UnboundedReceiver<Waiter>) {
-    let (mut waiting, mut turn) = (Vec::new(), 0);
+/// Hands out slots until every handle to the limiter has been dropped.
+async fn serve(schedule: &Mutex<Schedule>, arrivals: &mut mpsc::UnboundedReceiver<Waiter>) {
+    // This is in the order of arrival, so the first has waited longest.
+    let mut waiting = Vec::new();
+    let mut since_fair_slot = 0;
     while !waiting.is_empty() || arrivals.recv_many(&mut waiting, 1).await > 0 {
-        let next = pace.lock().next;
-        if next > Instant::now() {
-            sleep_until(next).await;
+        let next_slot = schedule.lock().next_slot;
+        if next_slot > Instant::now() {
+            sleep_until(next_slot).await;
             continue;
         }
         waiting.extend(std::iter::from_fn(|| arrivals.try_recv().ok()));
-        turn = (turn + 1) % FAIR_TURN;
-        let first = waiting.iter().enumerate().min_by_key(|(_, waiter)| waiter.rank());
-        let index = first.filter(|_| turn > 0).map_or(0, |(index, _)| index);
-        if waiting.remove(index).go.send(()).is_ok() {
-            pace.lock().spend(Instant::now());
+        since_fair_slot = (since_fair_slot + 1) % FAIR_SLOT_INTERVAL;
+        let index = if since_fair_slot == 0 { 0 } else { most_urgent(&waiting) };
+        if waiting.remove(index).wake.send(()).is_ok() {
+            schedule.lock().use_slot(Instant::now());
         }
     }
+}
+
+/// Returns the index of the waiter with the lowest rank.
+fn most_urgent(waiting: &[Waiter]) -> usize {
+    let first = waiting.iter().enumerate().min_by_key(|(_, waiter)| waiter.rank());
+    first.map_or(0, |(index, _)| index)
 }
 
 #[cfg(test)]
@@ -129,11 +174,11 @@ mod tests {
 
     use super::*;
 
-    /// The seconds after which each of `count` calls, all asked for now, gets its turn.
-    async fn turns(limiter: &Limiter, priority: Priority, count: usize) -> Vec<f64> {
+    /// Asks for `count` slots at once, and returns the seconds after which each is granted.
+    async fn slot_times(limiter: &Limiter, priority: Priority, count: usize) -> Vec<f64> {
         let start = Instant::now();
         let call = async |_| {
-            limiter.turn(SharedPriority::new(priority)).await;
+            limiter.acquire(SharedPriority::new(priority)).await;
             start.elapsed().as_secs_f64()
         };
         join_all((0..count).map(call)).await
@@ -143,7 +188,7 @@ mod tests {
     async fn the_whole_share_is_used_and_a_burst_stays_within_the_quota() {
         let limiter = Limiter::new(15, 70);
         sleep(Duration::from_mins(1)).await;
-        let times = turns(&limiter, Priority::Edit, 1050).await;
+        let times = slot_times(&limiter, Priority::Edit, 1050).await;
 
         assert!((99.0..100.0).contains(&times[1049]), "{}", times[1049]);
         assert!(times.windows(16).all(|calls| calls[15] - calls[0] >= 0.999));
@@ -152,19 +197,20 @@ mod tests {
     #[tokio::test(start_paused = true)]
     async fn an_edit_goes_ahead_of_resyncs_which_do_not_starve() {
         let limiter = Limiter::new(10, 100);
-        let (_, edit) = tokio::join!(turns(&limiter, Priority::Routine, 50), async {
+        let (_, edit) = tokio::join!(slot_times(&limiter, Priority::Routine, 50), async {
             sleep(Duration::from_secs(1)).await;
-            turns(&limiter, Priority::Edit, 1).await
+            slot_times(&limiter, Priority::Edit, 1).await
         });
         assert!(edit[0] <= 0.21, "{edit:?}");
 
         let edit_for_ever = async |_| loop {
-            turns(&limiter, Priority::Edit, 1).await;
+            slot_times(&limiter, Priority::Edit, 1).await;
         };
+        let edits = join_all((0..5).map(edit_for_ever));
         tokio::select! {
             biased;
-            _ = timeout(Duration::from_mins(1), join_all((0..5).map(edit_for_ever))) => panic!("it starved"),
-            resync = turns(&limiter, Priority::Routine, 1) => assert!(resync[0] < 2.0),
+            _ = timeout(Duration::from_mins(1), edits) => panic!("it starved"),
+            resync = slot_times(&limiter, Priority::Routine, 1) => assert!(resync[0] < 2.0),
         }
     }
 
@@ -172,7 +218,7 @@ mod tests {
     async fn a_429_pauses_for_retry_after_and_slows_down_for_a_while() {
         let limiter = Limiter::new(10, 100);
         limiter.throttled(Some(Duration::from_secs(3)));
-        let times = turns(&limiter, Priority::Edit, 300).await;
+        let times = slot_times(&limiter, Priority::Edit, 300).await;
 
         assert!((3.0..3.1).contains(&times[0]));
         assert!(times[10] - times[0] > 1.2);

@@ -1,28 +1,42 @@
-//! The only place that names SDK types: it observes, applies, and classifies AWS's errors.
+//! Reads from AWS, writes to it, and classifies its errors. No other layer names the SDK's types.
+//!
+//! Every call is a method of a [`Session`], which has the clients for one set of credentials in one
+//! region. Each service has a folder, with a file for each subject. The files at the top are shared
+//! by all services:
+//!
+//! ```text
+//! apply, attachment              send a step, or a kind of attachment, to its service
+//! lambda/, s3/, ecr/, logs/, …   make the calls, and convert between the model and the SDK
+//! session                        has the credentials and the clients
+//! interceptor                    runs before and after every call
+//! quota, limiter                 keep the calls to Lambda within its rate limits
+//! fence                          stops the writes of a process that has lost the leadership
+//! error, paging, place           classify errors, read lists, and address attachments
+//! ```
 
 mod apply;
 mod attachment;
-mod config;
+mod cloudwatch;
 mod ecr;
 mod error;
 mod fence;
-mod function;
 mod interceptor;
-mod layer;
+mod lambda;
 mod limiter;
-mod listing;
+mod logs;
+mod paging;
+mod place;
 mod quota;
-mod rollout;
 mod s3;
 mod session;
-mod version;
+mod sts;
 
 #[cfg(feature = "simulation")]
 pub use aws_config::SdkConfig;
 
 pub use self::apply::{Refusal, Reply};
 pub use self::fence::Fence;
-pub use self::listing::every_page;
+pub use self::paging::every_page;
 pub use self::quota::{Quota, with_priority};
 pub use self::s3::ObjectHead;
 pub use self::session::{Aws, Options, Role, Session, SessionKey};

@@ -1,4 +1,8 @@
 //! Credentials and clients: the operator's own, and those of the roles that it assumes.
+//!
+//! A *session* is a client for each service, all with one set of credentials and in one region.
+//! [`Aws`] makes each session when it is first asked for, and keeps it. The calls themselves are
+//! methods of [`Session`] in the folders of the services.
 
 use std::collections::HashMap;
 use std::fmt;
@@ -16,50 +20,54 @@ use aws_credential_types::provider::{ProvideCredentials, SharedCredentialsProvid
 use aws_sdk_lambda::operation::invoke::builders::InvokeFluentBuilder;
 use tokio::sync::{Mutex, OnceCell};
 
-use super::error::Fault;
+use super::error::AwsError;
 use super::fence::Fence;
 use super::interceptor::Interceptor;
-use super::quota::{Meter, Quota, Quotas};
+use super::quota::{Limiters, Quota, SessionLimiters};
 use crate::metrics::Metrics;
-use crate::model::problem::{Problem, Reason};
 
-const CONNECT_DEADLINE: Duration = Duration::from_secs(5);
-const RELOAD_AT_MOST_EVERY: Duration = Duration::from_secs(5);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+const MIN_RELOAD_INTERVAL: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Debug)]
 pub struct Options {
+    /// How long one call may take.
     pub call_deadline: Duration,
-    /// Default: that of the SDK's usual chain.
+    /// With `None`, the region comes from the SDK's default chain.
     pub region: Option<String>,
+    /// The percentage of each of Lambda's quotas that this process may use.
     pub quota_percent: u32,
 }
 
-/// The operator's way into AWS.
+/// The source of sessions, and the state that all sessions of the process share.
 pub struct Aws {
     options: Options,
     fence: Arc<Fence>,
     metrics: Arc<Metrics>,
-    quotas: Arc<Quotas>,
-    expired: Arc<AtomicBool>,
-    loaded: Mutex<Loaded>,
+    limiters: Arc<Limiters>,
+    /// The interceptor sets this to have the configuration loaded again.
+    credentials_expired: Arc<AtomicBool>,
+    cache: Mutex<SessionCache>,
 }
 
-struct Loaded {
+/// The SDK's configuration, and the sessions that were made from it.
+struct SessionCache {
     config: SdkConfig,
-    at: Instant,
+    loaded_at: Instant,
     sessions: HashMap<Arc<SessionKey>, Session>,
 }
 
+/// An IAM role for the operator to assume.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Role {
     pub arn: String,
     pub external_id: Option<String>,
 }
 
-/// One set of credentials in one region.
+/// Identifies a session: one set of credentials in one region.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SessionKey {
-    /// Absent for the operator's own.
+    /// `None` stands for the operator's own credentials.
     pub role: Option<Role>,
     pub region: String,
 }
@@ -78,21 +86,21 @@ impl fmt::Display for SessionKey {
 pub struct Session {
     key: Arc<SessionKey>,
     pub(super) fence: Arc<Fence>,
-    /// Private, so that no call gets past the meter.
+    /// Private, so that no call can bypass the rate limiters.
     lambda: aws_sdk_lambda::Client,
-    meter: Meter,
+    limiters: SessionLimiters,
     pub(super) s3: aws_sdk_s3::Client,
     pub(super) ecr: aws_sdk_ecr::Client,
     pub(super) logs: aws_sdk_cloudwatchlogs::Client,
     pub(super) cloudwatch: aws_sdk_cloudwatch::Client,
-    sts: aws_sdk_sts::Client,
+    pub(super) sts: aws_sdk_sts::Client,
 }
 
 impl Aws {
-    /// Takes credentials, region and endpoint from the SDK's usual chain. Fails only if one is not
-    /// configured: AWS being down is no reason not to start.
+    /// Takes the credentials, region and endpoint from the SDK's default chain. Fails only if the
+    /// region or the credentials are not configured: an outage of AWS must not prevent a start.
     pub async fn connect(options: Options, metrics: Arc<Metrics>) -> Result<Self, &'static str> {
-        let config = load(&options).await;
+        let config = load_config(&options).await;
         if config.region().is_none() {
             return Err("no AWS region is configured: set AWS_REGION (in the chart, aws.region)");
         }
@@ -103,23 +111,27 @@ impl Aws {
         match credentials {
             Err(CredentialsError::CredentialsNotLoaded(_)) => {
                 return Err(
-                    "no AWS credentials were found: set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY; in a Pod, give the service account a role through Pod Identity or IRSA",
+                    "no AWS credentials were found: set AWS_PROFILE, or AWS_ACCESS_KEY_ID \
+                            and AWS_SECRET_ACCESS_KEY; in a Pod, give the service account a role \
+                            through Pod Identity or IRSA",
                 );
             }
             Err(error) => {
-                tracing::warn!("{}", Fault::unanswered(&error).unread("AWS credentials").message);
+                let problem = AwsError::without_response(&error).read_problem("AWS credentials");
+                tracing::warn!("{}", problem.message);
             }
             Ok(_) => {}
         }
         Ok(Self::new(config, options, metrics))
     }
 
+    /// Uses `config` in place of the SDK's default chain.
     pub fn new(config: SdkConfig, options: Options, metrics: Arc<Metrics>) -> Self {
         Self {
             fence: Arc::default(),
-            quotas: Arc::new(Quotas::new(options.quota_percent, Arc::clone(&metrics))),
-            expired: Arc::default(),
-            loaded: Mutex::new(Loaded::new(config, &options)),
+            limiters: Arc::new(Limiters::new(options.quota_percent, Arc::clone(&metrics))),
+            credentials_expired: Arc::default(),
+            cache: Mutex::new(SessionCache::new(config, &options)),
             options,
             metrics,
         }
@@ -129,29 +141,32 @@ impl Aws {
         &self.fence
     }
 
-    /// Makes no call. With no `region`, it is the operator's.
+    /// Returns the session for `role` in `region`, which defaults to the operator's own. It makes
+    /// no call to AWS: the role is assumed when the session is first used.
     pub async fn session(&self, role: Option<Role>, region: Option<&str>) -> Session {
-        let mut loaded = self.loaded.lock().await;
-        if loaded.at.elapsed() >= RELOAD_AT_MOST_EVERY
-            && self.expired.swap(false, Ordering::Relaxed)
+        let mut cache = self.cache.lock().await;
+        if cache.loaded_at.elapsed() >= MIN_RELOAD_INTERVAL
+            && self.credentials_expired.swap(false, Ordering::Relaxed)
         {
-            *loaded = Loaded::new(load(&self.options).await, &self.options);
+            *cache = SessionCache::new(load_config(&self.options).await, &self.options);
         }
-        let default = loaded.config.region().map(Region::as_ref);
-        let key = Arc::new(SessionKey {
-            role,
-            region: region.or(default).unwrap_or_default().to_owned(),
-        });
-        if let Some(session) = loaded.sessions.get(&key) {
+        let default_region = cache.config.region().map(Region::as_ref);
+        let region = region.or(default_region).unwrap_or_default().to_owned();
+        let key = Arc::new(SessionKey { role, region });
+        if let Some(session) = cache.sessions.get(&key) {
             return session.clone();
         }
-        let session = Session::new(self, &loaded.config, Arc::clone(&key)).await;
-        loaded.sessions.insert(key, session.clone());
+        let session = Session::new(self, &cache.config, Arc::clone(&key)).await;
+        cache.sessions.insert(key, session.clone());
         session
     }
 }
 
-async fn load(options: &Options) -> SdkConfig {
+/// Loads the configuration from the SDK's default chain.
+///
+/// [`SessionCache::new`] sets the same retries and time-outs for the clients. They are set here too
+/// for the credential chain, which the loader builds and which a later change does not reach.
+async fn load_config(options: &Options) -> SdkConfig {
     let mut loader = aws_config::from_env()
         .retry_config(RetryConfig::disabled())
         .timeout_config(timeouts(options));
@@ -163,50 +178,47 @@ async fn load(options: &Options) -> SdkConfig {
 
 fn timeouts(options: &Options) -> TimeoutConfig {
     TimeoutConfig::builder()
-        .connect_timeout(CONNECT_DEADLINE)
+        .connect_timeout(CONNECT_TIMEOUT)
         .operation_attempt_timeout(options.call_deadline)
         .build()
 }
 
-impl Loaded {
+impl SessionCache {
+    /// Turns off the SDK's retries and sets the time-outs. That is done here as well as in
+    /// [`load_config`], because a configuration that is handed to [`Aws::new`] does not come from
+    /// there.
+    ///
+    /// The operator does its own retries: each starts from a fresh read, waits for its own slot,
+    /// and is paced by the object's backoff. If the SDK sent a write again after a lost response,
+    /// it could create a second copy of what the first request had created.
     fn new(config: SdkConfig, options: &Options) -> Self {
-        // Every retry starts from a fresh read, waits for its own turn, and is paced by the object's
-        // backoff. A write that the SDK sent again could double what a lost reply had already made.
         let config = config
             .into_builder()
             .retry_config(RetryConfig::disabled())
             .timeout_config(timeouts(options))
             .build();
-        Self { config, at: Instant::now(), sessions: HashMap::new() }
+        Self { config, loaded_at: Instant::now(), sessions: HashMap::new() }
     }
 }
 
 impl Session {
-    async fn new(aws: &Aws, own: &SdkConfig, key: Arc<SessionKey>) -> Self {
+    async fn new(aws: &Aws, base_config: &SdkConfig, key: Arc<SessionKey>) -> Self {
         let SessionKey { role, region } = &*key;
         let account_id = role.as_ref().and_then(|role| role.arn.split(':').nth(4));
-        let meter = Meter {
-            quotas: Arc::clone(&aws.quotas),
+        let limiters = SessionLimiters {
+            all: Arc::clone(&aws.limiters),
             account_id: Arc::new(OnceCell::new_with(account_id.map(Into::into))),
             region: region.clone(),
         };
         let interceptor = Interceptor {
             fence: Arc::clone(&aws.fence),
             metrics: Arc::clone(&aws.metrics),
-            expired: Arc::clone(&aws.expired),
-            meter: meter.clone(),
+            credentials_expired: Arc::clone(&aws.credentials_expired),
+            limiters: limiters.clone(),
         };
-        let mut config = own.to_builder().region(Region::new(region.clone())).build();
+        let mut config = base_config.to_builder().region(Region::new(region.clone())).build();
         if let Some(role) = role {
-            let mut assume = AssumeRoleProvider::builder(&role.arn).session_name("lambda-operator");
-            if let Some(id) = &role.external_id {
-                assume = assume.external_id(id);
-            }
-            let provider = SharedCredentialsProvider::new(assume.configure(&config).build().await);
-            // The session's clients share one cache, which renews the credentials before they end.
-            let cache = IdentityCache::lazy().build();
-            config =
-                config.into_builder().credentials_provider(provider).identity_cache(cache).build();
+            config = with_role(config, role).await;
         }
         macro_rules! client {
             ($sdk:ident) => {
@@ -224,7 +236,7 @@ impl Session {
             cloudwatch: client!(aws_sdk_cloudwatch),
             sts: client!(aws_sdk_sts),
             key,
-            meter,
+            limiters,
         }
     }
 
@@ -236,34 +248,37 @@ impl Session {
         &self.key.region
     }
 
-    /// Waits for a turn to make one call that has no quota of its own.
+    /// Waits for a slot, and returns the client for one call that has no quota of its own.
     pub(super) async fn lambda(&self) -> &aws_sdk_lambda::Client {
         self.lambda_for(Quota::Other).await
     }
 
+    /// Waits for a slot, and returns the client for one call that counts against `quota`.
     pub(super) async fn lambda_for(&self, quota: Quota) -> &aws_sdk_lambda::Client {
-        self.meter.turn(quota).await;
+        self.limiters.acquire(quota).await;
         self.fence.halt_if_closed().await;
         &self.lambda
     }
 
+    /// Starts an Invoke request. It needs no slot, because it counts against none of the quotas.
     pub(super) fn invoke(&self) -> InvokeFluentBuilder {
         self.lambda.invoke()
     }
 
-    /// A role's ARN tells it. For the operator's own credentials, AWS is asked once.
-    pub async fn account_id(&self) -> Result<&str, Problem> {
-        self.meter.account_id.get_or_try_init(|| self.identify()).await.map(String::as_str)
+    /// The id of the session's account, once it is known. The limiters are chosen by it.
+    pub(super) fn account_id_cell(&self) -> &OnceCell<String> {
+        &self.limiters.account_id
     }
+}
 
-    /// Asks AWS which account the credentials lead to.
-    pub async fn identify(&self) -> Result<String, Problem> {
-        let what = match &self.key.role {
-            Some(role) => format!("the identity of {}", role.arn),
-            None => "the operator's AWS identity".into(),
-        };
-        let identity = self.sts.get_caller_identity().send().await;
-        let identity = identity.map_err(|error| Fault::from(error).unread(&what))?;
-        identity.account.ok_or_else(|| Reason::AwsError.because("STS named no account").unsure())
+/// Returns `config` with the credentials of `role`, which it assumes with those that it had.
+async fn with_role(config: SdkConfig, role: &Role) -> SdkConfig {
+    let mut assume = AssumeRoleProvider::builder(&role.arn).session_name("lambda-operator");
+    if let Some(id) = &role.external_id {
+        assume = assume.external_id(id);
     }
+    let provider = SharedCredentialsProvider::new(assume.configure(&config).build().await);
+    // The session's clients share one cache, which renews the credentials before they expire.
+    let cache = IdentityCache::lazy().build();
+    config.into_builder().credentials_provider(provider).identity_cache(cache).build()
 }

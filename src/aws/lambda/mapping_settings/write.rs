@@ -1,24 +1,30 @@
-//! A mapping's settings, on a request. Only what differs is sent: each source refuses the settings
-//! of the others, even empty ones that AWS has itself echoed.
+//! Sets a mapping's settings on a request to create or update it.
+//!
+//! Only the settings that differ are sent. Each type of source refuses the settings of the other
+//! types, even empty ones that AWS itself has returned.
 
-use aws_sdk_lambda::operation::create_event_source_mapping::builders::CreateEventSourceMappingFluentBuilder as Create;
-use aws_sdk_lambda::operation::update_event_source_mapping::builders::UpdateEventSourceMappingFluentBuilder as Update;
+use aws_sdk_lambda::operation::{create_event_source_mapping, update_event_source_mapping};
 use aws_sdk_lambda::primitives::DateTime;
 use aws_sdk_lambda::types as sdk;
 
 use crate::api::mapping::{
-    Access, DocumentDb, KafkaConfig, MappingSettings, Pollers, SchemaRegistry,
+    Access, DocumentDb, KafkaConfig, MappingSettings, Pollers, SchemaRegistry, SelfManaged,
 };
 use crate::model::mapping::is_virtual_host;
 
-/// `Some` of the field's new value, if that is not what it is in `$old`.
+type CreateRequest = create_event_source_mapping::builders::CreateEventSourceMappingFluentBuilder;
+type UpdateRequest = update_event_source_mapping::builders::UpdateEventSourceMappingFluentBuilder;
+
+/// Gives the value of `$field` in `$new`, or `None` if it is the same in `$old`.
 macro_rules! changed {
     ($new:ident, $old:ident, $field:ident) => {
         ($new.$field != $old.$field).then_some(&$new.$field)
     };
 }
 
-/// The settings that both requests have, on builders with no common trait. An empty value clears.
+/// Sets the changed settings that both requests have. An empty value clears a setting.
+///
+/// It is a macro because the two builders have the same setters and no common trait.
 macro_rules! with_changes {
     ($request:expr, $new:ident, $old:ident) => {
         $request
@@ -46,12 +52,12 @@ macro_rules! with_changes {
                 changed!($new, $old, kms_key_arn).map(|arn| arn.clone().unwrap_or_default()),
             )
             .set_function_response_types(
-                changed!($new, $old, function_response_types).map(|t| choices(t)),
+                changed!($new, $old, function_response_types).map(|t| to_enums(t)),
             )
             .set_filter_criteria(changed!($new, $old, filter_criteria).map(|_| filters($new)))
             .set_metrics_config(changed!($new, $old, metrics_config).map(|c| {
                 sdk::EventSourceMappingMetricsConfig::builder()
-                    .set_metrics(Some(choices(&c.metrics)))
+                    .set_metrics(Some(to_enums(&c.metrics)))
                     .build()
             }))
             .set_logging_config(changed!($new, $old, logging_config).map(|c| {
@@ -74,54 +80,68 @@ macro_rules! with_changes {
     };
 }
 
-pub fn create(request: Create, new: &MappingSettings, defaults: &MappingSettings) -> Create {
-    let brokers = new.self_managed_event_source.as_ref().map(|cluster| {
-        let brokers = cluster.endpoints.kafka_bootstrap_servers.clone();
-        sdk::SelfManagedEventSource::builder()
-            .endpoints(sdk::EndPointType::KafkaBootstrapServers, brokers)
-            .build()
-    });
-    let declared = |config: &KafkaConfig| {
-        Some(config.clone()).filter(|config| *config != KafkaConfig::default())
-    };
-    let managed = declared(&new.amazon_managed_kafka_event_source_config).map(|c| {
-        sdk::AmazonManagedKafkaEventSourceConfig::builder()
-            .set_consumer_group_id(c.consumer_group_id)
-            .set_schema_registry_config(
-                c.schema_registry_config.as_ref().map(|r| registry(Some(r))),
-            )
-            .build()
-    });
-    let own = declared(&new.self_managed_kafka_event_source_config).map(|c| {
-        sdk::SelfManagedKafkaEventSourceConfig::builder()
-            .set_consumer_group_id(c.consumer_group_id)
-            .set_consumption_mode(c.consumption_mode.as_deref().map(Into::into))
-            .set_schema_registry_config(
-                c.schema_registry_config.as_ref().map(|r| registry(Some(r))),
-            )
-            .build()
-    });
+/// Adds to `request` the source, and the settings that differ from `defaults`.
+pub fn create(
+    request: CreateRequest,
+    new: &MappingSettings,
+    defaults: &MappingSettings,
+) -> CreateRequest {
+    // Every field is named, so that a new one does not compile until it is handled in this file.
+    let MappingSettings {
+        // These are fixed at creation.
+        event_source_arn,
+        self_managed_event_source,
+        topics: _,
+        queues: _,
+        starting_position,
+        starting_position_timestamp,
+        // These can be changed in part, so `update` has its own code for them.
+        source_access_configurations: _,
+        amazon_managed_kafka_event_source_config: managed_kafka_config,
+        self_managed_kafka_event_source_config: self_managed_kafka_config,
+        // `with_changes!` sets these.
+        enabled: _,
+        batch_size: _,
+        maximum_batching_window_in_seconds: _,
+        parallelization_factor: _,
+        tumbling_window_in_seconds: _,
+        maximum_record_age_in_seconds: _,
+        maximum_retry_attempts: _,
+        bisect_batch_on_function_error: _,
+        kms_key_arn: _,
+        function_response_types: _,
+        filter_criteria: _,
+        metrics_config: _,
+        logging_config: _,
+        scaling_config: _,
+        provisioned_poller_config: _,
+        destination_config: _,
+        document_db_event_source_config: _,
+    } = new;
     with_changes!(request, new, defaults)
-        .set_event_source_arn(new.event_source_arn.clone())
-        .set_self_managed_event_source(brokers)
+        .set_event_source_arn(event_source_arn.clone())
+        .set_self_managed_event_source(self_managed_event_source.as_ref().map(brokers))
         .set_topics(changed!(new, defaults, topics).cloned())
         .set_queues(changed!(new, defaults, queues).cloned())
-        .set_starting_position(new.starting_position.as_deref().map(Into::into))
+        .set_starting_position(starting_position.as_deref().map(Into::into))
         .set_starting_position_timestamp(
-            new.starting_position_timestamp
-                .as_ref()
-                .map(|at| DateTime::from_secs(at.0.as_second())),
+            starting_position_timestamp.as_ref().map(|at| DateTime::from_secs(at.0.as_second())),
         )
         .set_source_access_configurations(
             changed!(new, defaults, source_access_configurations)
                 .map(|all| all.iter().map(access).collect()),
         )
-        .set_amazon_managed_kafka_event_source_config(managed)
-        .set_self_managed_kafka_event_source_config(own)
+        .set_amazon_managed_kafka_event_source_config(managed_kafka(managed_kafka_config))
+        .set_self_managed_kafka_event_source_config(self_managed_kafka(self_managed_kafka_config))
 }
 
-/// What is fixed at creation is left out: AWS refuses it even when it is unchanged.
-pub fn update(request: Update, new: &MappingSettings, live: &MappingSettings) -> Update {
+/// Adds to `request` the settings that differ from `live`. Those that are fixed at creation are
+/// left out, because AWS refuses them even when they are unchanged.
+pub fn update(
+    request: UpdateRequest,
+    new: &MappingSettings,
+    live: &MappingSettings,
+) -> UpdateRequest {
     let schemas = |config: &KafkaConfig| registry(config.schema_registry_config.as_ref());
     let changeable =
         |all: &Vec<Access>| all.iter().filter(|a| !is_virtual_host(a)).map(access).collect();
@@ -145,11 +165,41 @@ pub fn update(request: Update, new: &MappingSettings, live: &MappingSettings) ->
         )
 }
 
-fn choices<T: for<'a> From<&'a str>>(texts: &[String]) -> Vec<T> {
+fn brokers(cluster: &SelfManaged) -> sdk::SelfManagedEventSource {
+    let brokers = cluster.endpoints.kafka_bootstrap_servers.clone();
+    sdk::SelfManagedEventSource::builder()
+        .endpoints(sdk::EndPointType::KafkaBootstrapServers, brokers)
+        .build()
+}
+
+fn managed_kafka(config: &KafkaConfig) -> Option<sdk::AmazonManagedKafkaEventSourceConfig> {
+    if *config == KafkaConfig::default() {
+        return None;
+    }
+    let schemas = config.schema_registry_config.as_ref().map(|r| registry(Some(r)));
+    let builder = sdk::AmazonManagedKafkaEventSourceConfig::builder()
+        .set_consumer_group_id(config.consumer_group_id.clone())
+        .set_schema_registry_config(schemas);
+    Some(builder.build())
+}
+
+fn self_managed_kafka(config: &KafkaConfig) -> Option<sdk::SelfManagedKafkaEventSourceConfig> {
+    if *config == KafkaConfig::default() {
+        return None;
+    }
+    let schemas = config.schema_registry_config.as_ref().map(|r| registry(Some(r)));
+    let builder = sdk::SelfManagedKafkaEventSourceConfig::builder()
+        .set_consumer_group_id(config.consumer_group_id.clone())
+        .set_consumption_mode(config.consumption_mode.as_deref().map(Into::into))
+        .set_schema_registry_config(schemas);
+    Some(builder.build())
+}
+
+fn to_enums<T: for<'a> From<&'a str>>(texts: &[String]) -> Vec<T> {
     texts.iter().map(|text| text.as_str().into()).collect()
 }
 
-fn listed<T>(items: impl Iterator<Item = T>) -> Option<Vec<T>> {
+fn non_empty<T>(items: impl Iterator<Item = T>) -> Option<Vec<T>> {
     Some(items.collect::<Vec<_>>()).filter(|items| !items.is_empty())
 }
 
@@ -159,7 +209,7 @@ fn filters(settings: &MappingSettings) -> sdk::FilterCriteria {
         .filters
         .iter()
         .map(|f| sdk::Filter::builder().pattern(&f.pattern).build());
-    sdk::FilterCriteria::builder().set_filters(listed(filters)).build()
+    sdk::FilterCriteria::builder().set_filters(non_empty(filters)).build()
 }
 
 fn pollers(pollers: Option<&Pollers>) -> sdk::ProvisionedPollerConfig {
@@ -171,8 +221,8 @@ fn pollers(pollers: Option<&Pollers>) -> sdk::ProvisionedPollerConfig {
         .build()
 }
 
-/// How to clear it is not documented. This sends what AWS shows for none; if that has no effect,
-/// the object says `NotConverging`.
+/// Converts the destination for failures. AWS does not document how to clear one, so this sends
+/// what AWS shows when there is none. If that has no effect, the object reports `NotConverging`.
 fn destination(settings: &MappingSettings) -> sdk::DestinationConfig {
     let arn = settings.destination_config.on_failure.as_ref().map(|to| to.destination.clone());
     sdk::DestinationConfig::builder()
@@ -206,13 +256,13 @@ fn registry(registry: Option<&SchemaRegistry>) -> sdk::KafkaSchemaRegistryConfig
             .set_uri(a.uri.clone())
             .build()
     });
-    let validated = (registry.schema_validation_configs.iter()).map(|c| {
+    let validated = registry.schema_validation_configs.iter().map(|c| {
         sdk::KafkaSchemaValidationConfig::builder().attribute(c.attribute.as_str().into()).build()
     });
     builder
         .schema_registry_uri(&registry.schema_registry_uri)
         .event_record_format(registry.event_record_format.as_str().into())
-        .set_access_configs(listed(secrets))
-        .set_schema_validation_configs(listed(validated))
+        .set_access_configs(non_empty(secrets))
+        .set_schema_validation_configs(non_empty(validated))
         .build()
 }

@@ -1,4 +1,4 @@
-//! A mapping's settings, from the SDK's types.
+//! Converts a mapping's settings from the SDK's types.
 
 use aws_sdk_lambda::types as sdk;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
@@ -9,66 +9,67 @@ use crate::api::mapping::{
     MappingSettings, MetricsConfig, PollerLogging, Pollers, ScalingConfig, SchemaRegistry,
     SchemaValidation, SelfManaged,
 };
-use crate::aws::attachment::settings::destination;
+use crate::aws::lambda::invoke_config::read_destination;
 use crate::model::config::present;
 
-pub fn settings(m: &sdk::EventSourceMappingConfiguration) -> MappingSettings {
-    let brokers = m
+pub fn settings(live: &sdk::EventSourceMappingConfiguration) -> MappingSettings {
+    let brokers = live
         .self_managed_event_source()
         .and_then(|s| s.endpoints()?.get(&sdk::EndPointType::KafkaBootstrapServers));
-    let filters = m.filter_criteria().map(sdk::FilterCriteria::filters).unwrap_or_default();
-    let (managed, own) =
-        (m.amazon_managed_kafka_event_source_config(), m.self_managed_kafka_event_source_config());
+    let filters = live.filter_criteria().map(sdk::FilterCriteria::filters).unwrap_or_default();
+    let managed = live.amazon_managed_kafka_event_source_config();
+    let self_managed = live.self_managed_kafka_event_source_config();
     MappingSettings {
-        event_source_arn: present(m.event_source_arn()),
+        event_source_arn: present(live.event_source_arn()),
         self_managed_event_source: brokers.map(|brokers| SelfManaged {
             endpoints: Endpoints { kafka_bootstrap_servers: brokers.clone() },
         }),
-        topics: m.topics().to_vec(),
-        queues: m.queues().to_vec(),
-        starting_position: text(m.starting_position()),
-        starting_position_timestamp: m
+        topics: live.topics().to_vec(),
+        queues: live.queues().to_vec(),
+        starting_position: text(live.starting_position()),
+        starting_position_timestamp: live
             .starting_position_timestamp()
             .and_then(|at| Timestamp::from_second(at.secs()).ok())
             .map(Time),
-        enabled: Some(m.state() != Some("Disabled")),
-        batch_size: m.batch_size,
-        maximum_batching_window_in_seconds: m.maximum_batching_window_in_seconds,
+        enabled: Some(live.state() != Some("Disabled")),
+        batch_size: live.batch_size,
+        maximum_batching_window_in_seconds: live.maximum_batching_window_in_seconds,
         filter_criteria: FilterCriteria {
             filters: filters
                 .iter()
                 .filter_map(|f| Some(Filter { pattern: f.pattern()?.into() }))
                 .collect(),
         },
-        kms_key_arn: present(m.kms_key_arn()),
-        function_response_types: texts(m.function_response_types()),
+        kms_key_arn: present(live.kms_key_arn()),
+        function_response_types: texts(live.function_response_types()),
         metrics_config: MetricsConfig {
-            metrics: m.metrics_config().map(|c| texts(c.metrics())).unwrap_or_default(),
+            metrics: live.metrics_config().map(|c| texts(c.metrics())).unwrap_or_default(),
         },
         logging_config: PollerLogging {
-            system_log_level: text(m.logging_config().and_then(|c| c.system_log_level())),
+            system_log_level: text(live.logging_config().and_then(|c| c.system_log_level())),
         },
         scaling_config: ScalingConfig {
-            maximum_concurrency: m.scaling_config().and_then(|c| c.maximum_concurrency),
+            maximum_concurrency: live.scaling_config().and_then(|c| c.maximum_concurrency),
         },
-        provisioned_poller_config: (m.provisioned_poller_config())
+        provisioned_poller_config: live
+            .provisioned_poller_config()
             .map(|c| Pollers {
                 minimum_pollers: c.minimum_pollers,
                 maximum_pollers: c.maximum_pollers,
                 poller_group_name: present(c.poller_group_name()),
             })
             .filter(|pollers| *pollers != Pollers::default()),
-        parallelization_factor: m.parallelization_factor,
-        tumbling_window_in_seconds: m.tumbling_window_in_seconds,
-        maximum_record_age_in_seconds: m.maximum_record_age_in_seconds,
-        maximum_retry_attempts: m.maximum_retry_attempts,
-        bisect_batch_on_function_error: m.bisect_batch_on_function_error.unwrap_or_default(),
+        parallelization_factor: live.parallelization_factor,
+        tumbling_window_in_seconds: live.tumbling_window_in_seconds,
+        maximum_record_age_in_seconds: live.maximum_record_age_in_seconds,
+        maximum_retry_attempts: live.maximum_retry_attempts,
+        bisect_batch_on_function_error: live.bisect_batch_on_function_error.unwrap_or_default(),
         destination_config: FailureDestination {
-            on_failure: destination(
-                m.destination_config().and_then(|c| c.on_failure()?.destination()),
+            on_failure: read_destination(
+                live.destination_config().and_then(|c| c.on_failure()?.destination()),
             ),
         },
-        source_access_configurations: m
+        source_access_configurations: live
             .source_access_configurations()
             .iter()
             .map(|a| access(a.r#type(), a.uri()))
@@ -79,14 +80,17 @@ pub fn settings(m: &sdk::EventSourceMappingConfiguration) -> MappingSettings {
             schema_registry_config: managed.and_then(|c| registry(c.schema_registry_config()?)),
         },
         self_managed_kafka_event_source_config: KafkaConfig {
-            consumer_group_id: present(own.and_then(|c| c.consumer_group_id())),
-            consumption_mode: text(own.and_then(|c| c.consumption_mode())),
-            schema_registry_config: own.and_then(|c| registry(c.schema_registry_config()?)),
+            consumer_group_id: present(self_managed.and_then(|c| c.consumer_group_id())),
+            consumption_mode: text(self_managed.and_then(|c| c.consumption_mode())),
+            schema_registry_config: self_managed
+                .and_then(|c| registry(c.schema_registry_config()?)),
         },
-        document_db_event_source_config: m.document_db_event_source_config().map(|c| DocumentDb {
-            database_name: c.database_name().unwrap_or_default().into(),
-            collection_name: present(c.collection_name()),
-            full_document: text(c.full_document()),
+        document_db_event_source_config: live.document_db_event_source_config().map(|c| {
+            DocumentDb {
+                database_name: c.database_name().unwrap_or_default().into(),
+                collection_name: present(c.collection_name()),
+                full_document: text(c.full_document()),
+            }
         }),
     }
 }

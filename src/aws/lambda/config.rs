@@ -1,17 +1,24 @@
-//! A function's configuration, from and to the SDK's types.
+//! Converts a function's configuration from and to the SDK's types.
+//!
+//! Each setting has one entry in [`read`] and one in `with_settings!`. The compiler asks for both.
 
 use std::collections::BTreeSet;
 
 use aws_sdk_lambda::error::BuildError;
+use aws_sdk_lambda::operation::create_function::builders as create;
+use aws_sdk_lambda::operation::update_function_configuration::builders as update;
 use aws_sdk_lambda::types as sdk;
 
 use crate::api::settings::{DurableConfig, ImageConfig, ManagedInstances, RuntimeConfig};
 use crate::model::config::{self, Config, Field, Logging, Mount, Vpc, present};
 
+type CreateRequest = create::CreateFunctionFluentBuilder;
+type UpdateRequest = update::UpdateFunctionConfigurationFluentBuilder;
+
+/// Converts the configuration of a function or version. What AWS leaves out gets its default.
 pub fn read(name: &str, live: &sdk::FunctionConfiguration) -> Config {
     let defaults = Config::defaults(name);
     let variables = live.environment().and_then(|env| env.variables());
-    let logging = live.logging_config();
     Config {
         role: live.role().unwrap_or_default().into(),
         runtime: present(live.runtime().map(AsRef::as_ref)),
@@ -19,7 +26,8 @@ pub fn read(name: &str, live: &sdk::FunctionConfiguration) -> Config {
         description: live.description().unwrap_or_default().into(),
         timeout: live.timeout().unwrap_or(defaults.timeout),
         memory_size: live.memory_size().unwrap_or(defaults.memory_size),
-        ephemeral_storage: (live.ephemeral_storage())
+        ephemeral_storage: live
+            .ephemeral_storage()
             .map_or(defaults.ephemeral_storage, sdk::EphemeralStorage::size),
         env: variables.into_iter().flatten().collect(),
         kms_key_arn: present(live.kms_key_arn()),
@@ -28,45 +36,24 @@ pub fn read(name: &str, live: &sdk::FunctionConfiguration) -> Config {
             Vpc::new(vpc.subnet_ids(), vpc.security_group_ids(), ipv6)
         }),
         dead_letter: present(live.dead_letter_config().and_then(|c| c.target_arn())),
-        tracing: (live.tracing_config().and_then(|c| c.mode()))
+        tracing: live
+            .tracing_config()
+            .and_then(|c| c.mode())
             .map_or(defaults.tracing, ToString::to_string),
         layers: live.layers().iter().filter_map(|l| present(l.arn())).collect(),
         file_systems: live.file_system_configs().iter().map(read_mount).collect(),
-        image: (live.image_config_response().and_then(|r| r.image_config())).map_or(
-            defaults.image,
-            |image| ImageConfig {
-                entry_point: image.entry_point().to_vec(),
-                command: image.command().to_vec(),
-                working_directory: image.working_directory().unwrap_or_default().into(),
-            },
-        ),
-        snap_start: (live.snap_start().and_then(|c| c.apply_on()))
+        image: live
+            .image_config_response()
+            .and_then(|r| r.image_config())
+            .map_or(defaults.image, read_image),
+        snap_start: live
+            .snap_start()
+            .and_then(|c| c.apply_on())
             .map_or(defaults.snap_start, ToString::to_string),
-        logging: logging.map_or(defaults.logging, |logging| {
-            Logging::new(
-                name,
-                logging.log_format().map(AsRef::as_ref),
-                logging.application_log_level().map(AsRef::as_ref),
-                logging.system_log_level().map(AsRef::as_ref),
-                logging.log_group(),
-            )
-        }),
+        logging: live.logging_config().map_or(defaults.logging, |c| read_logging(name, c)),
         tenancy: live.tenancy_config().map(|c| c.tenant_isolation_mode().to_string()),
-        durable: live.durable_config().and_then(|durable| {
-            Some(config::durable(DurableConfig {
-                execution_timeout: durable.execution_timeout()?,
-                retention_period_in_days: durable.retention_period_in_days(),
-                kms_key_arn: present(durable.kms_key_arn()),
-            }))
-        }),
-        capacity_provider: (live.capacity_provider_config())
-            .and_then(|c| c.lambda_managed_instances_capacity_provider_config())
-            .map(|c| ManagedInstances {
-                capacity_provider_arn: c.capacity_provider_arn().into(),
-                per_execution_environment_max_concurrency: c
-                    .per_execution_environment_max_concurrency(),
-                memory_gib_per_vcpu: c.execution_environment_memory_gib_per_v_cpu(),
-            }),
+        durable: live.durable_config().and_then(read_durable),
+        capacity_provider: live.capacity_provider_config().and_then(read_capacity_provider),
         accelerator: live.accelerator_config().map(|c| c.accelerator_memory_size),
         runtime_config: live.runtime_config().map(|c| RuntimeConfig {
             runtime_arn: c.runtime_arn().into(),
@@ -80,11 +67,50 @@ fn read_mount(mount: &sdk::FileSystemConfig) -> Mount {
     Mount::new(mount.arn(), mount.local_mount_path(), direct.map(AsRef::as_ref))
 }
 
-/// Puts `$fields` of `$config` on a CreateFunction or UpdateFunctionConfiguration request, whose
-/// builders have the same setters and no common trait. An absent value is sent as what clears it.
+fn read_image(image: &sdk::ImageConfig) -> ImageConfig {
+    ImageConfig {
+        entry_point: image.entry_point().to_vec(),
+        command: image.command().to_vec(),
+        working_directory: image.working_directory().unwrap_or_default().into(),
+    }
+}
+
+fn read_logging(function_name: &str, logging: &sdk::LoggingConfig) -> Logging {
+    Logging::new(
+        function_name,
+        logging.log_format().map(AsRef::as_ref),
+        logging.application_log_level().map(AsRef::as_ref),
+        logging.system_log_level().map(AsRef::as_ref),
+        logging.log_group(),
+    )
+}
+
+fn read_durable(durable: &sdk::DurableConfig) -> Option<DurableConfig> {
+    Some(config::durable(DurableConfig {
+        execution_timeout: durable.execution_timeout()?,
+        retention_period_in_days: durable.retention_period_in_days(),
+        kms_key_arn: present(durable.kms_key_arn()),
+    }))
+}
+
+fn read_capacity_provider(provider: &sdk::CapacityProviderConfig) -> Option<ManagedInstances> {
+    let instances = provider.lambda_managed_instances_capacity_provider_config()?;
+    Some(ManagedInstances {
+        capacity_provider_arn: instances.capacity_provider_arn().into(),
+        per_execution_environment_max_concurrency: instances
+            .per_execution_environment_max_concurrency(),
+        memory_gib_per_vcpu: instances.execution_environment_memory_gib_per_v_cpu(),
+    })
+}
+
+/// Sets `$fields` of `$config` on a CreateFunction or UpdateFunctionConfiguration request. For a
+/// setting that is absent, it sends the value that clears it.
+///
+/// It is a macro because the two builders have the same setters and no common trait.
 macro_rules! with_settings {
     ($request:expr, $config:expr, $fields:expr) => {{
-        let (mut request, c): (_, &Config) = ($request, $config);
+        let mut request = $request;
+        let c: &Config = $config;
         for field in $fields {
             request = match field {
                 Field::Role => request.role(&c.role),
@@ -120,7 +146,7 @@ macro_rules! with_settings {
                     sdk::SnapStart::builder().apply_on(c.snap_start.as_str().into()).build(),
                 ),
                 Field::Logging => request.logging_config(logging(&c.logging)),
-                // Only CreateFunction has it.
+                // Only CreateFunction has this setting, so `on_create` sets it.
                 Field::Tenancy => request,
                 Field::Durable => request.set_durable_config(c.durable.as_ref().map(durable)),
                 Field::CapacityProvider => request.set_capacity_provider_config(
@@ -137,11 +163,12 @@ macro_rules! with_settings {
     }};
 }
 
-type Create = aws_sdk_lambda::operation::create_function::builders::CreateFunctionFluentBuilder;
-type Update = aws_sdk_lambda::operation::update_function_configuration::builders::UpdateFunctionConfigurationFluentBuilder;
-
-/// Sends only what is not AWS's default.
-pub fn on_create(request: Create, name: &str, config: &Config) -> Result<Create, BuildError> {
+/// Adds to `request` only the settings that differ from AWS's defaults.
+pub fn on_create(
+    request: CreateRequest,
+    name: &str,
+    config: &Config,
+) -> Result<CreateRequest, BuildError> {
     let tenancy = config.tenancy.as_deref().map(|mode| {
         let builder = sdk::TenancyConfig::builder();
         builder.tenant_isolation_mode(mode.into()).build()
@@ -150,11 +177,12 @@ pub fn on_create(request: Create, name: &str, config: &Config) -> Result<Create,
     Ok(with_settings!(request, config, config.differing(&Config::defaults(name))))
 }
 
+/// Adds to `request` only the settings in `fields`.
 pub fn on_update(
-    request: Update,
+    request: UpdateRequest,
     config: &Config,
     fields: &BTreeSet<Field>,
-) -> Result<Update, BuildError> {
+) -> Result<UpdateRequest, BuildError> {
     Ok(with_settings!(request, config, fields))
 }
 
@@ -167,7 +195,9 @@ fn vpc(vpc: &Vpc) -> sdk::VpcConfig {
 }
 
 fn mount(mount: &Mount) -> Result<sdk::FileSystemConfig, BuildError> {
-    let s3_files = (mount.direct_s3_read.as_deref())
+    let s3_files = mount
+        .direct_s3_read
+        .as_deref()
         .map(|mode| sdk::S3FilesConfig::builder().direct_s3_read(mode.into()).build());
     sdk::FileSystemConfig::builder()
         .arn(&mount.arn)
@@ -177,15 +207,15 @@ fn mount(mount: &Mount) -> Result<sdk::FileSystemConfig, BuildError> {
 }
 
 fn image(image: &ImageConfig) -> sdk::ImageConfig {
-    let listed = |words: &Vec<String>| Some(words.clone()).filter(|words| !words.is_empty());
+    let non_empty = |words: &[String]| (!words.is_empty()).then(|| words.to_vec());
     sdk::ImageConfig::builder()
-        .set_entry_point(listed(&image.entry_point))
-        .set_command(listed(&image.command))
+        .set_entry_point(non_empty(&image.entry_point))
+        .set_command(non_empty(&image.command))
         .set_working_directory(present(Some(&image.working_directory)))
         .build()
 }
 
-/// The group is always spelled out: whether leaving it out resets it is not documented.
+/// Always names the log group, because AWS does not document whether leaving it out resets it.
 fn logging(logging: &Logging) -> sdk::LoggingConfig {
     sdk::LoggingConfig::builder()
         .log_format(logging.format.as_str().into())

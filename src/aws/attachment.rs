@@ -1,0 +1,176 @@
+//! Sends the read, the put or the removal of an attachment to the file of its kind.
+//!
+//! An *attachment* is a part of a function or layer that has calls of its own, apart from those for
+//! code and configuration: an alias, a URL, a permission, a trigger, the log group and so on. Every
+//! match here lists all kinds, so the compiler names each decision that a new kind needs.
+
+use std::collections::BTreeSet;
+
+use super::error::AwsError;
+use super::place::Place;
+use super::session::Session;
+use crate::model::attachment::{Attachment, Existing, Found, Key, Kind};
+use crate::model::problem::{Lookup, Problem};
+
+/// The result of the read for one key.
+#[expect(clippy::large_enum_variant, reason = "it is only returned, and never stored")]
+enum Read {
+    One(Lookup<Existing>),
+    /// All attachments of the key's kind and qualifier, each with its name.
+    List(Result<Vec<(String, Existing)>, Problem>),
+    /// No call was needed.
+    Skipped,
+}
+
+impl Session {
+    /// Reads the attachments with these `keys`, and any others that come in the same responses.
+    ///
+    /// `known` has those that came with GetFunction. It is `None` if the function does not exist,
+    /// and then only the kinds that outlive a function are read.
+    pub async fn attachments(
+        &self,
+        name: &str,
+        keys: &BTreeSet<Key>,
+        known: Option<Found>,
+    ) -> Found {
+        let function_exists = known.is_some();
+        let mut found = known.unwrap_or_default();
+        let mut pending: BTreeSet<Key> = keys
+            .iter()
+            .filter(|key| function_exists || outlives_function(key.kind))
+            .map(key_to_read)
+            .collect();
+
+        while let Some(key) = pending.pop_first() {
+            match self.read_attachment(Place { name, key: &key }, &found).await {
+                Read::One(lookup) => {
+                    // AWS may have set the weight itself, which only the state of the alias's
+                    // provisioned concurrency shows.
+                    if let Ok(Some(Existing { value: Attachment::Alias(routing), .. })) = &lookup
+                        && routing.weighted.is_some()
+                    {
+                        pending.insert(key.sibling(Kind::ProvisionedConcurrency));
+                    }
+                    found.note(key, lookup);
+                }
+                Read::List(list) => found.note_all(&key, list),
+                Read::Skipped => {}
+            }
+        }
+        found
+    }
+
+    /// `found` has the attachments that were read before this one.
+    async fn read_attachment(&self, place: Place<'_>, found: &Found) -> Read {
+        match place.key.kind {
+            Kind::LogGroup => Read::One(self.read_log_group(place).await),
+            Kind::Alias => Read::One(self.read_alias(place).await),
+            Kind::CodeSigning => Read::One(self.read_code_signing(place).await),
+            Kind::RuntimeManagement => Read::One(self.read_runtime_management(place).await),
+            Kind::Recursion => Read::One(self.read_recursion(place).await),
+            // These came with GetFunction.
+            Kind::Tag | Kind::ReservedConcurrency => Read::Skipped,
+            Kind::ProvisionedConcurrency => Read::One(self.read_provisioned(place).await),
+            // Scaling limits belong to a version, and this key names none.
+            Kind::Scaling if place.key.name.is_empty() => Read::Skipped,
+            Kind::Scaling => Read::One(self.read_scaling(place).await),
+            Kind::InvokeConfig => Read::One(self.read_invoke_config(place).await),
+            Kind::Url => Read::One(self.read_url(place).await),
+            Kind::Permission | Kind::LayerPermission => Read::List(self.read_policy(place).await),
+            Kind::Mapping => Read::List(self.read_mappings(place).await),
+            Kind::MappingTag => Read::One(self.read_mapping_tag(place, found).await),
+        }
+    }
+
+    /// Creates or updates an attachment. `existing` is what the write goes to, if that exists.
+    /// `arn` is the function's ARN, and `owner` is the value of its owner tag.
+    pub(super) async fn put_attachment(
+        &self,
+        place: Place<'_>,
+        value: &Attachment,
+        existing: Option<&Existing>,
+        arn: &str,
+        owner: Option<&str>,
+    ) -> Result<(), AwsError> {
+        match value {
+            Attachment::LogGroup(group) => self.put_log_group(place, group, existing).await,
+            Attachment::Alias(routing) => self.put_alias(place, routing, existing).await,
+            Attachment::CodeSigning(config) => self.put_code_signing(place, config).await,
+            Attachment::RuntimeManagement(mode) => self.put_runtime_management(place, mode).await,
+            Attachment::Recursion(mode) => self.put_recursion(place, mode).await,
+            Attachment::Tag(value) => self.put_tag(place, value, existing, arn).await,
+            Attachment::ReservedConcurrency(count) => self.put_reserved(place, *count).await,
+            Attachment::ProvisionedConcurrency(count) => self.put_provisioned(place, *count).await,
+            Attachment::Scaling(limits) => self.put_scaling(place, limits).await,
+            Attachment::InvokeConfig(config) => self.put_invoke_config(place, config).await,
+            Attachment::Url(url) => self.put_url(place, url, existing).await,
+            Attachment::Permission(permission) => self.put_permission(place, permission).await,
+            Attachment::Mapping(mapping) => self.put_mapping(place, mapping, existing, owner).await,
+            // No spec can declare one.
+            Attachment::ForeignStatement => Ok(()),
+        }
+    }
+
+    /// Deletes an attachment, or resets it to AWS's default if it has no call for deletion.
+    /// `existing` and `arn` are as for a put.
+    pub(super) async fn remove_attachment(
+        &self,
+        place: Place<'_>,
+        existing: Option<&Existing>,
+        arn: &str,
+    ) -> Result<(), AwsError> {
+        match place.key.kind {
+            Kind::LogGroup => self.remove_log_group(place).await,
+            Kind::Alias => self.remove_alias(place).await,
+            Kind::CodeSigning => self.remove_code_signing(place).await,
+            Kind::RuntimeManagement => self.remove_runtime_management(place).await,
+            Kind::Recursion => self.remove_recursion(place).await,
+            Kind::Tag | Kind::MappingTag => self.remove_tag(place, existing, arn).await,
+            Kind::ReservedConcurrency => self.remove_reserved(place).await,
+            Kind::ProvisionedConcurrency => self.remove_provisioned(place).await,
+            Kind::Scaling => self.remove_scaling(place).await,
+            Kind::InvokeConfig => self.remove_invoke_config(place).await,
+            Kind::Url => self.remove_url(place).await,
+            Kind::Permission | Kind::LayerPermission => self.remove_permission(place).await,
+            Kind::Mapping => self.remove_mapping(existing).await,
+        }
+    }
+}
+
+/// Whether AWS keeps attachments of this kind after their function is deleted.
+fn outlives_function(kind: Kind) -> bool {
+    match kind {
+        Kind::LogGroup | Kind::Mapping | Kind::MappingTag => true,
+        Kind::Alias
+        | Kind::CodeSigning
+        | Kind::RuntimeManagement
+        | Kind::Recursion
+        | Kind::Tag
+        | Kind::ReservedConcurrency
+        | Kind::ProvisionedConcurrency
+        | Kind::Scaling
+        | Kind::InvokeConfig
+        | Kind::Url
+        | Kind::Permission
+        | Kind::LayerPermission => false,
+    }
+}
+
+/// Drops the name from the key of a kind that is read as a list, so that one read serves all names.
+fn key_to_read(key: &Key) -> Key {
+    match key.kind {
+        Kind::Permission | Kind::Mapping | Kind::LayerPermission => key.named(""),
+        Kind::LogGroup
+        | Kind::Alias
+        | Kind::CodeSigning
+        | Kind::RuntimeManagement
+        | Kind::Recursion
+        | Kind::Tag
+        | Kind::ReservedConcurrency
+        | Kind::ProvisionedConcurrency
+        | Kind::Scaling
+        | Kind::InvokeConfig
+        | Kind::Url
+        | Kind::MappingTag => key.clone(),
+    }
+}

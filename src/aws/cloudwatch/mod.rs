@@ -1,0 +1,3 @@
+//! The calls to CloudWatch.
+
+mod rollout;

@@ -1,0 +1,38 @@
+//! The link from a function to the code signing configuration that its code must satisfy.
+
+use crate::aws::error::AwsError;
+use crate::aws::place::Place;
+use crate::aws::session::Session;
+use crate::model::attachment::{Attachment, Existing};
+use crate::model::config::present;
+use crate::model::problem::Lookup;
+
+impl Session {
+    pub(in crate::aws) async fn read_code_signing(&self, place: Place<'_>) -> Lookup<Existing> {
+        let request =
+            self.lambda().await.get_function_code_signing_config().function_name(place.name);
+        let response = place.lookup(request.send().await)?;
+        let arn = response.and_then(|response| present(Some(response.code_signing_config_arn())));
+        Ok(arn.map(|arn| Attachment::CodeSigning(arn).into()))
+    }
+
+    pub(in crate::aws) async fn put_code_signing(
+        &self,
+        place: Place<'_>,
+        arn: &str,
+    ) -> Result<(), AwsError> {
+        let request =
+            self.lambda().await.put_function_code_signing_config().function_name(place.name);
+        request.code_signing_config_arn(arn).send().await?;
+        Ok(())
+    }
+
+    pub(in crate::aws) async fn remove_code_signing(
+        &self,
+        place: Place<'_>,
+    ) -> Result<(), AwsError> {
+        let request = self.lambda().await.delete_function_code_signing_config();
+        request.function_name(place.name).send().await?;
+        Ok(())
+    }
+}

@@ -1,0 +1,124 @@
+//! Event source mappings, each of which polls a queue or a stream for a function or an alias.
+
+use aws_sdk_lambda::types::EventSourceMappingConfiguration as SdkMapping;
+
+use super::mapping_settings::{read, write};
+use crate::aws::error::AwsError;
+use crate::aws::paging::{every_page, page};
+use crate::aws::place::Place;
+use crate::aws::session::Session;
+use crate::model::attachment::{Attachment, Existing};
+use crate::model::mapping::Mapping;
+use crate::model::owner::OWNER_TAG;
+use crate::model::problem::{Lookup, Problem, Reason};
+
+impl Session {
+    /// Returns the mappings of the function or alias, each with its source.
+    pub(in crate::aws) async fn read_mappings(
+        &self,
+        place: Place<'_>,
+    ) -> Result<Vec<(String, Existing)>, Problem> {
+        let qualifier = place.key.qualifier.as_deref();
+        let all = place.lookup(self.list_mappings(place.name, qualifier).await)?;
+        let mut mappings = Vec::new();
+        for listed in all.unwrap_or_default() {
+            let Some(live) = self.with_encrypted_filters(place, listed).await? else { continue };
+            let mapping = Mapping::new(qualifier, read::settings(&live));
+            let source = mapping.source();
+            let existing = Existing {
+                handle: live.uuid().unwrap_or_default().into(),
+                arn: live.event_source_mapping_arn().unwrap_or_default().into(),
+                trouble: trouble(&live, &source),
+                value: Attachment::Mapping(Box::new(mapping)),
+            };
+            mappings.push((source, existing));
+        }
+        Ok(mappings)
+    }
+
+    /// Updates the mapping, or creates it with a tag that names `owner`.
+    pub(in crate::aws) async fn put_mapping(
+        &self,
+        place: Place<'_>,
+        mapping: &Mapping,
+        existing: Option<&Existing>,
+        owner: Option<&str>,
+    ) -> Result<(), AwsError> {
+        let target = qualified_name(place.name, mapping.qualifier.as_deref());
+        if let Some(Existing { value: Attachment::Mapping(live), handle, .. }) = existing {
+            let request = self.lambda().await.update_event_source_mapping();
+            let request = request.uuid(handle).function_name(target);
+            write::update(request, &mapping.settings, &live.settings).send().await?;
+        } else {
+            let tags = owner.map(|owner| [(OWNER_TAG.to_owned(), owner.to_owned())].into());
+            let request = self.lambda().await.create_event_source_mapping();
+            let request = request.function_name(target).set_tags(tags);
+            write::create(request, &mapping.settings, &mapping.defaults().settings).send().await?;
+        }
+        Ok(())
+    }
+
+    pub(in crate::aws) async fn remove_mapping(
+        &self,
+        existing: Option<&Existing>,
+    ) -> Result<(), AwsError> {
+        let uuid = existing.map(|mapping| mapping.handle.clone());
+        self.lambda().await.delete_event_source_mapping().set_uuid(uuid).send().await?;
+        Ok(())
+    }
+
+    /// Lists the mappings that invoke exactly this function, alias or version. That may have been
+    /// deleted, because mappings outlive it.
+    pub(super) async fn list_mappings(
+        &self,
+        name: &str,
+        qualifier: Option<&str>,
+    ) -> Result<Vec<SdkMapping>, AwsError> {
+        let target = qualified_name(name, qualifier);
+        let mut all = every_page(|marker| async {
+            let request = self.lambda().await.list_event_source_mappings().function_name(&target);
+            let response = request.set_marker(marker).send().await?;
+            Ok::<_, AwsError>(page(response.event_source_mappings, response.next_marker))
+        })
+        .await?;
+        let suffix = format!(":function:{target}");
+        all.retain(|mapping| mapping.function_arn().is_some_and(|arn| arn.ends_with(&suffix)));
+        Ok(all)
+    }
+
+    /// Fills in the filters if they are encrypted, because the list leaves those out. Returns
+    /// `None` if the mapping was deleted after it was listed.
+    async fn with_encrypted_filters(
+        &self,
+        place: Place<'_>,
+        mut listed: SdkMapping,
+    ) -> Lookup<SdkMapping> {
+        if listed.kms_key_arn().is_some_and(|arn| !arn.is_empty()) {
+            let request =
+                self.lambda().await.get_event_source_mapping().set_uuid(listed.uuid.clone());
+            let Some(whole) = place.lookup(request.send().await)? else { return Ok(None) };
+            listed.filter_criteria = whole.filter_criteria;
+            listed.filter_criteria_error = whole.filter_criteria_error;
+        }
+        Ok(Some(listed))
+    }
+}
+
+fn qualified_name(name: &str, qualifier: Option<&str>) -> String {
+    qualifier.map_or_else(|| name.to_owned(), |qualifier| format!("{name}:{qualifier}"))
+}
+
+/// Returns a problem if AWS is still working on the mapping, or cannot decrypt its filters.
+fn trouble(mapping: &SdkMapping, source: &str) -> Option<Problem> {
+    let state = mapping.state().unwrap_or("Enabled");
+    if !matches!(state, "Enabled" | "Disabled") {
+        return Some(Reason::Progressing.because(format!("the mapping from {source} is {state}")));
+    }
+    let error = mapping.filter_criteria_error()?;
+    let message = format!(
+        "Lambda cannot show the filters of the mapping from {source} ({}): enable its KMS key, \
+         and allow the operator kms:Decrypt on it",
+        error.error_code().unwrap_or("no reason given")
+    );
+    Some(Reason::AccessDenied.because(message).unsure())
+}

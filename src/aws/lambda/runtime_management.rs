@@ -1,0 +1,50 @@
+//! Runtime management, which says when Lambda moves a function to a new patch of its runtime.
+
+use crate::api::runtime_management::RuntimeManagement;
+use crate::aws::error::AwsError;
+use crate::aws::place::Place;
+use crate::aws::session::Session;
+use crate::model::attachment::{Attachment, Existing};
+use crate::model::problem::Lookup;
+
+impl Session {
+    pub(in crate::aws) async fn read_runtime_management(
+        &self,
+        place: Place<'_>,
+    ) -> Lookup<Existing> {
+        let request = self.lambda().await.get_runtime_management_config().function_name(place.name);
+        Ok(place.lookup(request.send().await)?.and_then(|response| {
+            let update_runtime_on = response.update_runtime_on?.to_string();
+            let runtime_version_arn =
+                if update_runtime_on == "Manual" { response.runtime_version_arn } else { None };
+            let config = RuntimeManagement { update_runtime_on, runtime_version_arn };
+            Some(Attachment::RuntimeManagement(config).into())
+        }))
+    }
+
+    pub(in crate::aws) async fn put_runtime_management(
+        &self,
+        place: Place<'_>,
+        config: &RuntimeManagement,
+    ) -> Result<(), AwsError> {
+        self.lambda()
+            .await
+            .put_runtime_management_config()
+            .function_name(place.name)
+            .update_runtime_on(config.update_runtime_on.as_str().into())
+            .set_runtime_version_arn(config.runtime_version_arn.clone())
+            .send()
+            .await?;
+        Ok(())
+    }
+
+    /// Puts AWS's default back, as there is no call for deletion.
+    pub(in crate::aws) async fn remove_runtime_management(
+        &self,
+        place: Place<'_>,
+    ) -> Result<(), AwsError> {
+        let default =
+            RuntimeManagement { update_runtime_on: "Auto".into(), runtime_version_arn: None };
+        self.put_runtime_management(place, &default).await
+    }
+}

@@ -1,0 +1,84 @@
+//! The log group that a function logs to, with its retention and its KMS key.
+
+use crate::aws::error::AwsError;
+use crate::aws::place::Place;
+use crate::aws::session::Session;
+use crate::model::attachment::{Attachment, Existing, LogGroup};
+use crate::model::config::present;
+use crate::model::problem::Lookup;
+
+impl Session {
+    /// Lists by prefix, because CloudWatch Logs has no look-up by name. The list is in ASCII order,
+    /// so the group itself is first if it exists.
+    pub(in crate::aws) async fn read_log_group(&self, place: Place<'_>) -> Lookup<Existing> {
+        let name = &place.key.name;
+        // AWS would refuse the request, and a failed read is never taken to mean "absent".
+        if !is_valid_name(name) {
+            return Ok(None);
+        }
+        let request = self.logs.describe_log_groups().log_group_name_prefix(name).limit(1);
+        let first = request.into_paginator().items().send().try_next().await;
+        let first = place.lookup(first)?.flatten();
+        let Some(group) = first.filter(|group| group.log_group_name() == Some(name)) else {
+            return Ok(None);
+        };
+        let group = LogGroup {
+            retention_in_days: group.retention_in_days,
+            kms_key_id: present(group.kms_key_id()),
+        };
+        Ok(Some(Attachment::LogGroup(group).into()))
+    }
+
+    /// Creates the group if it is missing, and then makes a call for each setting that differs.
+    pub(in crate::aws) async fn put_log_group(
+        &self,
+        place: Place<'_>,
+        group: &LogGroup,
+        existing: Option<&Existing>,
+    ) -> Result<(), AwsError> {
+        let name = &place.key.name;
+        let live = if let Some(Existing { value: Attachment::LogGroup(live), .. }) = existing {
+            live.clone()
+        } else {
+            let request = self.logs.create_log_group().log_group_name(name);
+            request.set_kms_key_id(group.kms_key_id.clone()).send().await?;
+            LogGroup { retention_in_days: None, ..group.clone() }
+        };
+        if group.retention_in_days != live.retention_in_days {
+            self.set_log_retention(name, group.retention_in_days).await?;
+        }
+        if group.kms_key_id != live.kms_key_id {
+            self.set_log_kms_key(name, group.kms_key_id.as_deref()).await?;
+        }
+        Ok(())
+    }
+
+    pub(in crate::aws) async fn remove_log_group(&self, place: Place<'_>) -> Result<(), AwsError> {
+        self.logs.delete_log_group().log_group_name(&place.key.name).send().await?;
+        Ok(())
+    }
+
+    async fn set_log_retention(&self, name: &str, days: Option<i32>) -> Result<(), AwsError> {
+        if let Some(days) = days {
+            let request = self.logs.put_retention_policy().log_group_name(name);
+            request.retention_in_days(days).send().await?;
+        } else {
+            self.logs.delete_retention_policy().log_group_name(name).send().await?;
+        }
+        Ok(())
+    }
+
+    async fn set_log_kms_key(&self, name: &str, key: Option<&str>) -> Result<(), AwsError> {
+        if let Some(key) = key {
+            self.logs.associate_kms_key().log_group_name(name).kms_key_id(key).send().await?;
+        } else {
+            self.logs.disassociate_kms_key().log_group_name(name).send().await?;
+        }
+        Ok(())
+    }
+}
+
+fn is_valid_name(name: &str) -> bool {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || ".-_/#".contains(c);
+    (1..=512).contains(&name.len()) && name.chars().all(is_allowed)
+}

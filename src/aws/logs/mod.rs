@@ -1,0 +1,3 @@
+//! The calls to CloudWatch Logs.
+
+mod log_group;
