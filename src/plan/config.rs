@@ -1,69 +1,47 @@
-//! The configuration step: which fields to send, and which edits AWS cannot carry out.
+//! The configuration step: which settings to send, and which edits AWS cannot carry out.
+//!
+//! The live configuration is compared with the **target**, which is the desired configuration with
+//! the live values wherever they are not this object's to set.
 
 use std::collections::BTreeSet;
 
 use super::doubt::Doubts;
+use super::setting::{self, SettingRules};
 use crate::model::attachment::entry;
 use crate::model::config::{Config, Field};
 use crate::model::env;
 use crate::model::function::{Desired, Live};
 use crate::model::plan::Plan;
-use crate::model::problem::{Problem, Reason};
+use crate::model::problem::Reason;
 use crate::model::step::{Action, Step, Subject};
 
 /// Lambda's limit on the body of UpdateFunctionConfiguration.
 const MAX_REQUEST_BYTES: usize = 5120;
 
+/// The advice for a change that Lambda cannot make to a function that exists.
 pub const REPLACE: &str = "create a LambdaFunction with another functionName and delete this one";
 
+/// Returns the configuration step, if any setting differs or is in doubt. Adds an obstacle for each
+/// change that AWS cannot make.
 pub fn diff(plan: &mut Plan, desired: &Desired, live: &Live, doubts: &mut Doubts) -> Option<Step> {
     let target = target(desired, live);
-    let mut obstruct = |problem| plan.obstacles.push((Subject::Configuration, problem));
+    let differing = differing(desired, live, &target);
+    let doubted = review_doubts(desired, live, &target, doubts);
+    refuse_impossible_changes(plan, &differing, &target, &live.config);
 
-    let mut differing = target.differing(&live.config);
-    let mut doubted = BTreeSet::new();
-    for &field in Field::ALL {
-        if is_left_alone(field, desired) {
-            doubts.dismiss(field.path());
-        } else if live.unreadable.contains_key(&field) || desired.unresolved.contains_key(&field) {
-            differing.remove(&field);
-        } else if !can_send(field, &target, live) {
-            doubts.dismiss(field.path());
-        } else if doubts.failed(field.path()) {
-            doubted.insert(field);
-        }
-    }
-    // Lambda may not keep a key that has nothing to encrypt.
-    if target.env.is_empty() && live.config.kms_key_arn.is_none() {
-        differing.remove(&Field::KmsKeyArn);
-    }
-    for &field in &differing {
-        if let Some(problem) = impossible(field, &target, &live.config) {
-            obstruct(problem);
-        }
-    }
-    if target.env.bytes() > env::MAX_BYTES && differing.contains(&Field::Env) {
-        obstruct(Reason::InvalidValue.because(format!(
-            "spec.env, with the ignored variables that the function has, takes {} bytes, and Lambda allows {}: shorten or remove some",
-            target.env.bytes(),
-            env::MAX_BYTES
-        )));
-    }
-
-    let wanted: BTreeSet<Field> = differing.union(&doubted).copied().collect();
-    // What cannot be read holds up the code, which may need it. It does not hold up other
-    // settings: one of them may be the key that makes it readable.
-    if wanted.is_empty() {
+    let mut fields: BTreeSet<Field> = differing.union(&doubted).copied().collect();
+    // A setting that cannot be read blocks the code, which may need it. It does not block other
+    // settings, because one of them may be the key that makes it readable.
+    if fields.is_empty() {
         for (field, problem) in &live.unreadable {
-            if !is_left_alone(*field, desired) {
-                obstruct(problem.clone());
+            if !is_unmanaged(*field, desired) {
+                plan.obstacles.push((Subject::Configuration, problem.clone()));
             }
         }
         return None;
     }
 
-    let paths = paths(&wanted, &target, &live.config);
-    let mut fields = wanted;
+    let paths = paths(&fields, &target, &live.config);
     let env_is_known = !live.unreadable.contains_key(&Field::Env) || !ignores_any_variable(desired);
     // A new key encrypts only the variables that are sent with it.
     if fields.contains(&Field::KmsKeyArn) && env_is_known {
@@ -76,11 +54,10 @@ pub fn diff(plan: &mut Plan, desired: &Desired, live: &Live, doubts: &mut Doubts
     Some(Step::new(Subject::Configuration, action, paths))
 }
 
-/// The desired configuration, with the live values wherever they are not this object's to set.
 fn target(desired: &Desired, live: &Live) -> Config {
     let mut target = desired.config.clone();
     for &field in Field::ALL {
-        if is_left_alone(field, desired) {
+        if is_unmanaged(field, desired) {
             target.copy(field, &live.config);
         }
     }
@@ -101,13 +78,75 @@ fn target(desired: &Desired, live: &Live) -> Config {
     target
 }
 
-fn is_left_alone(field: Field, desired: &Desired) -> bool {
-    desired.policy.ignored.covers(field.path())
-        || match field {
-            Field::Runtime => desired.config.runtime.is_none(),
-            Field::Handler => desired.config.handler.is_none(),
-            _ => false,
+/// Returns the settings that are known to differ between the target and the live function.
+fn differing(desired: &Desired, live: &Live, target: &Config) -> BTreeSet<Field> {
+    let mut differing = target.differing(&live.config);
+    differing.retain(|&field| is_unmanaged(field, desired) || is_known(field, desired, live));
+    // Lambda may not keep a key that has nothing to encrypt.
+    if target.env.is_empty() && live.config.kms_key_arn.is_none() {
+        differing.remove(&Field::KmsKeyArn);
+    }
+    differing
+}
+
+/// Returns the settings that must be sent again because they are in doubt, and dismisses the doubts
+/// about those that this object never sends.
+fn review_doubts(
+    desired: &Desired,
+    live: &Live,
+    target: &Config,
+    doubts: &mut Doubts,
+) -> BTreeSet<Field> {
+    let mut doubted = BTreeSet::new();
+    for &field in Field::ALL {
+        if is_unmanaged(field, desired) {
+            doubts.dismiss(field.path());
+        } else if is_known(field, desired, live) {
+            if !setting::can_send(field, target, live.code.is_image) {
+                doubts.dismiss(field.path());
+            } else if doubts.must_resend(field.path()) {
+                doubted.insert(field);
+            }
         }
+    }
+    doubted
+}
+
+fn refuse_impossible_changes(
+    plan: &mut Plan,
+    differing: &BTreeSet<Field>,
+    target: &Config,
+    live: &Config,
+) {
+    for &field in differing {
+        if let Some(why) = setting::why_unchangeable(field, target, live) {
+            let problem = Reason::InvalidSpec.because(format!(
+                "spec.{} differs from the function's, and {why}: write what the function has, or \
+                 {REPLACE}",
+                field.path()
+            ));
+            plan.obstacles.push((Subject::Configuration, problem));
+        }
+    }
+    if target.env.bytes() > env::MAX_BYTES && differing.contains(&Field::Env) {
+        let problem = Reason::InvalidValue.because(format!(
+            "spec.env, with the ignored variables that the function has, takes {} bytes, and \
+             Lambda allows {}: shorten or remove some",
+            target.env.bytes(),
+            env::MAX_BYTES
+        ));
+        plan.obstacles.push((Subject::Configuration, problem));
+    }
+}
+
+/// Whether the setting is not this object's to set, and so keeps its live value.
+fn is_unmanaged(field: Field, desired: &Desired) -> bool {
+    desired.policy.ignored.covers(field.path()) || setting::keeps_live_value(field, &desired.config)
+}
+
+/// Whether both the desired and the live value of the setting could be read.
+fn is_known(field: Field, desired: &Desired, live: &Live) -> bool {
+    !live.unreadable.contains_key(&field) && !desired.unresolved.contains_key(&field)
 }
 
 fn ignores_any_variable(desired: &Desired) -> bool {
@@ -115,74 +154,33 @@ fn ignores_any_variable(desired: &Desired) -> bool {
     ignored.covers("env") || ignored.0.iter().any(|path| entry(path, "env").is_some())
 }
 
-/// Whether an update can carry this field's value at all, for this kind of function.
-fn can_send(field: Field, target: &Config, live: &Live) -> bool {
-    match field {
-        Field::Tenancy => false,
-        Field::Image => live.code.is_image,
-        Field::Runtime | Field::Handler | Field::Layers => !live.code.is_image,
-        Field::Durable => target.durable.is_some(),
-        Field::CapacityProvider => target.capacity_provider.is_some(),
-        Field::Accelerator => target.accelerator.is_some(),
-        Field::RuntimeConfig => target.runtime_config.is_some(),
-        _ => true,
-    }
-}
-
-fn impossible(field: Field, target: &Config, live: &Config) -> Option<Problem> {
-    let key = |config: &Config| config.durable.as_ref().is_some_and(|d| d.kms_key_arn.is_some());
-    let why = match field {
-        Field::Tenancy => "it is fixed at creation",
-        Field::Durable if target.durable.is_some() != live.durable.is_some() => {
-            "Lambda cannot add or remove it"
-        }
-        Field::Durable if key(live) && !key(target) => {
-            "Lambda documents no way to clear its kmsKeyArn"
-        }
-        Field::CapacityProvider
-            if target.capacity_provider.is_some() != live.capacity_provider.is_some() =>
-        {
-            "Lambda cannot add or remove it"
-        }
-        Field::Accelerator if target.accelerator.is_none() => "Lambda documents no way to clear it",
-        Field::RuntimeConfig if target.runtime_config.is_none() => {
-            "Lambda documents no way to clear it"
-        }
-        _ => return None,
-    };
-    Some(Reason::InvalidSpec.because(format!(
-        "spec.{} differs from the function's, and {why}: write what the function has, or {REPLACE}",
-        field.path()
-    )))
-}
-
-/// Variables are listed by name.
+/// Spells the settings as `ignoreChanges` does. The variables that differ are listed by name.
 fn paths(fields: &BTreeSet<Field>, target: &Config, live: &Config) -> Vec<String> {
     let variables = target.env.differing(&live.env);
-    fields
-        .iter()
-        .flat_map(|field| match field {
-            Field::Env if !variables.is_empty() => {
-                variables.iter().map(|name| format!("env[{name}]")).collect()
-            }
-            _ => vec![field.path().to_owned()],
-        })
-        .collect()
+    let mut paths = Vec::new();
+    for &field in fields {
+        if field == Field::Env && !variables.is_empty() {
+            paths.extend(variables.iter().map(|name| format!("env[{name}]")));
+        } else {
+            paths.push(field.path().to_owned());
+        }
+    }
+    paths
 }
 
-/// All of `fields` if one request can hold them. Otherwise the variables go apart from the rest,
-/// and the next pass sends what is left.
+/// Returns all of `fields` if they fit in one request. Otherwise the variables are sent apart from
+/// the rest, and the next reconcile sends what is left.
 fn first_request(
     fields: BTreeSet<Field>,
     differing: &BTreeSet<Field>,
     target: &Config,
 ) -> BTreeSet<Field> {
-    let bytes: usize = fields.iter().map(|f| target.request_bytes(*f)).sum();
+    let bytes: usize = fields.iter().map(|field| target.request_bytes(*field)).sum();
     if bytes <= MAX_REQUEST_BYTES {
         return fields;
     }
     let (variables, rest): (BTreeSet<_>, BTreeSet<_>) =
-        fields.into_iter().partition(|field| matches!(field, Field::Env | Field::KmsKeyArn));
+        fields.into_iter().partition(|field| SettingRules::of(*field).is_sent_with_variables);
     let only_variables_differ = rest.is_disjoint(differing) && !variables.is_disjoint(differing);
     if rest.is_empty() || only_variables_differ { variables } else { rest }
 }

@@ -1,4 +1,7 @@
-//! What a status may say of a function's URLs and aliases.
+//! What a status may say about a function's URLs and aliases.
+//!
+//! A value is **confirmed** when AWS has shown it. What could not be read in this reconcile stays
+//! as it was last confirmed.
 
 use crate::api::status::{AliasStatus, FunctionStatus};
 use crate::model::attachment::{Found, Key, Kind};
@@ -6,7 +9,7 @@ use crate::model::function::Desired;
 use crate::model::plan::Plan;
 use crate::model::step::Subject;
 
-/// What could not be read stays as it was last confirmed.
+/// Returns the URL of an alias, or of the function itself. `before` is the one in the status.
 pub fn url(found: &Found, alias: Option<&str>, before: Option<&String>) -> Option<String> {
     match found.get(&Key::of(alias, Kind::Url)) {
         Ok(url) => url.map(|url| url.handle.clone()),
@@ -14,6 +17,7 @@ pub fn url(found: &Found, alias: Option<&str>, before: Option<&String>) -> Optio
     }
 }
 
+/// Returns the status of each declared alias that exists.
 pub fn aliases(
     plan: &Plan,
     desired: &Desired,
@@ -21,21 +25,22 @@ pub fn aliases(
     status: &FunctionStatus,
 ) -> Vec<AliasStatus> {
     let declared = desired.attachments.keys().filter(|key| key.kind == Kind::Alias);
-    let statuses = declared.filter_map(|key| {
-        let name = key.qualifier.as_deref()?;
-        let before = status.aliases.iter().find(|alias| alias.name == name);
-        let Ok(_) = found.get(key) else {
-            return before.map(|before| AliasStatus { up_to_date: false, ..before.clone() });
-        };
-        let routing = found.routing(name)?;
-        Some(AliasStatus {
-            name: name.into(),
-            version: routing.version.clone(),
-            additional_version_weights: routing.weighted.clone().map(|weighted| [weighted].into()),
-            url: url(found, Some(name), before.and_then(|alias| alias.url.as_ref())),
-            up_to_date: !plan.is_open(&Subject::Attachment(key.clone()))
-                && !plan.is_open(&Subject::Rollout(name.into())),
-        })
-    });
-    statuses.collect()
+    declared.filter_map(|key| alias(plan, key, found, status)).collect()
+}
+
+fn alias(plan: &Plan, key: &Key, found: &Found, status: &FunctionStatus) -> Option<AliasStatus> {
+    let name = key.qualifier.as_deref()?;
+    let before = status.aliases.iter().find(|alias| alias.name == name);
+    if found.get(key).is_err() {
+        return before.map(|before| AliasStatus { up_to_date: false, ..before.clone() });
+    }
+    let routing = found.routing(name)?;
+    Some(AliasStatus {
+        name: name.into(),
+        version: routing.version.clone(),
+        additional_version_weights: routing.weighted.clone().map(|weighted| [weighted].into()),
+        url: url(found, Some(name), before.and_then(|alias| alias.url.as_ref())),
+        up_to_date: !plan.is_open(&Subject::Attachment(key.clone()))
+            && !plan.is_open(&Subject::Rollout(name.into())),
+    })
 }

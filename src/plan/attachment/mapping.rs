@@ -1,109 +1,127 @@
-//! Event source mappings: one that moves is retargeted, so that a stream keeps its position, and
-//! what AWS fixes at creation is refused.
+//! Event source mappings, which are keyed by their alias and their source.
+//!
+//! A mapping that moves to another alias is retargeted and not replaced, so that a stream keeps its
+//! position. A change to something that AWS fixes at creation is refused.
 
-use super::Sides;
+use super::comparison::Comparison;
 use crate::model::attachment::{Attachment, Existing, Key, Kind, Wanted};
 use crate::model::mapping::Mapping;
 use crate::model::problem::{Problem, Reason};
 use crate::model::step::{Action, Step, Subject};
 
-pub fn bind(sides: &mut Sides) {
-    let declared = sides.declared.iter().filter_map(|(key, wanted)| match &wanted.value {
-        Ok(Attachment::Mapping(mapping)) if !sides.ignored.covers(&wanted.path) => {
-            Some((key.clone(), wanted.path.clone(), (**mapping).clone()))
-        }
-        _ => None,
-    });
-    for (key, path, mapping) in declared.collect::<Vec<_>>() {
-        if let Some(old) =
-            left_behind(sides, |old, old_path| *old_path == path && old.name != key.name)
-        {
+/// Pairs each declared mapping with the existing one that it updates, if there is one.
+pub fn match_existing(comparison: &mut Comparison) {
+    for (key, path, mapping) in managed_mappings(comparison) {
+        let with_another_source =
+            find_undeclared(comparison, |old, old_path| old_path == path && old.name != key.name);
+        if let Some(old) = with_another_source {
             // The claim stays with the mapping that exists.
-            sides.declared.remove(&key);
-            sides.declared.insert(old, Wanted::blocked(path.clone(), fixed(&path, "its source")));
+            let problem = unchangeable(&path, "its source");
+            comparison.declared.remove(&key);
+            comparison.declared.insert(old, Wanted::blocked(path, problem));
         } else {
-            take_over_a_moved_one(sides, &key, &mapping);
-            fit_to_what_exists(sides, &key, &path, &mapping);
+            retarget_if_moved(comparison, &key, &mapping);
+            fit_to_existing(comparison, &key, &path, &mapping);
         }
     }
 }
 
-/// A mapping that is claimed, is no longer declared, and may exist.
-fn left_behind(sides: &Sides, fits: impl Fn(&Key, &String) -> bool) -> Option<Key> {
-    let mut claims = sides.claimed.iter().filter(|(key, _)| key.kind == Kind::Mapping);
-    let old = claims.find(|(key, path)| {
-        fits(key, path) && !sides.declared.contains_key(key) && sides.found.get(key) != Ok(None)
-    });
-    old.map(|(key, _)| key.clone())
+/// Returns the key, path and value of each declared mapping that is neither blocked nor ignored.
+fn managed_mappings(comparison: &Comparison) -> Vec<(Key, String, Mapping)> {
+    let mut mappings = Vec::new();
+    for (key, wanted) in &comparison.declared {
+        if let Ok(Attachment::Mapping(mapping)) = &wanted.value
+            && !comparison.ignored.covers(&wanted.path)
+        {
+            mappings.push((key.clone(), wanted.path.clone(), (**mapping).clone()));
+        }
+    }
+    mappings
 }
 
-fn take_over_a_moved_one(sides: &mut Sides, key: &Key, mapping: &Mapping) {
-    if sides.found.get(key) != Ok(None) {
+/// Finds a mapping that is claimed, is not declared, may exist, and whose key and path `fits`.
+fn find_undeclared(comparison: &Comparison, fits: impl Fn(&Key, &str) -> bool) -> Option<Key> {
+    let (key, _) = comparison.claimed.iter().find(|(key, path)| {
+        key.kind == Kind::Mapping
+            && fits(key, path)
+            && !comparison.declared.contains_key(key)
+            && comparison.found.get(key) != Ok(None)
+    })?;
+    Some(key.clone())
+}
+
+/// If the mapping exists under another alias, presents it as found under `key`, so that the diff
+/// updates it. Its old key is blocked meanwhile, so that the diff does not remove it.
+fn retarget_if_moved(comparison: &mut Comparison, key: &Key, mapping: &Mapping) {
+    if comparison.found.get(key) != Ok(None) {
         return;
     }
-    let Some(old) = left_behind(sides, |old, _| old.name == key.name) else {
+    let Some(old) = find_undeclared(comparison, |old, _| old.name == key.name) else {
         return;
     };
-    let found = sides.found.get(&old).map(Option::<&Existing>::cloned);
+    let found = comparison.found.get(&old).map(Option::<&Existing>::cloned);
+    let old_path = comparison.claimed.get(&old).cloned().unwrap_or_default();
+
     // Under a new name, an entry that cannot be an update of the old one replaces it.
-    let old_path = sides.claimed.get(&old).cloned().unwrap_or_default();
-    let renamed = sides
+    let is_renamed = comparison
         .declared
         .get(key)
         .is_some_and(|new| new.path.rsplit('[').next() != old_path.rsplit('[').next());
-    if renamed
-        && found.as_ref().is_ok_and(|found| {
-            settings(found.as_ref()).is_some_and(|live| mapping.over(live).is_err())
-        })
-    {
+    let live = found.as_ref().ok().and_then(|found| as_mapping(found.as_ref()));
+    if is_renamed && live.is_some_and(|live| mapping.over(live).is_err()) {
         return;
     }
-    sides.found.note(key.clone(), found);
+
+    comparison.found.note(key.clone(), found);
     let moving = Reason::Progressing.because(format!("{old_path} is being moved")).unpolled();
-    sides.declared.insert(old, Wanted::blocked(old_path, moving));
+    comparison.declared.insert(old, Wanted::blocked(old_path, moving));
 }
 
-fn fit_to_what_exists(sides: &mut Sides, key: &Key, path: &str, mapping: &Mapping) {
-    let Some(live) = settings(sides.found.present.get(key)) else {
+/// Turns the declared mapping into an update of the one that exists, or blocks it if no update can
+/// make the change.
+fn fit_to_existing(comparison: &mut Comparison, key: &Key, path: &str, mapping: &Mapping) {
+    let Some(live) = as_mapping(comparison.found.present.get(key)) else {
         return;
     };
     let value = match mapping.over(live) {
         Ok(mut target) => {
-            if sides.ignored.covers(&format!("{path}.enabled")) {
+            if comparison.ignored.covers(&format!("{path}.enabled")) {
                 target.settings.enabled = live.settings.enabled;
             }
             Ok(Attachment::Mapping(Box::new(target)))
         }
-        // It was renamed: the old one is removed first, as AWS would call the new one a duplicate.
-        Err(_) if sides.claimed.get(key).is_some_and(|old| old != path) => {
-            sides.declared.remove(key);
+        // It was renamed. The old one is removed first, as AWS would call the new one a duplicate.
+        Err(_) if comparison.claimed.get(key).is_some_and(|old| old != path) => {
+            comparison.declared.remove(key);
             return;
         }
-        Err(field) => Err(fixed(path, field)),
+        Err(field) => Err(unchangeable(path, field)),
     };
-    sides.declared.insert(key.clone(), Wanted { path: path.into(), value, retained: false });
+    comparison.declared.insert(key.clone(), Wanted { path: path.into(), value, retained: false });
 }
 
-fn settings(existing: Option<&Existing>) -> Option<&Mapping> {
-    match &existing?.value {
-        Attachment::Mapping(mapping) => Some(mapping),
-        _ => None,
-    }
+fn as_mapping(existing: Option<&Existing>) -> Option<&Mapping> {
+    let Attachment::Mapping(mapping) = &existing?.value else {
+        return None;
+    };
+    Some(mapping)
 }
 
-fn fixed(path: &str, what: &str) -> Problem {
+fn unchangeable(path: &str, what: &str) -> Problem {
     Reason::InvalidSpec.because(format!(
-        "spec.{path}: Lambda cannot change {what} on a mapping that exists: write what it had, or give the entry another name to have the mapping replaced, which loses a stream's position"
+        "spec.{path}: Lambda cannot change {what} on a mapping that exists: write what it had, or \
+         give the entry another name to have the mapping replaced, which loses a stream's position"
     ))
 }
 
-/// A write to a mapping's tag goes to the mapping, once that is as it should be.
-pub fn aim_tags(steps: &mut [Step], sides: &Sides) {
+/// Addresses each write to a mapping's tag to that mapping, and makes it wait until the mapping is
+/// in sync.
+pub fn address_tags(steps: &mut [Step], comparison: &Comparison) {
     for step in steps {
         if let Action::Put { key, over, .. } | Action::Remove { key, over } = &mut step.action
             && let Some((mapping, _)) = key.tagged_mapping()
         {
-            *over = sides.found.present.get(&mapping).cloned().map(Box::new);
+            *over = comparison.found.present.get(&mapping).cloned().map(Box::new);
             step.after.push(Subject::Attachment(mapping));
         }
     }

@@ -1,58 +1,74 @@
-//! Statements cannot be edited. Each change is an addition and then a removal, so there is no gap.
+//! Permissions, each of which is one statement of a resource policy, keyed by its statement id.
+//!
+//! AWS cannot edit a statement. So each change is an addition and then a removal, which leaves no
+//! gap in access. If the statement has to keep its id, a **stand-in** gives the access while that
+//! id is freed and used again. The stand-in is the new statement under a generated id.
 
-use super::Sides;
+use super::comparison::Comparison;
 use crate::model::attachment::{Attachment, Key, Kind, Wanted};
 use crate::model::permission::{MARK, generated_id};
 use crate::model::step::{Action, Step, Subject};
 
-pub fn bind(sides: &mut Sides) {
-    let statements = sides.declared.iter().filter(|(key, _)| key.kind == Kind::Permission);
-    for (key, wanted) in
-        statements.map(|(key, wanted)| (key.clone(), wanted.clone())).collect::<Vec<_>>()
-    {
-        let Ok(value @ Attachment::Permission(permission)) = &wanted.value else {
-            continue;
-        };
-        match sides.found.present.get(&key) {
-            // One that says the same under another id is claimed, not doubled.
-            None if key.name.starts_with(MARK) => {
-                let twin = sides.found.present.iter().find(|(other, existing)| {
-                    other.named("") == key.named("")
-                        && existing.value == *value
-                        && !sides.declared.contains_key(other)
-                });
-                if let Some((twin, _)) = twin {
-                    sides.declared.remove(&key);
-                    sides.declared.insert(twin.clone(), wanted);
-                }
-            }
-            // While the id is freed and used again, a stand-in gives the access.
-            Some(existing) if existing.value != *value && !sides.ignored.covers(&wanted.path) => {
-                let stand_in = key.named(&generated_id(permission));
-                let path = stand_in.path(&stand_in.name);
-                sides.declared.entry(stand_in).or_insert_with(|| Wanted::new(path, value.clone()));
-            }
-            _ => {}
-        }
+/// Pairs each declared statement with an existing one, declares the stand-ins that are needed, and
+/// claims the statements that the operator named.
+pub fn match_existing(comparison: &mut Comparison) {
+    let mut statements = comparison.declared.clone();
+    statements.retain(|key, _| key.kind == Kind::Permission);
+    for (key, wanted) in statements {
+        match_statement(comparison, &key, wanted);
     }
-    // The mark outlasts a lost status.
-    let marked = |key: &&Key| key.kind == Kind::Permission && key.name.starts_with(MARK);
-    for key in sides.found.present.keys().filter(marked) {
-        sides.claimed.entry(key.clone()).or_insert_with(|| key.path(&key.name));
+    claim_marked(comparison);
+}
+
+fn match_statement(comparison: &mut Comparison, key: &Key, wanted: Wanted) {
+    let Ok(value @ Attachment::Permission(permission)) = &wanted.value else {
+        return;
+    };
+    if let Some(existing) = comparison.found.present.get(key) {
+        if existing.value != *value && !comparison.ignored.covers(&wanted.path) {
+            let stand_in = key.named(&generated_id(permission));
+            let path = stand_in.path(&stand_in.name);
+            comparison.declared.entry(stand_in).or_insert_with(|| Wanted::new(path, value.clone()));
+        }
+    } else if key.name.starts_with(MARK)
+        && let Some(equal) = find_equal(comparison, key, value)
+    {
+        // A statement that says the same under another id is claimed, and not duplicated.
+        comparison.declared.remove(key);
+        comparison.declared.insert(equal, wanted);
     }
 }
 
-/// Turns a put over a statement into its removal. The next pass adds it anew.
+/// Finds an undeclared statement with this value in the same policy as `key`.
+fn find_equal(comparison: &Comparison, key: &Key, value: &Attachment) -> Option<Key> {
+    let (equal, _) = comparison.found.present.iter().find(|(other, existing)| {
+        other.named("") == key.named("")
+            && existing.value == *value
+            && !comparison.declared.contains_key(other)
+    })?;
+    Some(equal.clone())
+}
+
+/// Claims each statement whose id has the operator's mark, because the mark outlasts a lost status.
+fn claim_marked(comparison: &mut Comparison) {
+    for key in comparison.found.present.keys() {
+        if key.kind == Kind::Permission && key.name.starts_with(MARK) {
+            comparison.claimed.entry(key.clone()).or_insert_with(|| key.path(&key.name));
+        }
+    }
+}
+
+/// Turns each put over an existing statement into its removal, which waits for the stand-in. The
+/// next reconcile adds the statement again.
 pub fn replace_edited(steps: &mut [Step]) {
     for step in steps {
-        if let Action::Put {
-            key,
-            value: Attachment::Permission(permission),
-            over: over @ Some(_),
-        } = &step.action
+        if let Action::Put { key, value: Attachment::Permission(permission), over } = &step.action
+            && over.is_some()
         {
             let stand_in = key.named(&generated_id(permission));
-            step.after.extend((stand_in != *key).then_some(Subject::Attachment(stand_in)));
+            if stand_in != *key {
+                step.after.push(Subject::Attachment(stand_in));
+            }
             step.action = Action::Remove { key: key.clone(), over: over.clone() };
         }
     }

@@ -34,7 +34,8 @@ prop_compose! {
         // Sometimes too long to share a request with the variables.
         description in prop_oneof![3 => word(), 1 => Just("d".repeat(3000))],
         env in collection::btree_map(word(), prop_oneof![word(), Just("v".repeat(2000))], 0..3),
-        (kms_key_arn, dead_letter, mount) in (option::of(word()), option::of(word()), option::of(word())),
+        (kms_key_arn, dead_letter, mount) in
+            (option::of(word()), option::of(word()), option::of(word())),
         (subnets, layers, json, group) in (words(), words(), any::<bool>(), option::of(word())),
     ) -> Config {
         Config {
@@ -67,11 +68,16 @@ fn packaging() -> impl Strategy<Value = Packaging> {
 fn triggers() -> impl Strategy<Value = Value> {
     let url = option::of(prop::sample::select(["NONE", "AWS_IAM"].as_slice()));
     let permissions = collection::btree_map(option::of(word()), word(), 0..3);
-    (url, permissions, collection::btree_map(word(), 1..3, 0..3)).prop_map(|(url, permissions, queues)| {
+    let queues = collection::btree_map(word(), 1..3, 0..3);
+    (url, permissions, queues).prop_map(|(url, permissions, queues)| {
         let permission = |(id, source): (Option<String>, String)| {
-            json!({"statementId": id, "principal": "s3.amazonaws.com", "sourceArn": format!("arn:{id:?}{source}")})
+            let arn = format!("arn:{id:?}{source}");
+            json!({"statementId": id, "principal": "s3.amazonaws.com", "sourceArn": arn})
         };
-        let queue = |(name, size)| json!({"name": name, "eventSourceArn": format!("arn:aws:sqs:{name}"), "batchSize": size});
+        let queue = |(name, size)| {
+            let arn = format!("arn:aws:sqs:{name}");
+            json!({"name": name, "eventSourceArn": arn, "batchSize": size})
+        };
         json!({
             "url": url.map(|auth| json!({"authType": auth})),
             "permissions": permissions.into_iter().map(permission).collect::<Vec<_>>(),
@@ -83,20 +89,27 @@ fn triggers() -> impl Strategy<Value = Value> {
 prop_compose! {
     /// A spec with every kind of attachment that has rules of order.
     fn spec()(
-        (mut spec, tags, spare) in (triggers(), collection::btree_map(word(), word(), 0..3), option::of(0..3)),
-        aliases in collection::btree_map(word(), (triggers(), option::of(1..4), option::of(collection::vec(1..100, 0..3))), 0..3),
+        (mut spec, tags, spare) in
+            (triggers(), collection::btree_map(word(), word(), 0..3), option::of(0..3)),
+        aliases in collection::btree_map(
+            word(),
+            (triggers(), option::of(1..4), option::of(collection::vec(1..100, 0..3))),
+            0..3,
+        ),
     ) -> FunctionSpec {
         let provisioned: i32 = aliases.values().filter_map(|(_, count, _)| *count).sum();
         let aliases = aliases.into_iter().map(|(name, (mut alias, count, steps))| {
             let step = |percent| json!({"percent": percent, "pause": "5s"});
-            alias["rollout"] = steps.map(|steps| json!({"smokeTest": {}, "steps": steps.into_iter().map(step).collect::<Vec<_>>()})).into();
+            let steps = steps.map(|steps| steps.into_iter().map(step).collect::<Vec<_>>());
+            alias["rollout"] = steps.map(|steps| json!({"smokeTest": {}, "steps": steps})).into();
             alias["name"] = name.into();
             alias["provisionedConcurrentExecutions"] = count.into();
             alias
         });
         spec["aliases"] = aliases.collect();
         spec["reservedConcurrentExecutions"] = spare.map(|spare| provisioned + spare).into();
-        (spec["role"], spec["tags"]) = ("".into(), json!(tags));
+        spec["role"] = "".into();
+        spec["tags"] = json!(tags);
         serde_json::from_value(spec).unwrap()
     }
 }
@@ -114,10 +127,21 @@ fn foreign_attachments() -> impl Strategy<Value = Found> {
 }
 
 prop_compose! {
-    pub fn desired()(config in config(), code in word(), packaging in packaging(), spec in spec()) -> Desired {
+    pub fn desired()(
+        config in config(),
+        code in word(),
+        packaging in packaging(),
+        spec in spec(),
+    ) -> Desired {
+        let rollouts =
+            spec.aliases.iter().filter_map(|a| Some((a.name.clone(), a.rollout.clone()?)));
         Desired {
             location: Location::default(),
-            policy: Policy { owner: OWNER.into(), adoption: AdoptionPolicy::IfUnowned, ..Policy::default() },
+            policy: Policy {
+                owner: OWNER.into(),
+                adoption: AdoptionPolicy::IfUnowned,
+                ..Policy::default()
+            },
             config,
             unresolved: BTreeMap::new(),
             artifact: Ok(Some(Artifact {
@@ -130,7 +154,7 @@ prop_compose! {
             attachments: crate::resolve::attachments(&spec, "", &crate::resolve::Gaps::default()),
             publish: spec.publishes(),
             history_limit: None,
-            rollouts: spec.aliases.iter().filter_map(|a| Some((a.name.clone(), a.rollout.clone()?))).collect(),
+            rollouts: rollouts.collect(),
         }
     }
 }
@@ -151,17 +175,22 @@ pub fn settled(config: Config, code: LiveCode) -> Live {
 
 prop_compose! {
     pub fn live()(
-        (config, code, packaging, attachments) in (config(), word(), packaging(), foreign_attachments()),
+        (config, code, packaging, attachments) in
+            (config(), word(), packaging(), foreign_attachments()),
         owned: bool,
-        failure in option::weighted(0.3, prop::sample::select(["InternalError", "InvalidImage", "FunctionError"].as_slice())),
+        failure in option::weighted(
+            0.3,
+            prop::sample::select(["InternalError", "InvalidImage", "FunctionError"].as_slice()),
+        ),
     ) -> Live {
+        let code = LiveCode { digest: Some(Digest::of(code)), packaging, ..LiveCode::default() };
         Live {
             activity: failure.map_or(Activity::Settled, |code| {
                 Activity::UpdateFailed(Failure { code: code.into(), text: String::new() })
             }),
             marks: Ok(Marks { owner: owned.then(|| OWNER.into()), paused: false }),
             attachments,
-            ..settled(config, LiveCode { digest: Some(Digest::of(code)), packaging, ..LiveCode::default() })
+            ..settled(config, code)
         }
     }
 }

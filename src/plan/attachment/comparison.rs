@@ -1,0 +1,54 @@
+//! What the diff compares, and the rules for claims.
+//!
+//! A **placeholder** is a key whose name still has the `$(…)` of a reference with no value yet.
+
+use std::collections::BTreeMap;
+
+use crate::api::status::Inventory;
+use crate::model::attachment::{Declared, Found, Key, Wanted};
+use crate::model::ignore::Ignored;
+
+/// The path under which each key was claimed.
+pub type Claims = BTreeMap<Key, String>;
+
+/// Returns the claims in the inventory that this release understands.
+pub fn claims(inventory: &Inventory) -> Claims {
+    inventory
+        .claims
+        .iter()
+        .filter_map(|claim| Some((Key::from_claim(claim)?, claim.path.clone())))
+        .collect()
+}
+
+/// The attachments as the spec, the inventory and AWS each have them.
+pub struct Comparison<'a> {
+    pub declared: Declared,
+    pub claimed: Claims,
+    pub found: Found,
+    pub ignored: &'a Ignored,
+}
+
+impl Comparison<'_> {
+    /// Whether the attachment is claimed. A claim on a placeholder counts for the key that has
+    /// taken its place at the same path.
+    pub(super) fn has_claimed(&self, key: &Key, path: &str) -> bool {
+        self.claimed.contains_key(key)
+            || self.claimed.iter().any(|(other, at)| at == path && other.is_placeholder())
+    }
+
+    /// Whether a declared attachment is claimed after this plan, which allows its removal later.
+    pub(super) fn may_claim(&self, key: &Key, wanted: &Wanted) -> bool {
+        if wanted.retained {
+            return false;
+        }
+        // An ignored attachment gets here only while it is still to be created, and its claim is
+        // what remembers that. The claim is released as soon as AWS shows such a thing.
+        if wanted.value.is_ok() || self.ignored.covers(&wanted.path) {
+            return true;
+        }
+        // What is blocked keeps a claim, and never gains one: the object has written nothing to it,
+        // and no grant has been checked for it. A claim on a placeholder is a claim on nothing.
+        let is_on_nothing = key.is_placeholder() && self.found.get(key) == Ok(None);
+        self.claimed.contains_key(key) && !is_on_nothing
+    }
+}

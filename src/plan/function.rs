@@ -1,0 +1,71 @@
+//! The plan for a function, put together from the plans for its parts.
+
+use super::rollout::AliasTargets;
+use super::{attachment, code, confirmed, creation, ownership, rollout, update, version};
+use crate::api::status::FunctionStatus;
+use crate::model::function::{Desired, Live, Observed};
+use crate::model::info::ReconcileInfo;
+use crate::model::outcome::Confirmed;
+use crate::model::plan::Plan;
+use crate::model::step::Subject;
+
+/// Returns every step that would make AWS match the spec, and what blocks each one.
+pub fn plan(
+    desired: &Desired,
+    observed: &Observed,
+    status: &FunctionStatus,
+    info: &ReconcileInfo,
+) -> Plan {
+    let mut plan = Plan { inventory: status.inventory.clone(), ..Plan::default() };
+    block_on_missing_inputs(&mut plan, desired);
+    match &observed.function {
+        Some(live) => plan_existing(&mut plan, desired, live, observed, status, info),
+        None => plan_absent(&mut plan, desired, observed),
+    }
+    ownership::decide(&mut plan, desired, observed.function.as_ref(), &status.inventory);
+    plan
+}
+
+fn block_on_missing_inputs(plan: &mut Plan, desired: &Desired) {
+    for problem in desired.unresolved.values() {
+        plan.obstacles.push((Subject::Configuration, problem.clone()));
+    }
+    if let Err(problem) = &desired.artifact {
+        plan.obstacles.push((Subject::Code, problem.clone()));
+    }
+}
+
+fn plan_absent(plan: &mut Plan, desired: &Desired, observed: &Observed) {
+    creation::plan(plan, desired);
+    attachment::plan(plan, desired, &observed.attachments, false, None, &AliasTargets::new());
+}
+
+/// Plans the parts of a function that exists. Their order matters, because each part looks at what
+/// the earlier ones have put in the plan.
+fn plan_existing(
+    plan: &mut Plan,
+    desired: &Desired,
+    live: &Live,
+    observed: &Observed,
+    status: &FunctionStatus,
+    info: &ReconcileInfo,
+) {
+    let found = &observed.attachments;
+    let doubts = update::plan(plan, desired, live, status);
+    let in_sync = update::is_in_sync(plan);
+    let current = version::publish(plan, desired, live, &observed.versions);
+    let targets = rollout::plan(plan, desired, live, observed, current.as_deref(), info);
+    attachment::plan(plan, desired, found, true, current.as_deref(), &targets);
+    version::prune(plan, desired, &observed.versions);
+
+    plan.confirmed = Some(Confirmed {
+        arn: live.arn.clone(),
+        region: desired.location.region.clone(),
+        state: live.state.clone(),
+        code: code::running(desired, live, &doubts),
+        version: if in_sync && !desired.publish { Some("$LATEST".into()) } else { current },
+        url: confirmed::url(found, None, status.url.as_ref()),
+        aliases: confirmed::aliases(plan, desired, found, status),
+        rollout: Some(plan.rollouts.join(", ")).filter(|progress| !progress.is_empty()),
+    });
+}
