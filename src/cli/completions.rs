@@ -1,6 +1,6 @@
 //! `lambda-operator completions`
 
-use clap::CommandFactory;
+use super::output::print;
 
 /// Prints a completion script for a shell.
 #[derive(clap::Args)]
@@ -9,8 +9,8 @@ pub struct Args {
     shell: clap_complete::Shell,
 }
 
-pub fn run(args: &Args) -> anyhow::Result<()> {
+pub fn run(args: &Args, mut cli: clap::Command) -> anyhow::Result<()> {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut super::Cli::command(), "lambda-operator", &mut script);
-    super::print(&String::from_utf8_lossy(&script))
+    clap_complete::generate(args.shell, &mut cli, "lambda-operator", &mut script);
+    print(&String::from_utf8_lossy(&script))
 }

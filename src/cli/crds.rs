@@ -1,5 +1,6 @@
 //! `lambda-operator crds`
 
+use super::output::print;
 use crate::api::crd;
 
 /// Prints the CustomResourceDefinitions.
@@ -13,5 +14,5 @@ pub fn run() -> anyhow::Result<()> {
         yaml.push_str("---\n");
         yaml.push_str(&serde_saphyr::to_string(&crd)?);
     }
-    super::print(&yaml)
+    print(&yaml)
 }

@@ -7,6 +7,8 @@ use std::path::Path;
 use anyhow::{Context, anyhow, bail};
 use sha2::{Digest as _, Sha256};
 
+use super::aws::connect;
+use super::output::print;
 use crate::api::code::S3Object;
 use crate::model::digest::Digest;
 use crate::resolve::zip::{self, File, Files};
@@ -27,7 +29,7 @@ pub async fn run(args: &Args) -> anyhow::Result<()> {
         None if path.is_dir() => of_folder(path),
         None => of_file(path),
     };
-    super::print(&format!("{}\n", digest.with_context(|| args.artifact.clone())?.hex()))
+    print(&format!("{}\n", digest.with_context(|| args.artifact.clone())?.hex()))
 }
 
 async fn of_object(bucket_and_key: &str) -> anyhow::Result<Digest> {
@@ -35,7 +37,7 @@ async fn of_object(bucket_and_key: &str) -> anyhow::Result<Digest> {
         .split_once('/')
         .filter(|(_, key)| !key.is_empty())
         .context("write s3://BUCKET/KEY")?;
-    let aws = super::aws(None, 100).await?.session(None, None).await;
+    let aws = connect(None, 100).await?.session(None, None).await;
     let object = S3Object { bucket: bucket.into(), key: key.into(), version: None };
     let head = aws
         .head(&object)
@@ -49,15 +51,17 @@ async fn of_object(bucket_and_key: &str) -> anyhow::Result<Digest> {
 }
 
 fn of_file(path: &Path) -> anyhow::Result<Digest> {
-    let (mut file, mut hasher, mut buffer) =
-        (std::fs::File::open(path)?, Sha256::new(), vec![0; 1 << 16]);
+    let mut file = std::fs::File::open(path)?;
+    let mut hasher = Sha256::new();
+    let mut buffer = vec![0; 1 << 16];
     let mut is_first = true;
     loop {
         let count = file.read(&mut buffer)?;
         let chunk = buffer.get(..count).unwrap_or_default();
-        if std::mem::take(&mut is_first) && !zip::is_zip(chunk) {
+        if is_first && !zip::is_zip(chunk) {
             bail!("it is no zip: name the zip that is deployed, or the folder that is zipped");
         }
+        is_first = false;
         if chunk.is_empty() {
             return Ok(hasher.into());
         }
@@ -66,10 +70,13 @@ fn of_file(path: &Path) -> anyhow::Result<Digest> {
 }
 
 fn of_folder(folder: &Path) -> anyhow::Result<Digest> {
-    let (mut files, mut pending) = (Files::new(), vec![folder.to_owned()]);
+    let mut files = Files::new();
+    let mut pending = vec![folder.to_owned()];
     while let Some(next) = pending.pop() {
         for entry in std::fs::read_dir(next)? {
-            let (path, metadata) = entry.and_then(|entry| Ok((entry.path(), entry.metadata()?)))?;
+            let entry = entry?;
+            let path = entry.path();
+            let metadata = entry.metadata()?;
             let name = path
                 .strip_prefix(folder)?
                 .to_str()
@@ -84,5 +91,5 @@ fn of_folder(folder: &Path) -> anyhow::Result<Digest> {
             }
         }
     }
-    Ok(Digest::of(zip::package(files).map_err(|fault| anyhow!("it {fault}"))?))
+    Ok(Digest::of(zip::package(files).map_err(|error| anyhow!("it {error}"))?))
 }

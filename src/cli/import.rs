@@ -7,22 +7,25 @@ use std::process::ExitCode;
 
 use anyhow::anyhow;
 use serde_json::json;
+use strum::IntoEnumIterator;
 
-use super::pace::{Share, patiently};
+use super::aws::{QuotaShare, connect, retry_throttled};
+use super::output::print;
 use crate::aws::{Session, every_page};
-use crate::export::{Holdings, Manifest, Variables};
-use crate::manifest::{Checker, Document};
-use crate::model::attachment::{Key, Kind};
+use crate::export::{Manifest, Snapshot, Variables};
+use crate::manifest::{Checker, Diagnostic, Document};
+use crate::model::attachment::{Found, Key, Kind};
 use crate::model::digest::Digest;
 use crate::model::function::Live;
 use crate::model::problem::{Problem, Reason};
 
-/// Prints manifests for live functions, with all that hangs from them.
+/// Prints manifests for live functions, with their aliases, URLs, permissions and event sources.
 ///
 /// To apply them changes nothing in AWS but the owner's tag. This command itself only reads.
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  lambda-operator import --tag team=shop --namespace shop > functions.yaml",
+    after_help = "Example:\n  lambda-operator import --tag team=shop --namespace shop \
+                  > functions.yaml",
     group = clap::ArgGroup::new("which").required(true),
 )]
 pub struct Args {
@@ -45,7 +48,7 @@ pub struct Args {
     #[arg(long)]
     region: Option<String>,
     #[command(flatten)]
-    share: Share,
+    share: QuotaShare,
 }
 
 fn tag(text: &str) -> Result<(String, String), &'static str> {
@@ -55,33 +58,26 @@ fn tag(text: &str) -> Result<(String, String), &'static str> {
 }
 
 pub async fn run(args: &Args) -> anyhow::Result<ExitCode> {
-    let aws = super::aws(args.region.as_deref(), args.share.aws_quota_percent).await?;
-    let (aws, checker) = (&aws.session(None, None).await, Checker::new()?);
-    let names: BTreeSet<String> = if args.names.is_empty() {
-        let all =
-            every_page(|marker| patiently(async move || aws.functions(marker.clone()).await)).await;
-        all.map_err(|problem| anyhow!(problem.message))?
-            .into_iter()
-            .map(|listed| listed.name)
-            .collect()
-    } else {
-        args.names.iter().cloned().collect()
-    };
+    let aws = connect(args.region.as_deref(), args.share.aws_quota_percent).await?;
+    let aws = &aws.session(None, None).await;
+    let checker = Checker::new()?;
+    let names = function_names(aws, args).await.map_err(|problem| anyhow!(problem.message))?;
 
     let on_a_terminal = std::io::stderr().is_terminal();
-    let (mut imported, mut failed) = (0, 0);
+    let mut imported = 0;
+    let mut failed = 0;
     for (index, name) in names.iter().enumerate() {
         if on_a_terminal {
             eprint!("{}/{} {name}", index + 1, names.len());
         }
-        let read = read(aws, name, &args.tags).await;
+        let snapshot = read(aws, name, &args.tags).await;
         if on_a_terminal {
             eprint!("\r\x1b[K");
         }
-        match read {
+        match snapshot {
             Ok(None) => {}
             Ok(Some(function)) => {
-                super::print(&document(&function, args, &checker)?)?;
+                print(&render(&function, args, &checker)?)?;
                 imported += 1;
             }
             Err(problem) => {
@@ -94,13 +90,24 @@ pub async fn run(args: &Args) -> anyhow::Result<ExitCode> {
     Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// `None` if it lacks one of `tags`. A function of which anything cannot be read is an error: its
-/// manifest would be wrong in silence.
+/// Returns the names that the user gave, or else those of every function in the region.
+async fn function_names(aws: &Session, args: &Args) -> Result<BTreeSet<String>, Problem> {
+    if !args.names.is_empty() {
+        return Ok(args.names.iter().cloned().collect());
+    }
+    let page =
+        |marker: Option<String>| retry_throttled(async move || aws.functions(marker.clone()).await);
+    Ok(every_page(page).await?.into_iter().map(|listed| listed.name).collect())
+}
+
+/// Reads a function and its attachments. Returns `None` if it lacks one of `tags`.
+///
+/// It is an error if any part cannot be read, as the manifest would then be silently wrong.
 async fn read(
     aws: &Session,
     name: &str,
     tags: &[(String, String)],
-) -> Result<Option<Holdings>, Problem> {
+) -> Result<Option<Snapshot>, Problem> {
     let missing = || {
         Reason::DependencyMissing.because(format!(
             "there is no such function in {}: check the name and --region",
@@ -111,100 +118,123 @@ async fn read(
         return Err(Reason::InvalidSpec
             .because("write the function's name alone, with no ARN or qualifier"));
     }
-    let live = patiently(async || aws.function(name).await).await?.ok_or_else(missing)?;
+    let live = retry_throttled(async || aws.function(name).await).await?.ok_or_else(missing)?;
     live.marks.clone()?;
-    let has = |(key, value): &(String, String)| {
+    let has_tag = |(key, value): &(String, String)| {
         live.attachments
             .present
             .get(&Key::tag(key))
             .is_some_and(|tag| crate::export::attachment(&tag.value) == *value)
     };
-    if !tags.iter().all(has) {
+    if !tags.iter().all(has_tag) {
         return Ok(None);
     }
 
-    let aliases = patiently(async || aws.alias_names(name).await).await?;
+    let attachments = read_attachments(aws, name, &live).await?;
+    let mapping_tags = read_mapping_tags(aws, &attachments).await?;
+    let has_versions = retry_throttled(async || aws.has_versions(name).await).await?;
+    let region = aws.region().into();
+    Ok(Some(Snapshot { name: name.into(), region, live, attachments, mapping_tags, has_versions }))
+}
+
+/// Reads one key at a time, so that a throttled call is retried alone.
+async fn read_attachments(aws: &Session, name: &str, live: &Live) -> Result<Found, Problem> {
+    let aliases = retry_throttled(async || aws.alias_names(name).await).await?;
     let mut found = live.attachments.clone();
-    for key in keys(&live, &aliases) {
+    for key in attachment_keys(live, &aliases) {
         let one = BTreeSet::from([key.clone()]);
         let read = async || {
             let found = aws.attachments(name, &one, Some(found.clone())).await;
             found.get(&key)?;
             Ok(found)
         };
-        found = patiently(read).await?;
+        found = retry_throttled(read).await?;
     }
-    let mut mapping_tags = BTreeMap::new();
-    for (_, mapping) in found.present.iter().filter(|(key, _)| key.kind == Kind::Mapping) {
-        mapping.trouble.clone().filter(|trouble| trouble.unsure).map_or(Ok(()), Err)?;
-        mapping_tags.insert(
-            mapping.handle.clone(),
-            patiently(async || aws.tags(&mapping.arn).await).await?,
-        );
-    }
-    let has_versions = patiently(async || aws.has_versions(name).await).await?;
-    Ok(Some(Holdings {
-        name: name.into(),
-        region: aws.region().into(),
-        live,
-        found,
-        mapping_tags,
-        has_versions,
-    }))
+    Ok(found)
 }
 
-/// Everything that can hang from this function.
-fn keys(live: &Live, aliases: &[String]) -> Vec<Key> {
-    let triggers = [Kind::Url, Kind::Permission, Kind::Mapping, Kind::InvokeConfig];
-    let of_a_zip =
-        [Kind::CodeSigning, Kind::RuntimeManagement].into_iter().filter(|_| !live.code.is_image);
-    let own = triggers
-        .into_iter()
-        .chain(of_a_zip)
-        .chain([Kind::Recursion])
-        .map(|kind| Key::of(None, kind));
-    let of_aliases = aliases.iter().flat_map(|alias| {
-        triggers
-            .into_iter()
-            .chain([Kind::Alias, Kind::ProvisionedConcurrency])
-            .map(|kind| Key::of(Some(alias), kind))
-    });
-    own.chain(of_aliases)
-        .chain([Key::of(None, Kind::LogGroup).named(&live.config.logging.group)])
-        .collect()
+/// Returns the tags of each event source mapping, by the mapping's UUID.
+async fn read_mapping_tags(
+    aws: &Session,
+    attachments: &Found,
+) -> Result<BTreeMap<String, BTreeMap<String, String>>, Problem> {
+    let mut all = BTreeMap::new();
+    for (_, mapping) in attachments.present.iter().filter(|(key, _)| key.kind == Kind::Mapping) {
+        if let Some(trouble) = &mapping.trouble
+            && trouble.unsure
+        {
+            return Err(trouble.clone());
+        }
+        let tags = retry_throttled(async || aws.tags(&mapping.arn).await).await?;
+        all.insert(mapping.handle.clone(), tags);
+    }
+    Ok(all)
 }
 
-fn document(function: &Holdings, args: &Args, checker: &Checker) -> anyhow::Result<String> {
+/// Lists every key under which this function can have an attachment, in the order of reading.
+fn attachment_keys(live: &Live, aliases: &[String]) -> Vec<Key> {
+    const FIRST: [Kind; 4] = [Kind::Url, Kind::Permission, Kind::Mapping, Kind::InvokeConfig];
+    let keys_of = |alias: Option<&str>| -> Vec<Key> {
+        let kinds = FIRST.into_iter().chain(Kind::iter().filter(|kind| !FIRST.contains(kind)));
+        let kinds = kinds.filter(|&kind| needs_a_read(kind, alias.is_some(), live));
+        kinds.map(|kind| Key::of(alias, kind)).collect()
+    };
+    let mut keys = keys_of(None);
+    for alias in aliases {
+        keys.extend(keys_of(Some(alias)));
+    }
+    keys.push(Key::of(None, Kind::LogGroup).named(&live.config.logging.group));
+    keys
+}
+
+/// Whether attachments of `kind` have to be read for an alias, or else for the function itself.
+fn needs_a_read(kind: Kind, for_an_alias: bool, live: &Live) -> bool {
+    match kind {
+        Kind::Url | Kind::Permission | Kind::Mapping | Kind::InvokeConfig => true,
+        Kind::Alias | Kind::ProvisionedConcurrency => for_an_alias,
+        Kind::Recursion => !for_an_alias,
+        Kind::CodeSigning | Kind::RuntimeManagement => !for_an_alias && !live.code.is_image,
+        // Tags and reserved concurrency come with the function. The log group and the tags of
+        // mappings are read separately. Scaling belongs to a version, and the last to a layer.
+        Kind::Tag
+        | Kind::ReservedConcurrency
+        | Kind::LogGroup
+        | Kind::MappingTag
+        | Kind::Scaling
+        | Kind::LayerPermission => false,
+    }
+}
+
+/// Returns a function's manifest as YAML, and warns on standard error of what it leaves out.
+fn render(function: &Snapshot, args: &Args, checker: &Checker) -> anyhow::Result<String> {
     let name = object_name(&function.name);
     let metadata = match &args.namespace {
         Some(namespace) => json!({"name": name, "namespace": namespace}),
         None => json!({"name": name}),
     };
-    let mut manifest = Manifest::of(function, &metadata, args.env);
-    for fault in
-        manifest.objects.iter().flat_map(|object| checker.admission(&Document::new(object.clone())))
-    {
-        manifest
-            .left_out
-            .push(format!("{} has to be corrected by hand: {}", fault.field, fault.message));
+    let Manifest { objects, advice, mut left_out } = Manifest::of(function, &metadata, args.env);
+    for object in &objects {
+        for Diagnostic { field, message, .. } in checker.admission(&Document::new(object.clone())) {
+            left_out.push(format!("{field} has to be corrected by hand: {message}"));
+        }
     }
-    let mut text = String::from("---\n");
-    for line in &manifest.left_out {
+    for line in &left_out {
         eprintln!("warning: {}: {}", function.name, line.escape_debug());
     }
-    let warnings = manifest.left_out.iter().map(|line| format!("Not imported: {line}"));
-    for line in manifest.advice.iter().cloned().chain(warnings) {
-        writeln!(
-            text,
-            "# {}",
-            line.replace(|c: char| c.is_control() || "\u{2028}\u{2029}".contains(c), " ")
-        )?;
+
+    let mut text = String::from("---\n");
+    let warnings = left_out.iter().map(|line| format!("Not imported: {line}"));
+    for line in advice.into_iter().chain(warnings) {
+        // A line break in text from AWS would end the comment.
+        let line = line.replace(|c: char| c.is_control() || "\u{2028}\u{2029}".contains(c), " ");
+        writeln!(text, "# {line}")?;
     }
-    let objects: Result<Vec<_>, _> = manifest.objects.iter().map(serde_saphyr::to_string).collect();
+    let objects: Result<Vec<_>, _> = objects.iter().map(serde_saphyr::to_string).collect();
     Ok(text + &objects?.join("---\n"))
 }
 
-/// A name that had to change ends in a hash, so that no two functions get the same in any import.
+/// Makes a Kubernetes name of a function's name. One that had to change ends in a hash, so that no
+/// two functions get the same name, even in separate imports.
 fn object_name(function: &str) -> String {
     let name = function.to_lowercase().replace('_', "-");
     let name = name.trim_matches('-');

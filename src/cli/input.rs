@@ -1,30 +1,31 @@
-//! `-f`, which `validate` and `diff` share.
+//! The `-f` flag, which `validate` and `diff` share.
 
 use std::path::PathBuf;
 
-use crate::manifest::{self, Checker, Fault, Files};
+use crate::manifest::{self, Checker, Diagnostic, Files};
 
 #[derive(clap::Args)]
-pub struct Input {
+pub struct ManifestPaths {
     /// Files, folders, or - for standard input
     #[arg(short = 'f', long = "filename", required = true, num_args = 1.., value_name = "PATH")]
     paths: Vec<PathBuf>,
 }
 
-impl Input {
+impl ManifestPaths {
+    /// Reads and checks the manifests. `namespace` is for objects that name none.
     pub async fn load(
         &self,
         namespace: String,
         client: Option<kube::Client>,
-    ) -> anyhow::Result<(Files, Vec<Fault>)> {
-        let (documents, mut faults) = manifest::read(&self.paths);
-        // As with kubectl: a command before this one in a pipe may have failed.
+    ) -> anyhow::Result<(Files, Vec<Diagnostic>)> {
+        let (documents, mut diagnostics) = manifest::read(&self.paths);
+        // As with kubectl, no input is an error: an earlier command in a pipe may have failed.
         anyhow::ensure!(
-            !documents.is_empty() || !faults.is_empty(),
+            !documents.is_empty() || !diagnostics.is_empty(),
             "the input holds no objects: check the files, or the command that feeds it"
         );
         let files = Files::new(documents, namespace, client);
-        faults.extend(Checker::new()?.all(&files).await);
-        Ok((files, faults))
+        diagnostics.extend(Checker::new()?.all(&files).await);
+        Ok((files, diagnostics))
     }
 }

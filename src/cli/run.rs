@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use clap::builder::NonEmptyStringValueParser;
 
-use super::{logging, pace};
+use super::aws::percent;
+use super::logging;
 use crate::api::policy::DeletionPolicy;
 use crate::aws;
 use crate::reconcile::Settings;
@@ -21,19 +22,45 @@ use crate::runtime::{self, Election, Options};
 )]
 pub struct Args {
     /// Time between full checks of each object, its artifact included
-    #[arg(long, env = "LAMBDA_OPERATOR_RESYNC_INTERVAL", default_value = "10m", value_name = "DURATION", value_parser = duration)]
+    #[arg(
+        long,
+        env = "LAMBDA_OPERATOR_RESYNC_INTERVAL",
+        default_value = "10m",
+        value_name = "DURATION",
+        value_parser = duration
+    )]
     resync_interval: Duration,
 
-    /// Time between sweeps, which list the functions and wake the objects of those that changed; 0 for none
-    #[arg(long, env = "LAMBDA_OPERATOR_DRIFT_INTERVAL", default_value = "1m", value_name = "DURATION", value_parser = duration_or_off)]
+    /// Time between sweeps, which list the functions and reconcile the objects of those that
+    /// changed; 0 for none
+    #[arg(
+        long,
+        env = "LAMBDA_OPERATOR_DRIFT_INTERVAL",
+        default_value = "1m",
+        value_name = "DURATION",
+        value_parser = duration_or_off
+    )]
     drift_interval: Duration,
 
-    /// This process's share of Lambda's quotas on calls, in each account and region. Over 100 is for emulators
-    #[arg(long, env = "LAMBDA_OPERATOR_AWS_QUOTA_PERCENT", default_value = "70", value_name = "PERCENT", value_parser = pace::percent)]
+    /// This process's share of Lambda's quotas on calls, in each account and region. Over 100 is
+    /// for emulators
+    #[arg(
+        long,
+        env = "LAMBDA_OPERATOR_AWS_QUOTA_PERCENT",
+        default_value = "70",
+        value_name = "PERCENT",
+        value_parser = percent
+    )]
     aws_quota_percent: u32,
 
     /// Deadline of each call to AWS
-    #[arg(long, env = "LAMBDA_OPERATOR_AWS_TIMEOUT", default_value = "60s", value_name = "DURATION", value_parser = duration)]
+    #[arg(
+        long,
+        env = "LAMBDA_OPERATOR_AWS_TIMEOUT",
+        default_value = "60s",
+        value_name = "DURATION",
+        value_parser = duration
+    )]
     aws_timeout: Duration,
 
     /// Where to serve /healthz, /readyz and /metrics
@@ -51,11 +78,23 @@ pub struct Args {
     cluster_id: Option<String>,
 
     /// What deleting an object does, if its spec does not say: Delete or Retain
-    #[arg(long, env = "LAMBDA_OPERATOR_DEFAULT_DELETION_POLICY", default_value = "Delete", value_name = "POLICY", value_parser = deletion_policy)]
+    #[arg(
+        long,
+        env = "LAMBDA_OPERATOR_DEFAULT_DELETION_POLICY",
+        default_value = "Delete",
+        value_name = "POLICY",
+        value_parser = deletion_policy
+    )]
     default_deletion_policy: DeletionPolicy,
 
     /// Namespaces to watch, separated by commas [default: all]
-    #[arg(long, env = "LAMBDA_OPERATOR_NAMESPACES", value_delimiter = ',', value_name = "NAMES", value_parser = name)]
+    #[arg(
+        long,
+        env = "LAMBDA_OPERATOR_NAMESPACES",
+        value_delimiter = ',',
+        value_name = "NAMES",
+        value_parser = name
+    )]
     namespaces: Vec<String>,
 
     /// Work only on functions and layers with these labels, such as shard=a
@@ -71,7 +110,13 @@ pub struct Args {
     leader_elect: bool,
 
     /// The Lease's name. Each shard needs its own
-    #[arg(long, env = "LAMBDA_OPERATOR_LEASE_NAME", default_value = "lambda-operator", value_name = "NAME", value_parser = name)]
+    #[arg(
+        long,
+        env = "LAMBDA_OPERATOR_LEASE_NAME",
+        default_value = "lambda-operator",
+        value_name = "NAME",
+        value_parser = name
+    )]
     lease_name: String,
 
     /// The Lease's namespace [default: that of the service account or kubeconfig]
@@ -79,7 +124,12 @@ pub struct Args {
     lease_namespace: Option<String>,
 
     /// This process's name in the Lease, which no other live process may have [default: random]
-    #[arg(long, env = "LAMBDA_OPERATOR_LEASE_IDENTITY", value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
+    #[arg(
+        long,
+        env = "LAMBDA_OPERATOR_LEASE_IDENTITY",
+        value_name = "NAME",
+        value_parser = NonEmptyStringValueParser::new()
+    )]
     lease_identity: Option<String>,
 
     /// Format of the log

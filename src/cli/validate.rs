@@ -3,7 +3,8 @@
 use std::fmt::Write;
 use std::process::ExitCode;
 
-use super::input::Input;
+use super::input::ManifestPaths;
+use super::output::print;
 
 /// Checks manifests, with no cluster and no AWS.
 ///
@@ -15,22 +16,22 @@ use super::input::Input;
 )]
 pub struct Args {
     #[command(flatten)]
-    input: Input,
+    input: ManifestPaths,
 }
 
 pub async fn run(args: &Args) -> anyhow::Result<ExitCode> {
-    let (files, faults) = args.input.load("default".into(), None).await?;
+    let (files, diagnostics) = args.input.load("default".into(), None).await?;
     let mut report = String::new();
-    for fault in &faults {
-        writeln!(report, "{fault}")?;
+    for diagnostic in &diagnostics {
+        writeln!(report, "{diagnostic}")?;
     }
     let checked = files.documents.iter().filter(|document| document.is_ours()).count();
     let others = files.documents.len() - checked;
     writeln!(
         report,
         "objects checked: {checked}; of other kinds: {others}; faults: {}",
-        faults.len()
+        diagnostics.len()
     )?;
-    super::print(&report)?;
-    Ok(if faults.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    print(&report)?;
+    Ok(if diagnostics.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

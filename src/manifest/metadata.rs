@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::{Document, schema};
+use super::document::Document;
+use super::schema;
 
-const METADATA: [&str; 15] = [
+const KNOWN_FIELDS: [&str; 15] = [
     "name",
     "namespace",
     "labels",
@@ -22,63 +23,67 @@ const METADATA: [&str; 15] = [
     "selfLink",
 ];
 
-const NAME: &str =
+const NAME_RULE: &str =
     "must be a name of lower-case letters, digits, '-' and '.'; the name in AWS can be another";
-const NAMESPACE: &str = "must be a string of at most 63 lower-case letters, digits and '-'";
-const WORD: &str =
+const NAMESPACE_RULE: &str = "must be a string of at most 63 lower-case letters, digits and '-'";
+const NAME_PART_RULE: &str =
     "at most 63 letters, digits, '-', '_' and '.', with a letter or digit at each end";
 
 pub fn check(document: &Document) -> schema::Findings {
     let mut findings = Vec::new();
-    if !is_domain(document.name()) {
-        findings.push(("metadata.name".into(), NAME.into()));
+    if !is_dns_subdomain(document.name()) {
+        findings.push(("metadata.name".into(), NAME_RULE.into()));
     }
     let members = document.object.get("metadata").and_then(Value::as_object).into_iter().flatten();
     for (name, value) in members {
         let path = format!("metadata.{name}");
-        let is_namespace = |text: &str| text.is_empty() || (text.len() <= 63 && is_label(text));
+        let is_namespace = |text: &str| text.is_empty() || (text.len() <= 63 && is_dns_label(text));
         match name.as_str() {
             "namespace" if !value.as_str().is_some_and(is_namespace) => {
-                findings.push((path, NAMESPACE.into()));
+                findings.push((path, NAMESPACE_RULE.into()));
             }
-            "labels" | "annotations" => entries(value, &path, name == "labels", &mut findings),
-            _ if METADATA.contains(&name.as_str()) => {}
-            _ => findings.push((path, schema::unknown("field", name, METADATA.into_iter()))),
+            "labels" | "annotations" => {
+                check_entries(value, &path, name == "labels", &mut findings);
+            }
+            _ if KNOWN_FIELDS.contains(&name.as_str()) => {}
+            _ => findings.push((path, schema::unknown("field", name, KNOWN_FIELDS.into_iter()))),
         }
     }
     findings
 }
 
-fn entries(map: &Value, path: &str, are_labels: bool, findings: &mut schema::Findings) {
+/// Checks the labels or the annotations.
+fn check_entries(map: &Value, path: &str, are_labels: bool, findings: &mut schema::Findings) {
     let texts = json!({"type": "object", "additionalProperties": {"type": "string"}});
     schema::check(&texts, map, path, findings);
     for (key, value) in map.as_object().into_iter().flatten() {
-        let (domain, word) = key.split_once('/').unwrap_or(("none", key));
+        let (domain, name) = key.split_once('/').unwrap_or(("none", key));
         let domain = if are_labels { domain.to_owned() } else { domain.to_lowercase() };
-        if !is_domain(&domain) || !is_word(word) {
+        if !is_dns_subdomain(&domain) || !is_name_part(name) {
             findings.push((
                 format!("{path}.{key}"),
-                format!("a key is an optional domain and '/', then {WORD}"),
+                format!("a key is an optional domain and '/', then {NAME_PART_RULE}"),
             ));
         } else if are_labels
-            && value.as_str().is_some_and(|text| !text.is_empty() && !is_word(text))
+            && value.as_str().is_some_and(|text| !text.is_empty() && !is_name_part(text))
         {
-            findings.push((format!("{path}.{key}"), format!("must be {WORD}")));
+            findings.push((format!("{path}.{key}"), format!("must be {NAME_PART_RULE}")));
         }
     }
 }
 
-fn is_domain(text: &str) -> bool {
-    text.len() <= 253 && text.split('.').all(is_label)
+fn is_dns_subdomain(text: &str) -> bool {
+    text.len() <= 253 && text.split('.').all(is_dns_label)
 }
 
-fn is_label(text: &str) -> bool {
+fn is_dns_label(text: &str) -> bool {
     !text.is_empty()
         && text.trim_matches('-') == text
         && text.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-')
 }
 
-fn is_word(text: &str) -> bool {
+/// Whether `text` can be a label's value, or the part of a key that follows its domain.
+fn is_name_part(text: &str) -> bool {
     let marks = ['-', '_', '.'];
     (1..=63).contains(&text.len())
         && text.trim_matches(marks) == text

@@ -1,4 +1,4 @@
-//! From the bytes of a file to its objects, each field with its line.
+//! From the bytes of a YAML or JSON file to its documents, with the line of each field.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -9,17 +9,17 @@ use serde_json::Value;
 use serde_saphyr::budget::BudgetBreach;
 use serde_saphyr::{Error, Spanned};
 
-use super::Document;
+use super::document::Document;
 
 const MAX_DEPTH: usize = 64;
 const MAX_DOCUMENTS: usize = 50_000;
 const MAX_NODES: usize = 2_000_000;
 const MAX_ALIASES: usize = 50_000;
 
-/// A line, which is 0 if it is not known, and what is wrong there.
-type Failure = (u64, String);
+/// Why a file cannot be used: a line, which is 0 if it is not known, and what is wrong there.
+pub type FileError = (u64, String);
 
-pub fn parse(file: &str, bytes: &[u8]) -> Result<Vec<Document>, Failure> {
+pub fn parse(file: &str, bytes: &[u8]) -> Result<Vec<Document>, FileError> {
     let options = serde_saphyr::options! {
         budget: serde_saphyr::budget! {
             max_depth: MAX_DEPTH,
@@ -38,16 +38,7 @@ pub fn parse(file: &str, bytes: &[u8]) -> Result<Vec<Document>, Failure> {
     };
     let text = decode(bytes)?;
     let roots: Vec<Spanned<Node>> = serde_saphyr::from_multiple_with_options(&text, options)
-        .map_err(|error| {
-            let line = error.location().map_or(0, |location| location.line());
-            // Text that was pasted from a web page.
-            let mut numbered = (1..=line).zip(text.lines());
-            match numbered.find(|(_, text)| text.starts_with('\u{a0}') || text.contains(":\u{a0}"))
-            {
-                Some((line, _)) => (line, "has a no-break space: write a plain space".into()),
-                None => (line, explain(&error)),
-            }
-        })?;
+        .map_err(|error| locate(&error, &text))?;
     let mut documents = Vec::new();
     for root in roots {
         flatten(file, root, &mut documents)?;
@@ -55,6 +46,21 @@ pub fn parse(file: &str, bytes: &[u8]) -> Result<Vec<Document>, Failure> {
     Ok(documents)
 }
 
+/// Finds the line and the likely cause of a parser's error. That is a no-break space if there is
+/// one at or before the error, as in text that was pasted from a web page.
+fn locate(error: &Error, text: &str) -> FileError {
+    let line = error.location().map_or(0, |location| location.line());
+    let mut numbered = (1..=line).zip(text.lines());
+    match numbered.find(|(_, text)| text.starts_with('\u{a0}') || text.contains(":\u{a0}")) {
+        Some((line, _)) => (line, "has a no-break space: write a plain space".into()),
+        None => (line, explain(error)),
+    }
+}
+
+#[expect(
+    clippy::wildcard_enum_match_arm,
+    reason = "the parser's enums are large, and a general message suits the rest"
+)]
 fn explain(error: &Error) -> String {
     let expands = || {
         "has aliases that expand to too much: look for anchors made of aliases, and write them out"
@@ -84,16 +90,17 @@ fn explain(error: &Error) -> String {
             BudgetBreach::RecordedAnchorEvents { .. }
             | BudgetBreach::RecordedAnchorBytes { .. } => expands(),
             _ => format!(
-                "holds over {MAX_NODES} values or 64 MiB of text, with its aliases expanded: split it"
+                "holds over {MAX_NODES} values or 64 MiB of text, with its aliases expanded: \
+                 split it"
             ),
         },
         _ => format!("is not YAML or JSON that can be read: {error}"),
     }
 }
 
-/// UTF-8, or UTF-16 as PowerShell writes it.
-fn decode(bytes: &[u8]) -> Result<String, Failure> {
-    let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+/// Decodes UTF-8, or UTF-16 as PowerShell writes it.
+fn decode(bytes: &[u8]) -> Result<String, FileError> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
         let (pairs, rest) = bytes.as_chunks::<2>();
         let text = String::from_utf16(&pairs.iter().copied().map(unit).collect::<Vec<_>>());
         text.ok()
@@ -101,8 +108,8 @@ fn decode(bytes: &[u8]) -> Result<String, Failure> {
             .ok_or((0, "is neither UTF-8 nor UTF-16: save it as UTF-8".to_owned()))
     };
     let text = match bytes {
-        [0xFF, 0xFE, ..] | [(1..), 0, ..] => wide(bytes, u16::from_le_bytes)?,
-        [0xFE, 0xFF, ..] | [0, (1..), ..] => wide(bytes, u16::from_be_bytes)?,
+        [0xFF, 0xFE, ..] | [(1..), 0, ..] => utf16(bytes, u16::from_le_bytes)?,
+        [0xFE, 0xFF, ..] | [0, (1..), ..] => utf16(bytes, u16::from_be_bytes)?,
         _ => String::from_utf8(bytes.into()).map_err(|error| {
             let before = bytes.iter().take(error.utf8_error().valid_up_to());
             (
@@ -111,12 +118,13 @@ fn decode(bytes: &[u8]) -> Result<String, Failure> {
             )
         })?,
     };
-    // Files that were joined have a mark at the start of each.
-    Ok(separated(text.trim_start_matches('\u{feff}').replace("\n\u{feff}", "\n")))
+    // Files that were joined have a byte order mark at the start of each.
+    Ok(separate_json_stream(text.trim_start_matches('\u{feff}').replace("\n\u{feff}", "\n")))
 }
 
-/// Makes documents of JSON objects that follow one another, as jq prints them. Lines stay the same.
-fn separated(text: String) -> String {
+/// Puts `---` between JSON objects that follow one another, as jq prints them. Line numbers stay
+/// the same.
+fn separate_json_stream(text: String) -> String {
     let is_a_stream = text.starts_with('{')
         && serde_json::Deserializer::from_str(&text)
             .into_iter::<IgnoredAny>()
@@ -124,7 +132,12 @@ fn separated(text: String) -> String {
     if is_a_stream { text.replace("}\n{", "}\n--- {").replace("}\r\n{", "}\n--- {") } else { text }
 }
 
-fn flatten(file: &str, root: Spanned<Node>, documents: &mut Vec<Document>) -> Result<(), Failure> {
+/// Adds the object at `root` to `documents`, or each item if it is a sequence or a `List`.
+fn flatten(
+    file: &str,
+    root: Spanned<Node>,
+    documents: &mut Vec<Document>,
+) -> Result<(), FileError> {
     let line = root.referenced.line();
     let items = match root.value {
         Node::Scalar(Value::Null) => return Ok(()),
@@ -136,15 +149,7 @@ fn flatten(file: &str, root: Spanned<Node>, documents: &mut Vec<Document>) -> Re
         }
         Node::List(items) => items,
         Node::Map(mut members) => {
-            let is_list = |(key, node): &(Spanned<String>, Spanned<Node>)| {
-                key.value == "kind"
-                    && matches!(&node.value, Node::Scalar(Value::String(kind)) if kind.ends_with("List"))
-            };
-            let items = members
-                .iter()
-                .position(|(key, node)| key.value == "items" && node.value.holds_only_objects())
-                .filter(|_| members.iter().any(is_list));
-            let Some(items) = items else {
+            let Some(items) = position_of_list_items(&members) else {
                 let mut lines = BTreeMap::from([(String::new(), line)]);
                 let object = Node::Map(members).into_value("", &mut lines);
                 documents.push(Document { file: file.into(), lines, ..Document::new(object) });
@@ -156,6 +161,19 @@ fn flatten(file: &str, root: Spanned<Node>, documents: &mut Vec<Document>) -> Re
     items.into_iter().try_for_each(|item| flatten(file, item, documents))
 }
 
+/// Returns where `items` is among an object's members, if the object is a `List` of objects.
+fn position_of_list_items(members: &[(Spanned<String>, Spanned<Node>)]) -> Option<usize> {
+    let is_a_list = members.iter().any(|(key, node)| {
+        let Node::Scalar(Value::String(text)) = &node.value else { return false };
+        key.value == "kind" && text.ends_with("List")
+    });
+    if !is_a_list {
+        return None;
+    }
+    members.iter().position(|(key, node)| key.value == "items" && node.value.has_only_objects())
+}
+
+/// A JSON value in which every key and item knows its line.
 enum Node {
     Scalar(Value),
     List(Vec<Spanned<Node>>),
@@ -163,13 +181,15 @@ enum Node {
 }
 
 impl Node {
-    fn holds_only_objects(&self) -> bool {
+    fn has_only_objects(&self) -> bool {
         match self {
             Self::List(items) => items.iter().all(|item| matches!(item.value, Self::Map(_))),
-            other => matches!(other, Self::Scalar(Value::Null)),
+            Self::Scalar(value) => value.is_null(),
+            Self::Map(_) => false,
         }
     }
 
+    /// Converts to plain JSON, and records the line of each field under `path` in `lines`.
     fn into_value(self, path: &str, lines: &mut BTreeMap<String, u64>) -> Value {
         let mut child = |path: String, line, node: Self| {
             let value = node.into_value(&path, lines);

@@ -1,4 +1,6 @@
-//! From an artifact of Flux's to a zip, in bounded time and memory. Nothing is written to disk.
+//! From an *archive*, the tar.gz or zip that Flux serves, to the zip that Lambda takes.
+//!
+//! It takes bounded time and memory, and writes nothing to disk.
 
 use std::cell::Cell;
 use std::io::{self, Read};
@@ -6,16 +8,17 @@ use std::io::{self, Read};
 use flate2::read::MultiGzDecoder;
 use tar::{Archive, EntryType};
 
-use super::zip::{self, File, Files};
+use super::zip::{self, File, Files, ZipBuildError};
 
 const MIB: u64 = 1 << 20;
 
 #[derive(Clone, Copy)]
 pub struct Limits {
-    /// Of the whole archive, whose other folders are read and dropped.
+    /// The size of the whole archive, whose other folders are read and dropped.
     unpacked_bytes: u64,
     entries: usize,
-    /// Of the folder. Its zip is not compressed, and must stay under Lambda's 50 MiB for an upload.
+    /// The size of the wanted folder. Its zip is not compressed, and must stay under Lambda's 50
+    /// MiB for an upload.
     kept_bytes: u64,
     kept_files: usize,
 }
@@ -27,74 +30,84 @@ pub const LIMITS: Limits = Limits {
     kept_files: 20_000,
 };
 
-/// The tar reader holds long names and extended headers in memory.
+/// Bounds long names and extended headers, which the tar reader keeps in memory.
 const MAX_HEADER_BYTES: u64 = 64 << 10;
 
-/// Completes a sentence whose subject is the artifact.
+/// Why an archive gives no zip. The message completes a sentence whose subject is the artifact.
 #[derive(Debug, thiserror::Error)]
-pub enum Fault {
+pub enum ArchiveError {
     #[error(
-        "has nothing at {0:?}: correct the path, or look whether Flux ignores it, as it does *.zip unless spec.ignore is set"
+        "has nothing at {0:?}: correct the path, or look whether Flux ignores it, as it does \
+         *.zip unless spec.ignore is set"
     )]
-    Nothing(String),
+    NotFound(String),
     #[error("{0}: narrow it with Flux's spec.ignore, or deploy from S3")]
     TooLarge(String),
     #[error("has {0:?}, which is a link or a device: put a plain file there")]
     NotAFile(String),
     #[error("has the file {0:?}, which is no zip: write the path of a folder or of a zip")]
-    NoZip(String),
+    NotAZip(String),
     #[error("is no tar.gz or zip that can be read ({0}): build it again")]
     Unreadable(#[from] io::Error),
     #[error(transparent)]
-    Zip(#[from] zip::Fault),
+    Zip(#[from] ZipBuildError),
 }
 
-/// `path` is a folder to zip or a zip to take; empty for the whole artifact.
-pub fn package(artifact: &[u8], path: &str, limits: Limits) -> Result<Vec<u8>, Fault> {
-    let path = normal(path)?;
+/// Returns the zip for `path`, which is a folder to zip, a zip to take as it is, or empty for the
+/// whole artifact.
+pub fn package(artifact: &[u8], path: &str, limits: Limits) -> Result<Vec<u8>, ArchiveError> {
+    let path = normalize(path)?;
     // An OCI layer can be passed through unchanged.
     if zip::is_zip(artifact) {
-        return if path.is_empty() { Ok(artifact.into()) } else { Err(Fault::Nothing(path)) };
+        return if path.is_empty() {
+            Ok(artifact.into())
+        } else {
+            Err(ArchiveError::NotFound(path))
+        };
     }
     let mut files = unpack(artifact, &path, limits)?;
     match files.remove("") {
         Some(file) if zip::is_zip(&file.bytes) => Ok(file.bytes),
-        Some(_) => Err(Fault::NoZip(path)),
-        None if files.is_empty() => Err(Fault::Nothing(path)),
+        Some(_) => Err(ArchiveError::NotAZip(path)),
+        None if files.is_empty() => Err(ArchiveError::NotFound(path)),
         None => Ok(zip::package(files)?),
     }
 }
 
-/// The files under `folder` by their path in it. If it is itself a file, that path is empty.
-fn unpack(artifact: &[u8], folder: &str, limits: Limits) -> Result<Files, Fault> {
+/// Returns the files under `folder`, by their path in it. If `folder` is itself a file, that path
+/// is empty.
+fn unpack(artifact: &[u8], folder: &str, limits: Limits) -> Result<Files, ArchiveError> {
     let allowance = Cell::new(MAX_HEADER_BYTES);
     let mut archive =
         Archive::new(Metered { inner: MultiGzDecoder::new(artifact), allowance: &allowance });
-    let (mut files, mut unpacked, mut kept) = (Files::new(), 0_u64, 0_u64);
+    let mut files = Files::new();
+    let mut unpacked = 0_u64;
+    let mut kept = 0_u64;
     for (count, entry) in archive.entries()?.enumerate() {
         let mut entry = entry?;
         let name = String::from_utf8(entry.path_bytes().into_owned()).map_err(io::Error::other)?;
-        let path = normal(&name)?;
+        let path = normalize(&name)?;
         unpacked = unpacked
             .saturating_add(entry.size())
             .saturating_add(entry.raw_file_position().saturating_sub(entry.raw_header_position()));
-        within(unpacked.max(entry.raw_file_position()) <= limits.unpacked_bytes, || {
+        check_limit(unpacked.max(entry.raw_file_position()) <= limits.unpacked_bytes, || {
             format!("unpacks to over {} MiB", limits.unpacked_bytes / MIB)
         })?;
-        within(count < limits.entries, || format!("has over {} entries", limits.entries))?;
+        check_limit(count < limits.entries, || format!("has over {} entries", limits.entries))?;
         allowance.set(entry.size());
 
-        let inside = if folder.is_empty() { Some(path.as_str()) } else { inside(&path, folder) };
+        let inside =
+            if folder.is_empty() { Some(path.as_str()) } else { relative_to(&path, folder) };
         match (inside, entry.header().entry_type()) {
             (None, _) | (_, EntryType::Directory | EntryType::XGlobalHeader) => {
                 io::copy(&mut entry, &mut io::sink())?;
             }
             (Some(inside), EntryType::Regular) => {
                 kept += entry.size();
-                within(kept <= limits.kept_bytes, || {
+                check_limit(kept <= limits.kept_bytes, || {
                     format!("has over {} MiB at {folder:?}", limits.kept_bytes / MIB)
                 })?;
-                within(files.len() < limits.kept_files, || {
+                check_limit(files.len() < limits.kept_files, || {
                     format!("has over {} files at {folder:?}", limits.kept_files)
                 })?;
                 // Flux may store 0600 and 0700, with which Lambda could not read a file.
@@ -103,32 +116,33 @@ fn unpack(artifact: &[u8], folder: &str, limits: Limits) -> Result<Files, Fault>
                 entry.read_to_end(&mut file.bytes)?;
                 files.insert(inside.to_owned(), file);
             }
-            (Some(_), _) => return Err(Fault::NotAFile(path)),
+            (Some(_), _) => return Err(ArchiveError::NotAFile(path)),
         }
         allowance.set(MAX_HEADER_BYTES);
     }
     Ok(files)
 }
 
-fn within(holds: bool, excess: impl Fn() -> String) -> Result<(), Fault> {
-    if holds { Ok(()) } else { Err(Fault::TooLarge(excess())) }
+fn check_limit(is_within: bool, excess: impl Fn() -> String) -> Result<(), ArchiveError> {
+    if is_within { Ok(()) } else { Err(ArchiveError::TooLarge(excess())) }
 }
 
-fn inside<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+fn relative_to<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
     let rest = path.strip_prefix(folder)?;
     rest.strip_prefix('/').or(rest.is_empty().then_some(rest))
 }
 
-/// Without `.` and empty parts.
-fn normal(path: &str) -> Result<String, zip::Fault> {
+/// Removes `.` and empty parts, and refuses a path that leaves the archive.
+fn normalize(path: &str) -> Result<String, ZipBuildError> {
     let parts: Vec<&str> = path.split('/').filter(|part| !["", "."].contains(part)).collect();
     if path.starts_with('/') || parts.contains(&"..") {
-        return Err(zip::Fault::Escapes(path.into()));
+        return Err(ZipBuildError::Escapes(path.into()));
     }
     Ok(parts.join("/"))
 }
 
-/// Fails once more is read than was allowed.
+/// A reader that fails once more is read than `allowance`, which is set anew for each header and
+/// each entry.
 struct Metered<'a, R> {
     inner: R,
     allowance: &'a Cell<u64>,
@@ -207,9 +221,9 @@ mod tests {
             (vec![file("fn", b"text")], "is no zip"),
             (vec![file("other", b"")], "has nothing at"),
         ] {
-            let fault = package(&archive(&entries), "fn", limits).unwrap_err().to_string();
-            assert!(fault.contains(words), "{fault}");
+            let error = package(&archive(&entries), "fn", limits).unwrap_err().to_string();
+            assert!(error.contains(words), "{error}");
         }
-        assert!(matches!(package(b"<html>", "", LIMITS), Err(Fault::Unreadable(_))));
+        assert!(matches!(package(b"<html>", "", LIMITS), Err(ArchiveError::Unreadable(_))));
     }
 }

@@ -1,8 +1,13 @@
-//! The attachments that a spec declares. They need nothing but the spec.
+//! The attachments that a spec declares: aliases, URLs, permissions, event sources, tags, and the
+//! other things that AWS sets with calls of their own. They need nothing but the spec.
+//!
+//! An attachment with a gap in it is still declared, with the gap's problem in place of its value.
 
 use std::collections::btree_map::Entry;
 
-use super::expand::{Gaps, token};
+use strum::IntoEnumIterator;
+
+use super::expand::{Gaps, pointer_token};
 use crate::api::alias::Alias;
 use crate::api::function::FunctionSpec;
 use crate::api::permission::Permission;
@@ -13,40 +18,14 @@ use crate::model::mapping::Mapping;
 use crate::model::problem::Reason;
 use crate::model::{permission, url};
 
-/// `log_group` is the group that the function logs to.
+/// Lists every attachment of a function. `log_group` is the group that the function logs to.
 pub fn declared(spec: &FunctionSpec, log_group: &str, gaps: &Gaps) -> Declared {
     let mut all = Collector { declared: Declared::new(), gaps };
-    for (name, value) in &spec.tags {
-        let key = Key::tag(name);
-        let wanted = Wanted::new(key.path(name), Attachment::Tag(value.clone()));
-        all.add(key, wanted, &format!("/tags/{}", token(name)));
+    all.tags(spec);
+    for kind in Kind::iter() {
+        all.single(Key::of(None, kind), plain_field(spec, kind), "");
     }
-    for (kind, value) in [
-        (
-            Kind::ReservedConcurrency,
-            spec.reserved_concurrent_executions.map(Attachment::ReservedConcurrency),
-        ),
-        (Kind::CodeSigning, spec.code_signing_config_arn.clone().map(Attachment::CodeSigning)),
-        (
-            Kind::RuntimeManagement,
-            spec.runtime_management_config.clone().map(Attachment::RuntimeManagement),
-        ),
-        (Kind::Recursion, spec.recursive_loop.clone().map(Attachment::Recursion)),
-        (Kind::Scaling, spec.function_scaling_config.clone().map(Attachment::Scaling)),
-    ] {
-        all.single(Key::of(None, kind), value, "");
-    }
-    if let Some(group) = &spec.managed_log_group {
-        let key = Key::of(None, Kind::LogGroup).named(log_group);
-        let value = LogGroup {
-            retention_in_days: group.retention_in_days,
-            kms_key_id: group.kms_key_id.clone(),
-        };
-        let retained = group.deletion_policy != Some(DeletionPolicy::Delete);
-        let wanted = Wanted { retained, ..Wanted::new(key.path(""), Attachment::LogGroup(value)) };
-        let name_is_missing = gaps.under("/loggingConfig").is_some();
-        all.add(key, wanted, if name_is_missing { "/loggingConfig" } else { "/managedLogGroup" });
-    }
+    all.log_group(spec, log_group);
     all.triggers(None, &spec.triggers, "");
     for (index, alias) in spec.aliases.iter().enumerate() {
         all.alias(alias, &format!("/aliases/{index}"));
@@ -54,13 +33,61 @@ pub fn declared(spec: &FunctionSpec, log_group: &str, gaps: &Gaps) -> Declared {
     all.declared
 }
 
-/// Each `at` is the JSON pointer of an entry in the spec, by which its gaps are found.
+/// Returns the attachment of `kind`, if that is just one field at the top of the spec.
+fn plain_field(spec: &FunctionSpec, kind: Kind) -> Option<Attachment> {
+    match kind {
+        Kind::ReservedConcurrency => {
+            spec.reserved_concurrent_executions.map(Attachment::ReservedConcurrency)
+        }
+        Kind::CodeSigning => spec.code_signing_config_arn.clone().map(Attachment::CodeSigning),
+        Kind::RuntimeManagement => {
+            spec.runtime_management_config.clone().map(Attachment::RuntimeManagement)
+        }
+        Kind::Recursion => spec.recursive_loop.clone().map(Attachment::Recursion),
+        Kind::Scaling => spec.function_scaling_config.clone().map(Attachment::Scaling),
+        // The methods of `Collector` declare these, except the last, which only a layer has.
+        Kind::Tag
+        | Kind::LogGroup
+        | Kind::Alias
+        | Kind::ProvisionedConcurrency
+        | Kind::InvokeConfig
+        | Kind::Url
+        | Kind::Permission
+        | Kind::Mapping
+        | Kind::MappingTag
+        | Kind::LayerPermission => None,
+    }
+}
+
+/// Gathers the attachments. In its methods, `at` is the JSON pointer of an entry in the spec, by
+/// which the entry's gaps are found.
 struct Collector<'a> {
     declared: Declared,
     gaps: &'a Gaps,
 }
 
 impl Collector<'_> {
+    fn tags(&mut self, spec: &FunctionSpec) {
+        for (name, value) in &spec.tags {
+            let key = Key::tag(name);
+            let wanted = Wanted::new(key.path(name), Attachment::Tag(value.clone()));
+            self.add(key, wanted, &format!("/tags/{}", pointer_token(name)));
+        }
+    }
+
+    fn log_group(&mut self, spec: &FunctionSpec, name: &str) {
+        let Some(group) = &spec.managed_log_group else { return };
+        let key = Key::of(None, Kind::LogGroup).named(name);
+        let value = LogGroup {
+            retention_in_days: group.retention_in_days,
+            kms_key_id: group.kms_key_id.clone(),
+        };
+        let retained = group.deletion_policy != Some(DeletionPolicy::Delete);
+        let wanted = Wanted { retained, ..Wanted::new(key.path(""), Attachment::LogGroup(value)) };
+        let name_is_missing = self.gaps.under("/loggingConfig").is_some();
+        self.add(key, wanted, if name_is_missing { "/loggingConfig" } else { "/managedLogGroup" });
+    }
+
     fn alias(&mut self, alias: &Alias, at: &str) {
         let key = Key::of(Some(&alias.name), Kind::Alias);
         let mut weights =
@@ -73,14 +100,16 @@ impl Collector<'_> {
         let provisioned =
             alias.provisioned_concurrent_executions.map(Attachment::ProvisionedConcurrency);
         self.single(key.sibling(Kind::ProvisionedConcurrency), provisioned, at);
+        // A gap in one of its triggers does not block the alias itself.
         let rollout = format!("{at}/rollout");
-        let own =
+        let own_field =
             if self.gaps.under(&rollout).is_some() { rollout } else { format!("{at}/description") };
         let wanted = Wanted::new(key.path(""), Attachment::Alias(routing));
-        self.add(key, wanted, &own);
+        self.add(key, wanted, &own_field);
         self.triggers(Some(&alias.name), &alias.triggers, at);
     }
 
+    /// Adds the triggers of an alias, or of the function itself if `alias` is `None`.
     fn triggers(&mut self, alias: Option<&str>, triggers: &Triggers, at: &str) {
         let invoke_config = triggers.event_invoke_config.clone().map(Attachment::InvokeConfig);
         self.single(Key::of(alias, Kind::InvokeConfig), invoke_config, at);
@@ -102,7 +131,8 @@ impl Collector<'_> {
         for (index, source) in triggers.event_sources.iter().enumerate() {
             let mapping = Mapping::new(alias, source.settings.clone());
             let key = Key::of(alias, Kind::Mapping).named(&mapping.source());
-            let (path, at) = (key.path(&source.name), format!("{at}/eventSources/{index}"));
+            let path = key.path(&source.name);
+            let at = format!("{at}/eventSources/{index}");
             for (tag, value) in &source.tags {
                 let wanted =
                     Wanted::new(format!("{path}.tags[{tag}]"), Attachment::Tag(value.clone()));
@@ -112,21 +142,25 @@ impl Collector<'_> {
         }
     }
 
+    /// Adds an attachment of which there is at most one, from its field under `parent`.
     fn single(&mut self, key: Key, value: Option<Attachment>, parent: &str) {
         if let Some(value) = value {
-            let (wanted, at) =
-                (Wanted::new(key.path(""), value), format!("{parent}/{}", key.kind.field()));
+            let wanted = Wanted::new(key.path(""), value);
+            let at = format!("{parent}/{}", key.kind.field());
             self.add(key, wanted, &at);
         }
     }
 
-    /// Two entries that say the same of one thing are one. Two that disagree hold it up.
+    /// Adds an attachment. Two entries for the same thing in AWS count as one if they agree, and
+    /// block it if they do not.
     fn add(&mut self, key: Key, mut wanted: Wanted, at: &str) {
         if let Some(problem) = self.gaps.under(at) {
             wanted.value = Err(problem.clone());
         }
         match self.declared.entry(key) {
-            Entry::Vacant(place) => drop(place.insert(wanted)),
+            Entry::Vacant(place) => {
+                place.insert(wanted);
+            }
             Entry::Occupied(mut first) if first.get().value != wanted.value => {
                 first.get_mut().value = Err(Reason::InvalidSpec.because(format!(
                     "spec.{} and spec.{} are one thing in AWS, with different settings: remove one",

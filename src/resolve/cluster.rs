@@ -1,4 +1,5 @@
-//! What the resolver needs of a cluster: other objects of the object's namespace.
+//! What the resolver needs of a cluster: the other objects in the namespace of the object that is
+//! being resolved.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -10,18 +11,21 @@ use kube::api::DynamicObject;
 use crate::api::layer::LambdaLayer;
 use crate::model::problem::{Lookup, Problem, Reason};
 
+/// Reads inputs. The operator reads them from the API server, and the commands from files first.
 pub trait Cluster: Sync {
     fn read(&self, input: &Input) -> impl Future<Output = Lookup<Data>> + Send;
 
-    /// Any object of this namespace but a Secret. It is absent if its kind is.
+    /// Reads any object of this namespace but a Secret. It is absent if its kind is not installed.
     fn object(&self, id: ObjectId<'_>) -> impl Future<Output = Lookup<serde_json::Value>> + Send;
 
     fn layer(&self, name: &str) -> impl Future<Output = Lookup<LambdaLayer>> + Send;
 
-    /// An `AWSAccount`, unparsed, as its user must also be able to put a finalizer on it.
+    /// Reads an `AWSAccount`. It is left unparsed, as the caller must also be able to put a
+    /// finalizer on it.
     fn account(&self, name: &str) -> impl Future<Output = Lookup<DynamicObject>> + Send;
 }
 
+/// Names an object of any kind in the namespace.
 #[derive(Clone, Copy)]
 pub struct ObjectId<'a> {
     pub api_version: &'a str,
@@ -29,6 +33,7 @@ pub struct ObjectId<'a> {
     pub name: &'a str,
 }
 
+/// Names a Secret or ConfigMap in the namespace.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Input {
     pub kind: InputKind,
@@ -45,7 +50,7 @@ pub enum InputKind {
 #[derive(Clone, Default)]
 pub struct Data {
     pub data: BTreeMap<String, Vec<u8>>,
-    /// A ConfigMap's `binaryData`: files, but as in a Pod, never variables.
+    /// A ConfigMap's `binaryData`. As in a Pod, these can be files but never variables.
     pub binary_data: BTreeMap<String, Vec<u8>>,
 }
 
@@ -54,7 +59,8 @@ impl Input {
         Self { kind, name: name.into() }
     }
 
-    /// `field` is the path under `spec` that names this input.
+    /// Returns the problem to report when this input does not exist. `field` is the path under
+    /// `spec` that names it.
     pub fn missing(&self, field: &str) -> Problem {
         let message =
             format!("waiting for {self}, which spec.{field} names: create it in this namespace");

@@ -1,48 +1,29 @@
-//! From `spec.code` to a digest, and a way to hand those bytes to Lambda.
+//! From `spec.code` to an [`Artifact`]: a digest, and a way to hand those bytes to Lambda.
+//!
+//! Lambda fetches a *remote* artifact itself, from S3 or ECR. Any other is a zip that the operator
+//! makes and uploads: from the spec, from a ConfigMap, or from what Flux has fetched.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use tokio::time::Instant;
 
 use super::cluster::{Cluster, Input, InputKind};
-use super::{Sources, flux, image, s3, zip};
-use crate::api::code::{Architecture, Code};
-use crate::api::status::{CodeStatus, FunctionStatus, Hashed, Source};
-use crate::model::code::{Artifact, Package, Packaging, ZipBytes, s3_uri};
+use super::deployed::{Deployed, drop_or_reserve_zip};
+use super::sources::Sources;
+use super::{flux, image, s3, zip};
+use crate::api::code::{Architecture, Code, S3Object};
+use crate::api::status::{Hashed, Source};
+use crate::model::code::{Artifact, Package, ZipBytes, s3_uri};
 use crate::model::digest::Digest;
-use crate::model::function::{Activity, Live};
 use crate::model::problem::{Lookup, Problem, Reason};
 
-const FRESH: Duration = Duration::from_secs(1);
+/// How old a cached look-up may be if code is to be deployed from it.
+const MAX_AGE_TO_DEPLOY: Duration = Duration::from_secs(1);
 
-/// The artifact in `status.source`, while AWS still runs it and no code update is needed.
-pub struct Deployed {
-    pub artifact: Artifact,
-    /// A failed update may mean that it has to be sent again.
-    pub in_doubt: bool,
-}
-
-impl Deployed {
-    /// What a status says. The caller checks that AWS still has it.
-    pub fn noted(status: &CodeStatus) -> Option<Self> {
-        let digest = status.code_sha256.as_ref()?.parse().ok()?;
-        Some(Self {
-            artifact: Artifact { digest, source: status.source.clone()?, package: None },
-            in_doubt: false,
-        })
-    }
-
-    pub fn by(live: &Live, status: &FunctionStatus, packaging: &Packaging) -> Option<Self> {
-        let Self { artifact, .. } = Self::noted(&status.code)?;
-        let runs = live.code.shows(&artifact)
-            && live.code.packaging == *packaging
-            && !matches!(live.activity, Activity::Down(_));
-        let in_doubt =
-            live.activity.failure().is_some() || !status.inventory.unconfirmed.is_empty();
-        runs.then_some(Self { artifact, in_doubt })
-    }
-}
-
+/// Finds the artifact that `code` names, and checks it against `code.sha256`.
+///
+/// `hashed` is the hash of an S3 object that the status remembers. It is updated in place.
 pub async fn resolve<C: Cluster>(
     sources: &Sources<'_, C>,
     code: &Code,
@@ -52,138 +33,183 @@ pub async fn resolve<C: Cluster>(
 ) -> Result<Artifact, Problem> {
     let expected = (code.sha256.as_deref().map(str::parse::<Digest>).transpose())
         .map_err(|error| Reason::InvalidSpec.because(format!("spec.code.sha256 is {error}")))?;
-    let verified = |artifact: &Artifact| expected.is_none_or(|digest| has_digest(artifact, digest));
+    if let Some(remote) = Remote::of(code, architecture) {
+        return resolve_remote(sources, remote, expected, deployed, hashed).await;
+    }
 
-    let (uri, version, pinned) = match (&code.s3, &code.image) {
-        (Some(object), _) => (s3_uri(object), object.version.as_ref(), object.version.is_some()),
-        (_, Some(image)) => (image.uri.clone(), None, image.uri.contains('@')),
-        _ => {
-            *hashed = None;
-            let artifact = match &code.source_ref {
-                Some(from) => flux::artifact(sources, from, deployed.as_ref()).await?,
-                None => {
-                    held(sources, built(sources.cluster, code).await?, deployed.as_ref()).await?
-                }
-            };
-            return checked(artifact, expected);
-        }
+    *hashed = None;
+    let artifact = if let Some(source_ref) = &code.source_ref {
+        flux::artifact(sources, source_ref, deployed.as_ref()).await?
+    } else {
+        let artifact = build(sources.cluster, code).await?;
+        drop_or_reserve_zip(sources.artifacts, artifact, deployed.as_ref()).await?
     };
-    // Both short cuts need the same place: a new key beside a forgotten sha256 must be looked at.
-    let deployed = deployed.filter(|Deployed { artifact, .. }| {
-        artifact.source.uri == uri
-            && (version.is_none() || version == artifact.source.version.as_ref())
-            && verified(artifact)
-    });
-    if let Some(Deployed { artifact, in_doubt: false }) = &deployed
-        && (pinned || expected.is_some())
-    {
-        return Ok(artifact.clone());
+    check_digest(artifact, expected)
+}
+
+/// Where a remote artifact is.
+#[derive(Clone, Copy)]
+enum Remote<'a> {
+    S3(&'a S3Object),
+    Image { uri: &'a str, architecture: Architecture },
+}
+
+impl<'a> Remote<'a> {
+    fn of(code: &'a Code, architecture: Architecture) -> Option<Self> {
+        let image = code.image.as_ref().map(|image| Self::Image { uri: &image.uri, architecture });
+        code.s3.as_ref().map(Self::S3).or(image)
     }
 
-    // Another pass's look-up may say that nothing has changed. To deploy takes one of this moment.
-    let runs = deployed
-        .as_ref()
-        .filter(|deployed| !deployed.in_doubt)
-        .map(|deployed| deployed.artifact.digest);
-    let mut found = None;
-    if runs.is_some() {
-        found = look_up(sources, code, architecture, hashed).await?;
+    fn uri(self) -> String {
+        match self {
+            Self::S3(object) => s3_uri(object),
+            Self::Image { uri, .. } => uri.to_owned(),
+        }
     }
-    if runs.is_none() || found.as_ref().is_some_and(|artifact| Some(artifact.digest) != runs) {
-        let now = Instant::now();
-        let fresh_since = sources.fresh_since.max(now.checked_sub(FRESH).unwrap_or(now));
-        found = look_up(&Sources { fresh_since, ..*sources }, code, architecture, hashed).await?;
+
+    fn version(self) -> Option<&'a String> {
+        match self {
+            Self::S3(object) => object.version.as_ref(),
+            Self::Image { .. } => None,
+        }
     }
-    match (found, deployed) {
-        (Some(artifact), _) => checked(artifact, expected),
+
+    /// Whether it names bytes that cannot change: an object's version, or an image's digest.
+    fn is_pinned(self) -> bool {
+        match self {
+            Self::S3(object) => object.version.is_some(),
+            Self::Image { uri, .. } => uri.contains('@'),
+        }
+    }
+
+    fn is_source_of(self, artifact: &Artifact) -> bool {
+        let Source { uri, version, .. } = &artifact.source;
+        *uri == self.uri() && self.version().is_none_or(|wanted| Some(wanted) == version.as_ref())
+    }
+
+    async fn look_up<C>(
+        self,
+        sources: &Sources<'_, C>,
+        hashed: &mut Option<Hashed>,
+    ) -> Lookup<Artifact> {
+        match self {
+            Self::S3(object) => s3::artifact(sources, object, hashed).await,
+            Self::Image { uri, architecture } => image::artifact(sources, uri, architecture).await,
+        }
+    }
+
+    fn missing(self) -> Problem {
+        let uri = self.uri();
+        let version = self.version().map(|v| format!(" (version {v})")).unwrap_or_default();
+        Reason::DependencyMissing.because(format!(
+            "waiting for {uri}{version}, which spec.code names: upload it, or correct the spec"
+        ))
+    }
+}
+
+/// Looks a remote artifact up. The deployed one is used instead in two cases: if the spec pins it,
+/// so that no look-up is needed, and if it has since been deleted from its source.
+async fn resolve_remote<C>(
+    sources: &Sources<'_, C>,
+    remote: Remote<'_>,
+    expected: Option<Digest>,
+    deployed: Option<Deployed>,
+    hashed: &mut Option<Hashed>,
+) -> Result<Artifact, Problem> {
+    // Both cases need the same source: a new key beside a forgotten sha256 must be looked up.
+    let deployed = deployed.filter(|Deployed { artifact, .. }| {
+        remote.is_source_of(artifact) && expected.is_none_or(|digest| has_digest(artifact, digest))
+    });
+    let running = deployed.as_ref().filter(|deployed| !deployed.in_doubt);
+    if let Some(running) = running
+        && (remote.is_pinned() || expected.is_some())
+    {
+        return Ok(running.artifact.clone());
+    }
+
+    let running = running.map(|running| running.artifact.digest);
+    match (look_up_fresh_enough(sources, remote, running, hashed).await?, deployed) {
+        (Some(artifact), _) => check_digest(artifact, expected),
         (None, Some(Deployed { mut artifact, .. })) => {
             artifact.source.expired = Some(true);
             Ok(artifact)
         }
-        (None, None) => {
-            let version = version.map(|v| format!(" (version {v})")).unwrap_or_default();
-            Err(Reason::DependencyMissing.because(format!(
-                "waiting for {uri}{version}, which spec.code names: upload it, or correct the spec"
-            )))
-        }
+        (None, None) => Err(remote.missing()),
     }
 }
 
-async fn look_up<C>(
+/// Looks a remote artifact up. Another reconcile's cached answer is enough to show that there is
+/// nothing to deploy in place of the `running` code, but a deployment needs a current answer.
+async fn look_up_fresh_enough<C>(
     sources: &Sources<'_, C>,
-    code: &Code,
-    architecture: Architecture,
+    remote: Remote<'_>,
+    running: Option<Digest>,
     hashed: &mut Option<Hashed>,
 ) -> Lookup<Artifact> {
-    match (&code.s3, &code.image) {
-        (Some(object), _) => s3::artifact(sources, object, hashed).await,
-        (_, Some(image)) => image::artifact(sources, &image.uri, architecture).await,
-        _ => Ok(None),
+    if let Some(running) = running {
+        let found = remote.look_up(sources, hashed).await?;
+        if found.as_ref().is_none_or(|artifact| artifact.digest == running) {
+            return Ok(found);
+        }
     }
+    let now = Instant::now();
+    let fresh_since = sources.fresh_since.max(now.checked_sub(MAX_AGE_TO_DEPLOY).unwrap_or(now));
+    remote.look_up(&Sources { fresh_since, ..*sources }, hashed).await
 }
 
-/// Lets go of a zip that AWS runs already, and waits for room to keep any other.
-pub async fn held<C>(
-    sources: &Sources<'_, C>,
-    mut artifact: Artifact,
-    deployed: Option<&Deployed>,
-) -> Result<Artifact, Problem> {
-    let runs = deployed
-        .is_some_and(|deployed| !deployed.in_doubt && deployed.artifact.digest == artifact.digest);
-    if let (Some(Package::Zip(zip)), false) = (artifact.package.take(), runs) {
-        artifact.package = Some(Package::Zip(sources.artifacts.hold(zip, "the code").await?));
-    }
-    Ok(artifact)
-}
-
-/// For an image, `sha256` may name the index, which is what a push prints.
+/// Whether `digest` names the artifact. For an image it may be that of the index, which is what a
+/// push prints.
 fn has_digest(artifact: &Artifact, digest: Digest) -> bool {
     let index = artifact.source.image_digest.as_deref();
     artifact.digest == digest || index.and_then(|text| text.parse().ok()) == Some(digest)
 }
 
-pub fn checked(artifact: Artifact, expected: Option<Digest>) -> Result<Artifact, Problem> {
-    match expected {
-        Some(digest) if !has_digest(&artifact, digest) => Err(Reason::DigestMismatch.because(format!(
-            "{} has the digest {}, and spec.code.sha256 asks for {digest}, so it is not deployed: supply that artifact, or correct sha256",
+/// Refuses an artifact that does not have the digest in `spec.code.sha256`, if there is one.
+pub fn check_digest(artifact: Artifact, expected: Option<Digest>) -> Result<Artifact, Problem> {
+    if let Some(digest) = expected
+        && !has_digest(&artifact, digest)
+    {
+        return Err(Reason::DigestMismatch.because(format!(
+            "{} has the digest {}, and spec.code.sha256 asks for {digest}, so it is not deployed: \
+             supply that artifact, or correct sha256",
             artifact.source.uri, artifact.digest
-        ))),
-        _ => Ok(artifact),
+        )));
     }
+    Ok(artifact)
 }
 
-/// A zip made here, from the spec or from a ConfigMap.
-pub async fn built<C: Cluster>(cluster: &C, code: &Code) -> Result<Artifact, Problem> {
-    let (uri, bytes) = match (&code.inline, &code.config_map) {
-        (Some(files), _) => {
-            let files =
-                files.iter().map(|(path, text)| (path.clone(), text.clone().into_bytes().into()));
-            let bytes = zip::build(&files.collect()).map_err(|fault| {
-                Reason::InvalidSpec.because(format!("spec.code.inline {fault}"))
-            })?;
-            ("inline".to_owned(), bytes)
-        }
-        (_, Some(from)) => {
-            let input = Input::new(InputKind::ConfigMap, &from.name);
-            let data =
-                cluster.read(&input).await?.ok_or_else(|| input.missing("code.configMap"))?;
-            let files = data.data.into_iter().chain(data.binary_data);
-            let files = files.map(|(name, bytes)| (name, bytes.into())).collect();
-            let bytes = zip::package(files).map_err(|fault| {
-                let message = format!("{input}, which spec.code.configMap names, {fault}");
-                Reason::InvalidValue.because(message).unpolled()
-            })?;
-            (format!("configMap/{}", from.name), bytes)
-        }
-        _ => {
-            return Err(Reason::InvalidSpec.because(
-                "spec.code names no source that this release knows: write s3, image, inline, configMap or sourceRef",
-            ));
-        }
+/// Builds the zip of `code.inline` or `code.configMap`.
+pub async fn build<C: Cluster>(cluster: &C, code: &Code) -> Result<Artifact, Problem> {
+    let (uri, bytes) = if let Some(files) = &code.inline {
+        ("inline".to_owned(), zip_inline(files)?)
+    } else if let Some(map) = &code.config_map {
+        (format!("configMap/{}", map.name), zip_config_map(cluster, &map.name).await?)
+    } else {
+        return Err(Reason::InvalidSpec.because(
+            "spec.code names no source that this release knows: write s3, image, inline, \
+             configMap or sourceRef",
+        ));
     };
     Ok(Artifact {
         digest: Digest::of(&bytes),
         source: Source { uri, ..Source::default() },
         package: Some(Package::Zip(ZipBytes(bytes.into()))),
+    })
+}
+
+fn zip_inline(files: &BTreeMap<String, String>) -> Result<Vec<u8>, Problem> {
+    let files = files.iter().map(|(path, text)| (path.clone(), text.clone().into_bytes().into()));
+    zip::build(&files.collect())
+        .map_err(|error| Reason::InvalidSpec.because(format!("spec.code.inline {error}")))
+}
+
+async fn zip_config_map<C: Cluster>(cluster: &C, name: &str) -> Result<Vec<u8>, Problem> {
+    let input = Input::new(InputKind::ConfigMap, name);
+    let data = cluster.read(&input).await?.ok_or_else(|| input.missing("code.configMap"))?;
+    let files = data.data.into_iter().chain(data.binary_data);
+    let files = files.map(|(name, bytes)| (name, bytes.into())).collect();
+    zip::package(files).map_err(|error| {
+        let message = format!("{input}, which spec.code.configMap names, {error}");
+        Reason::InvalidValue.because(message).unpolled()
     })
 }

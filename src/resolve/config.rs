@@ -4,7 +4,8 @@ use crate::api::function::FunctionSpec;
 use crate::api::settings::{ApplicationLogLevel, DirectS3Read, LogFormat, SystemLogLevel};
 use crate::model::config::{self, Config, Field, Logging, Mount, Vpc};
 
-/// All of the configuration but its variables and layers.
+/// Returns the configuration with AWS's defaults filled in. Its variables and layers need inputs,
+/// so they are left empty.
 pub fn settings(spec: &FunctionSpec, function_name: &str) -> Config {
     let defaults = Config::defaults(function_name);
     let logging = spec.logging_config.clone().unwrap_or_default();
@@ -51,14 +52,14 @@ pub fn settings(spec: &FunctionSpec, function_name: &str) -> Config {
     }
 }
 
-/// Undeclared settings whose default is not known for this kind of function. To force the ordinary
-/// default on them could be an update that AWS refuses for ever.
+/// Lists the undeclared settings whose default is not known for this kind of function. To force the
+/// ordinary default on them could be an update that AWS refuses for ever.
 pub fn left_to_aws(spec: &FunctionSpec) -> impl Iterator<Item = Field> {
     let managed_instances = spec.capacity_provider_config.is_some();
-    let special = managed_instances || spec.durable_config.is_some();
+    let logging_default_unknown = managed_instances || spec.durable_config.is_some();
     [
         (managed_instances && spec.memory_size.is_none()).then_some(Field::MemorySize),
-        (special && spec.logging_config.is_none()).then_some(Field::Logging),
+        (logging_default_unknown && spec.logging_config.is_none()).then_some(Field::Logging),
     ]
     .into_iter()
     .flatten()

@@ -1,4 +1,6 @@
-//! `envFrom`, then `env`, with a Pod's precedence: the last to set a name wins.
+//! A function's environment variables: those of `envFrom`, then those of `env`.
+//!
+//! As in a Pod, the last entry to set a name wins.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -11,19 +13,21 @@ use crate::model::env::{Env, MAX_BYTES};
 use crate::model::ignore::Ignored;
 use crate::model::problem::{Problem, Reason};
 
-/// A value, and the Secret or ConfigMap and key that it came from.
+/// A variable's value, before it is validated.
 #[derive(Clone)]
-struct Sourced {
+struct Variable {
     bytes: Vec<u8>,
+    /// The Secret or ConfigMap, and the key, that it came from. Absent if it is in the spec itself.
     origin: Option<(Input, String)>,
 }
 
-/// Reads each object once, so that all values from it are of one moment.
+/// Reads each Secret or ConfigMap once, so that all values from it are of the same revision.
 struct Reader<'a, C> {
     cluster: &'a C,
-    read: BTreeMap<Input, Option<Data>>,
+    cache: BTreeMap<Input, Option<Data>>,
 }
 
+/// Returns the variables, without those that are `skipped`, or the first problem.
 pub async fn resolve<C: Cluster>(
     cluster: &C,
     spec: &FunctionSpec,
@@ -33,7 +37,7 @@ pub async fn resolve<C: Cluster>(
         return Ok(Env::default());
     }
     let wanted = |name: &str| !skipped.covers(&format!("env[{name}]"));
-    let mut reader = Reader { cluster, read: BTreeMap::new() };
+    let mut reader = Reader { cluster, cache: BTreeMap::new() };
     let mut values = BTreeMap::new();
     for source in &spec.env_from {
         values.extend(reader.all_keys(source).await?);
@@ -44,12 +48,12 @@ pub async fn resolve<C: Cluster>(
         }
     }
     values.retain(|name, _| wanted(name));
-    checked(values)
+    validate(values)
 }
 
-/// Every fault in the variables that can be read.
-pub async fn faults<C: Cluster>(cluster: &C, spec: &FunctionSpec) -> Vec<Problem> {
-    let mut reader = Reader { cluster, read: BTreeMap::new() };
+/// Returns every problem with the variables that can be read, and skips those that cannot.
+pub async fn problems<C: Cluster>(cluster: &C, spec: &FunctionSpec) -> Vec<Problem> {
+    let mut reader = Reader { cluster, cache: BTreeMap::new() };
     let mut values = BTreeMap::new();
     for source in &spec.env_from {
         values.extend(reader.all_keys(source).await.unwrap_or_default());
@@ -58,9 +62,11 @@ pub async fn faults<C: Cluster>(cluster: &C, spec: &FunctionSpec) -> Vec<Problem
         let value = reader.one_key(variable).await.unwrap_or_default();
         values.extend(value.map(|value| (variable.name.clone(), value)));
     }
+    // `validate` stops at the first problem, so it gets each variable alone. Only the total size
+    // needs them all together.
     let alone = values.iter().map(|(name, value)| BTreeMap::from([(name.clone(), value.clone())]));
-    let faults: Vec<_> = alone.filter_map(|one| checked(one).err()).collect();
-    if faults.is_empty() { Vec::from_iter(checked(values).err()) } else { faults }
+    let problems: Vec<_> = alone.filter_map(|one| validate(one).err()).collect();
+    if problems.is_empty() { Vec::from_iter(validate(values).err()) } else { problems }
 }
 
 impl<C: Cluster> Reader<'_, C> {
@@ -70,7 +76,7 @@ impl<C: Cluster> Reader<'_, C> {
         optional: bool,
         field: &str,
     ) -> Result<Option<&Data>, Problem> {
-        let data = match self.read.entry(input.clone()) {
+        let data = match self.cache.entry(input.clone()) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => new.insert(self.cluster.read(input).await?),
         };
@@ -80,8 +86,10 @@ impl<C: Cluster> Reader<'_, C> {
         Ok(data.as_ref())
     }
 
-    async fn all_keys(&mut self, source: &EnvFrom) -> Result<Vec<(String, Sourced)>, Problem> {
-        let Some((kind, from)) = either(source.secret_ref.as_ref(), source.config_map_ref.as_ref())
+    /// Returns the variables of one entry of `envFrom`.
+    async fn all_keys(&mut self, source: &EnvFrom) -> Result<Vec<(String, Variable)>, Problem> {
+        let Some((kind, from)) =
+            secret_or_config_map(source.secret_ref.as_ref(), source.config_map_ref.as_ref())
         else {
             return Ok(Vec::new());
         };
@@ -90,25 +98,27 @@ impl<C: Cluster> Reader<'_, C> {
         let data = self.data(&input, from.optional, "envFrom").await?;
         let pairs = data.into_iter().flat_map(|data| &data.data);
         Ok(pairs
-            .map(|(key, bytes)| (format!("{prefix}{key}"), Sourced::new(&input, key, bytes)))
+            .map(|(key, bytes)| (format!("{prefix}{key}"), Variable::new(&input, key, bytes)))
             .collect())
     }
 
-    async fn one_key(&mut self, variable: &EnvVar) -> Result<Option<Sourced>, Problem> {
+    /// Returns the value of one entry of `env`, or `None` if it is optional and absent.
+    async fn one_key(&mut self, variable: &EnvVar) -> Result<Option<Variable>, Problem> {
         let from = variable.value_from.as_ref();
-        let Some((kind, from)) =
-            from.and_then(|f| either(f.secret_key_ref.as_ref(), f.config_map_key_ref.as_ref()))
-        else {
-            return Ok(Some(Sourced {
+        let Some((kind, from)) = from.and_then(|f| {
+            secret_or_config_map(f.secret_key_ref.as_ref(), f.config_map_key_ref.as_ref())
+        }) else {
+            return Ok(Some(Variable {
                 bytes: variable.value.clone().unwrap_or_default().into_bytes(),
                 origin: None,
             }));
         };
-        let (input, key) = (Input::new(kind, &from.name), &from.key);
+        let input = Input::new(kind, &from.name);
+        let key = &from.key;
         let field = format!("env[{}]", variable.name);
         let data = self.data(&input, from.optional, &field).await?;
         match data.and_then(|data| data.data.get(key)) {
-            Some(bytes) => Ok(Some(Sourced::new(&input, key, bytes))),
+            Some(bytes) => Ok(Some(Variable::new(&input, key, bytes))),
             None if from.optional => Ok(None),
             None => Err(Reason::DependencyMissing
                 .because(format!(
@@ -119,46 +129,49 @@ impl<C: Cluster> Reader<'_, C> {
     }
 }
 
-impl Sourced {
+impl Variable {
     fn new(input: &Input, key: &str, bytes: &[u8]) -> Self {
         Self { bytes: bytes.to_vec(), origin: Some((input.clone(), key.to_owned())) }
     }
 }
 
-fn either<T>(secret: Option<T>, config_map: Option<T>) -> Option<(InputKind, T)> {
+fn secret_or_config_map<T>(secret: Option<T>, config_map: Option<T>) -> Option<(InputKind, T)> {
     (secret.map(|from| (InputKind::Secret, from)))
         .or(config_map.map(|from| (InputKind::ConfigMap, from)))
 }
 
-/// Refuses here what AWS would refuse with an error that quotes every value.
-fn checked(values: BTreeMap<String, Sourced>) -> Result<Env, Problem> {
+/// Refuses what AWS would refuse, because the error from AWS quotes every value.
+fn validate(values: BTreeMap<String, Variable>) -> Result<Env, Problem> {
     let from_spec_alone = values.values().all(|value| value.origin.is_none());
     let mut env = Env::default();
     for (name, value) in values {
-        let bad = |fault: &str| match &value.origin {
+        let invalid = |cause: &str| match &value.origin {
             Some((input, key)) => Reason::InvalidValue
-                .because(format!("key {key} of {input} cannot be the variable {name}: {fault}"))
+                .because(format!("key {key} of {input} cannot be the variable {name}: {cause}"))
                 .unpolled(),
-            None => Reason::InvalidSpec.because(format!("spec.env[{name}]: {fault}")),
+            None => Reason::InvalidSpec.because(format!("spec.env[{name}]: {cause}")),
         };
         if RESERVED_VARIABLES.contains(&name.as_str()) {
-            return Err(bad(
+            return Err(invalid(
                 "Lambda reserves that name; remove the key, or give the envFrom entry a prefix",
             ));
         }
         if !is_variable_name(&name) {
-            return Err(bad(
-                "a name is a letter and at least one more letter, digit or '_'; rename the key, or pick keys one by one with env",
+            return Err(invalid(
+                "a name is a letter and at least one more letter, digit or '_'; rename the key, \
+                 or pick keys one by one with env",
             ));
         }
-        let text = String::from_utf8(value.bytes.clone())
-            .map_err(|_| bad("its value is not UTF-8 text; store it as text, such as base64"))?;
+        let text = String::from_utf8(value.bytes.clone()).map_err(|_| {
+            invalid("its value is not UTF-8 text; store it as text, such as base64")
+        })?;
         env.set(name, text);
     }
     if env.bytes() > MAX_BYTES {
         let reason = if from_spec_alone { Reason::InvalidSpec } else { Reason::InvalidValue };
         let message = format!(
-            "spec.env and spec.envFrom take {} bytes as JSON, and Lambda allows {MAX_BYTES}: shorten or remove some, or have the function fetch large values itself",
+            "spec.env and spec.envFrom take {} bytes as JSON, and Lambda allows {MAX_BYTES}: \
+             shorten or remove some, or have the function fetch large values itself",
             env.bytes()
         );
         return Err(reason.because(message).unpolled());

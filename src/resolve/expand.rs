@@ -1,19 +1,30 @@
-//! `$(refs.NAME)` and `$(aws.…)` in the strings of a spec.
+//! Expanding `$(refs.NAME)` and `$(aws.…)` in the strings of a spec.
+//!
+//! A *gap* is a string that could not be expanded, as when the object of its reference does not
+//! exist yet. The string keeps its `$(…)`, and only the part of the spec that has it is blocked.
 
 use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+use crate::api::function::FunctionSpec;
 use crate::model::problem::{Problem, Reason};
 
 /// What each name stands for. An `Err` is a value that is not there yet.
 pub type Values = BTreeMap<String, Result<Value, Problem>>;
 
-/// Where text is left as it is: code, where the function lives, and the references themselves.
+/// The fields that are never expanded: inline code, the function's location, `ignoreChanges`, and
+/// the references themselves.
 const LITERAL: [&str; 6] =
     ["/code/inline", "/functionName", "/region", "/accountRef", "/references", "/ignoreChanges"];
 
-/// The strings that could not be expanded, by their JSON pointer. They keep their `$(…)`.
+/// A spec with its `$(…)` expanded.
+pub struct Expanded {
+    pub spec: FunctionSpec,
+    pub gaps: Gaps,
+}
+
+/// The gaps of a spec, each with its JSON pointer and the reason for it.
 #[derive(Debug, Default)]
 pub struct Gaps(Vec<(String, Problem)>);
 
@@ -22,7 +33,7 @@ impl Gaps {
         self.0.iter()
     }
 
-    /// The first gap at or under `pointer`.
+    /// Returns the problem of the first gap at or under `pointer`.
     pub fn under(&self, pointer: &str) -> Option<&Problem> {
         let is_under = |gap: &str| {
             gap.strip_prefix(pointer).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
@@ -31,11 +42,12 @@ impl Gaps {
     }
 }
 
-/// One step of a JSON pointer.
-pub fn token(key: &str) -> String {
+/// Escapes `key` for use as one step of a JSON pointer.
+pub fn pointer_token(key: &str) -> String {
     key.replace('~', "~0").replace('/', "~1")
 }
 
+/// Expands `spec` in place, and returns its gaps.
 pub fn expand(spec: &mut Value, values: &Values) -> Gaps {
     let mut gaps = Gaps::default();
     walk(spec, "", values, &mut gaps);
@@ -47,7 +59,7 @@ fn walk(value: &mut Value, pointer: &str, values: &Values, gaps: &mut Gaps) {
         _ if LITERAL.contains(&pointer) => {}
         Value::Object(members) => {
             for (key, member) in members {
-                walk(member, &format!("{pointer}/{}", token(key)), values, gaps);
+                walk(member, &format!("{pointer}/{}", pointer_token(key)), values, gaps);
             }
         }
         Value::Array(items) => {
@@ -64,11 +76,12 @@ fn walk(value: &mut Value, pointer: &str, values: &Values, gaps: &mut Gaps) {
             Ok(expanded) => *text = expanded,
             Err(problem) => gaps.0.push((pointer.into(), problem)),
         },
-        _ => {}
+        Value::Null | Value::Bool(_) | Value::Number(_) => {}
     }
 }
 
-/// An item that is nothing but a reference to a list of texts stands for all of them.
+/// Returns the items to put in place of `item`, if it is nothing but a reference to a list of
+/// scalars.
 fn spliced(item: &Value, values: &Values) -> Option<Vec<Value>> {
     let name = item.as_str()?.strip_prefix("$(")?.strip_suffix(')')?;
     let list = values.get(name)?.as_ref().ok()?.as_array()?;
@@ -79,11 +92,12 @@ fn scalar(value: &Value) -> Option<String> {
     match value {
         Value::String(text) => Some(text.clone()),
         Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
-        _ => None,
+        Value::Null | Value::Array(_) | Value::Object(_) => None,
     }
 }
 
-/// What a value holds is never expanded in its turn.
+/// Expands one string. `$$(` stands for a literal `$(`, and a value that is put in is never
+/// expanded again.
 fn substitute(mut rest: &str, values: &Values) -> Result<String, Problem> {
     let mut text = String::new();
     while let Some((before, after)) = rest.split_once("$(") {
@@ -95,21 +109,28 @@ fn substitute(mut rest: &str, values: &Values) -> Result<String, Problem> {
         }
         match after.split_once(')').map(|(name, after)| (name, values.get(name), after)) {
             Some((name, Some(value), after)) => {
-                text.push_str(&scalar(&value.clone()?).ok_or_else(|| {
-                    let message = format!("$({name}) is no text: point its fieldPath at one value, or use a list as a whole item of a list");
-                    Reason::InvalidValue.because(message).unpolled()
-                })?);
+                text.push_str(&scalar(&value.clone()?).ok_or_else(|| not_a_scalar(name))?);
                 rest = after;
             }
-            Some((name, None, _)) if is_reference(name) => {
-                return Err(Reason::InvalidSpec.because(format!(
-                    "$({name}) is not in spec.references: add it, or write $$({name}) for that very text"
-                )));
-            }
+            Some((name, None, _)) if is_reference(name) => return Err(undeclared(name)),
             _ => text.push_str("$("),
         }
     }
     Ok(text + rest)
+}
+
+fn not_a_scalar(name: &str) -> Problem {
+    let message = format!(
+        "$({name}) is no text: point its fieldPath at one value, or use a list as a whole item of \
+         a list"
+    );
+    Reason::InvalidValue.because(message).unpolled()
+}
+
+fn undeclared(name: &str) -> Problem {
+    Reason::InvalidSpec.because(format!(
+        "$({name}) is not in spec.references: add it, or write $$({name}) for that very text"
+    ))
 }
 
 fn is_reference(name: &str) -> bool {
@@ -146,12 +167,17 @@ mod tests {
 
     #[test]
     fn a_gap_is_found_under_its_own_field_only() {
-        let mut spec = json!({"env": [{"value": "$(refs.LATE)"}], "envFrom": [], "role": "$(refs.TYPO)", "tags": {"a/b": "$(refs.L)"}});
+        let mut spec = json!({
+            "env": [{"value": "$(refs.LATE)"}],
+            "envFrom": [],
+            "role": "$(refs.TYPO)",
+            "tags": {"a/b": "$(refs.L)"},
+        });
         let gaps = expand(&mut spec, &values());
         let reason = |pointer: &str| gaps.under(pointer).map(|problem| problem.reason);
         assert_eq!(reason("/env"), Some(Reason::DependencyMissing));
         assert_eq!(reason("/role"), Some(Reason::InvalidSpec));
-        assert_eq!(reason(&format!("/tags/{}", token("a/b"))), Some(Reason::InvalidValue));
+        assert_eq!(reason(&format!("/tags/{}", pointer_token("a/b"))), Some(Reason::InvalidValue));
         assert_eq!((reason("/envFrom"), reason("/en")), (None, None));
     }
 

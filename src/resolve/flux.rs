@@ -1,4 +1,7 @@
-//! The artifact behind `code.sourceRef`: fetched from Flux's source-controller, and verified.
+//! The artifact behind `code.sourceRef`.
+//!
+//! Flux's source-controller serves the content of a source, such as a Git repository, as an
+//! *archive*. That is downloaded, verified against the digest that Flux states, and made a zip.
 
 use std::time::Duration;
 
@@ -9,9 +12,10 @@ use hyper_util::rt::TokioExecutor;
 use serde::Deserialize;
 use sha2::{Digest as _, Sha256, Sha384, Sha512};
 
+use super::archive::{self, ArchiveError};
 use super::cluster::{Cluster, ObjectId};
-use super::code::{Deployed, held};
-use super::{Sources, archive};
+use super::deployed::{Deployed, drop_or_reserve_zip};
+use super::sources::Sources;
 use crate::api::code::{FLUX_API_VERSION, SourceRef};
 use crate::api::status::Source;
 use crate::model::code::{Artifact, Package, ZipBytes};
@@ -21,22 +25,54 @@ use crate::model::problem::{Problem, Reason, causes};
 const MAX_DOWNLOAD_BYTES: usize = 50 << 20;
 const DOWNLOAD_DEADLINE: Duration = Duration::from_mins(1);
 
-/// `status.artifact`, which all four kinds share.
+/// A source's `status.artifact`, which is the same in all four kinds of source.
 #[derive(Deserialize)]
-struct Stored {
+struct FluxArtifact {
     url: String,
     digest: String,
     revision: String,
     size: Option<usize>,
 }
 
+/// Why a downloaded archive cannot be used.
+struct Rejection {
+    reason: Reason,
+    /// Completes a sentence whose subject is the artifact.
+    cause: String,
+}
+
+impl Rejection {
+    fn into_problem(self, what: &str, revision: &str) -> Problem {
+        let Self { reason, cause } = self;
+        let problem = reason.because(format!("the artifact of {what}, at {revision}, {cause}"));
+        // Another download may bring the right bytes, but new content comes with a watch event.
+        if reason == Reason::DigestMismatch { problem } else { problem.unpolled() }
+    }
+}
+
+impl From<ArchiveError> for Rejection {
+    fn from(error: ArchiveError) -> Self {
+        let reason = match error {
+            ArchiveError::NotFound(_) => Reason::DependencyMissing,
+            ArchiveError::TooLarge(_)
+            | ArchiveError::NotAFile(_)
+            | ArchiveError::NotAZip(_)
+            | ArchiveError::Unreadable(_)
+            | ArchiveError::Zip(_) => Reason::InvalidValue,
+        };
+        Self { reason, cause: error.to_string() }
+    }
+}
+
+/// Returns the zip of `from.path` in the source's current archive. Nothing is downloaded if the
+/// deployed code came from that same path and archive.
 pub async fn artifact<C: Cluster>(
     sources: &Sources<'_, C>,
     from: &SourceRef,
     deployed: Option<&Deployed>,
 ) -> Result<Artifact, Problem> {
     let what = format!("{} {}", from.kind, from.name);
-    let stored = stored(sources.cluster, from, &what).await?;
+    let stored = read_source(sources.cluster, from, &what).await?;
     let path = from.path.clone().unwrap_or_default();
     let source = Source {
         uri: format!("{}/{}/{path}", from.kind, from.name),
@@ -45,47 +81,58 @@ pub async fn artifact<C: Cluster>(
         ..Source::default()
     };
     if let Some(Deployed { artifact, in_doubt: false }) = deployed
-        && (&artifact.source.uri, &artifact.source.artifact_digest)
-            == (&source.uri, &source.artifact_digest)
+        && artifact.source.uri == source.uri
+        && artifact.source.artifact_digest == source.artifact_digest
     {
         return Ok(Artifact { source, ..artifact.clone() });
     }
 
-    let bad = |(reason, fault): (Reason, String)| {
-        let problem =
-            reason.because(format!("the artifact of {what}, at {}, {fault}", stored.revision));
-        // Other bytes may come at the next try; another content comes only with a watch event.
-        if reason == Reason::DigestMismatch { problem } else { problem.unpolled() }
-    };
-    let _turn = sources.artifacts.turn_to_unpack(&what).await?;
+    let _permit = sources.artifacts.unpack_permit(&what).await?;
+    let bytes = verified_archive(sources, &stored, &what).await?;
+    let unpack = run_blocking(move || {
+        let zip = archive::package(&bytes, &path, archive::LIMITS)?;
+        Ok((Digest::of(&zip), ZipBytes(zip.into())))
+    });
+    let (digest, zip) =
+        unpack.await.map_err(|rejection| rejection.into_problem(&what, &stored.revision))?;
+    let artifact = Artifact { digest, source, package: Some(Package::Zip(zip)) };
+    drop_or_reserve_zip(sources.artifacts, artifact, deployed).await
+}
+
+/// Returns the archive from the cache, or else downloads and verifies it.
+async fn verified_archive<C>(
+    sources: &Sources<'_, C>,
+    stored: &FluxArtifact,
+    what: &str,
+) -> Result<Bytes, Problem> {
     let fetch = async {
-        let (bytes, expected) = (download(&stored, &what).await?, stored.digest.clone());
-        off_the_runtime(move || verify(&bytes, &expected).map(|()| bytes)).await.map_err(bad)
+        let bytes = download(stored, what).await?;
+        let expected = stored.digest.clone();
+        let verified = run_blocking(move || verify(&bytes, &expected).map(|()| bytes)).await;
+        verified.map_err(|rejection| rejection.into_problem(what, &stored.revision))
     };
     let archives = &sources.artifacts.archives;
     let bytes = archives.get((stored.url.clone(), stored.digest.clone()), None, fetch).await?;
-    archives.shed(MAX_DOWNLOAD_BYTES, Bytes::len);
-
-    let unpack = off_the_runtime(move || {
-        let zip =
-            archive::package(&bytes, &path, archive::LIMITS).map_err(|fault| match fault {
-                archive::Fault::Nothing(_) => (Reason::DependencyMissing, fault.to_string()),
-                _ => (Reason::InvalidValue, fault.to_string()),
-            })?;
-        Ok((Digest::of(&zip), ZipBytes(zip.into())))
-    });
-    let (digest, zip) = unpack.await.map_err(bad)?;
-    held(sources, Artifact { digest, source, package: Some(Package::Zip(zip)) }, deployed).await
+    archives.shrink_to(MAX_DOWNLOAD_BYTES, Bytes::len);
+    Ok(bytes)
 }
 
-async fn off_the_runtime<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T, (Reason, String)> + Send + 'static,
-) -> Result<T, (Reason, String)> {
-    let failed = |error| Err((Reason::InvalidValue, format!("cannot be unpacked: {error}")));
-    tokio::task::spawn_blocking(work).await.unwrap_or_else(failed)
+/// Runs CPU-bound work on a thread where it blocks no other reconcile.
+async fn run_blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, Rejection> + Send + 'static,
+) -> Result<T, Rejection> {
+    tokio::task::spawn_blocking(work).await.unwrap_or_else(|error| {
+        let cause = format!("cannot be unpacked: {error}");
+        Err(Rejection { reason: Reason::InvalidValue, cause })
+    })
 }
 
-async fn stored<C: Cluster>(cluster: &C, from: &SourceRef, what: &str) -> Result<Stored, Problem> {
+/// Reads what Flux last fetched for a source. `what` is the source's kind and name, for messages.
+async fn read_source<C: Cluster>(
+    cluster: &C,
+    from: &SourceRef,
+    what: &str,
+) -> Result<FluxArtifact, Problem> {
     let waiting = |why: &str| {
         let message =
             format!("waiting for {what}, which spec.code.sourceRef names and which {why}");
@@ -96,29 +143,33 @@ async fn stored<C: Cluster>(cluster: &C, from: &SourceRef, what: &str) -> Result
         .await?;
     let object = object
         .ok_or_else(|| waiting("does not exist: install Flux, and create it in this namespace"))?;
-    // Its artifact is still that of the branch or tag that it named before.
+    // Until Flux has seen an edit, the artifact is still that of the previous branch or tag.
     let observed = object.pointer("/status/observedGeneration");
     if observed.is_some() && observed != object.pointer("/metadata/generation") {
         return Err(waiting("Flux has not fetched since its last edit: see its status"));
     }
-    let artifact =
-        object.pointer("/status/artifact").and_then(|artifact| Stored::deserialize(artifact).ok());
+    let artifact = object
+        .pointer("/status/artifact")
+        .and_then(|artifact| FluxArtifact::deserialize(artifact).ok());
     artifact.ok_or_else(|| waiting("has no artifact yet: see its status"))
 }
 
-async fn download(stored: &Stored, what: &str) -> Result<Bytes, Problem> {
+async fn download(stored: &FluxArtifact, what: &str) -> Result<Bytes, Problem> {
     let too_large = || {
         let limit = MAX_DOWNLOAD_BYTES >> 20;
         let message = format!(
-            "the artifact of {what} has over {limit} MiB: narrow it with Flux's spec.ignore, or deploy from S3"
+            "the artifact of {what} has over {limit} MiB: narrow it with Flux's spec.ignore, or \
+             deploy from S3"
         );
         Reason::InvalidValue.because(message).unpolled()
     };
-    // Flux collects old artifacts, so a 404 passes like any other fault.
+    // Flux garbage-collects old artifacts, so a 404 is as temporary as any other failure.
     let failed = |cause: String| {
-        Reason::DependencyMissing.because(format!(
-            "could not fetch the artifact of {what} ({cause}): if this lasts, let the operator through the NetworkPolicy of Flux's source-controller"
-        )).unsure()
+        let message = format!(
+            "could not fetch the artifact of {what} ({cause}): if this lasts, let the operator \
+             through the NetworkPolicy of Flux's source-controller"
+        );
+        Reason::DependencyMissing.because(message).unsure()
     };
     if stored.size.is_some_and(|size| size > MAX_DOWNLOAD_BYTES) {
         return Err(too_large());
@@ -139,11 +190,12 @@ async fn download(stored: &Stored, what: &str) -> Result<Bytes, Problem> {
         .unwrap_or_else(|_| Err(failed("timed out".into())))
 }
 
-/// Follows no redirect, and sends no credentials.
+/// Sends a GET that follows no redirect and carries no credentials.
 async fn get(
     url: &str,
 ) -> Result<http::Response<hyper::body::Incoming>, Box<dyn std::error::Error + Send + Sync>> {
-    let (uri, client): (http::Uri, _) = (url.parse()?, Client::builder(TokioExecutor::new()));
+    let uri: http::Uri = url.parse()?;
+    let client = Client::builder(TokioExecutor::new());
     Ok(if uri.scheme_str() == Some("https") {
         let tls = hyper_rustls::HttpsConnectorBuilder::new()
             .with_provider_and_native_roots(rustls::crypto::aws_lc_rs::default_provider())?
@@ -156,26 +208,22 @@ async fn get(
     })
 }
 
-fn verify(bytes: &[u8], digest: &str) -> Result<(), (Reason, String)> {
+fn verify(bytes: &[u8], digest: &str) -> Result<(), Rejection> {
     let (algorithm, expected) = digest.split_once(':').unwrap_or_default();
     let actual = match algorithm {
         "sha256" => hex::encode(Sha256::digest(bytes)),
         "sha384" => hex::encode(Sha384::digest(bytes)),
         "sha512" => hex::encode(Sha512::digest(bytes)),
         _ => {
-            return Err((
-                Reason::InvalidValue,
-                format!(
-                    "has a digest of the kind {algorithm:?}: have Flux use sha256, sha384 or sha512"
-                ),
-            ));
+            let cause = format!(
+                "has a digest of the kind {algorithm:?}: have Flux use sha256, sha384 or sha512"
+            );
+            return Err(Rejection { reason: Reason::InvalidValue, cause });
         }
     };
     if actual == expected {
         return Ok(());
     }
-    Err((
-        Reason::DigestMismatch,
-        format!("does not have the digest {digest} that Flux states: it is fetched again"),
-    ))
+    let cause = format!("does not have the digest {digest} that Flux states: it is fetched again");
+    Err(Rejection { reason: Reason::DigestMismatch, cause })
 }

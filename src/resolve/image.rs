@@ -1,12 +1,13 @@
 //! The artifact behind `code.image`.
 
-use super::Sources;
+use super::sources::Sources;
 use crate::api::code::Architecture;
 use crate::api::status::Source;
 use crate::model::code::{Artifact, Package};
 use crate::model::image::ImageUri;
 use crate::model::problem::{Lookup, Reason};
 
+/// Looks the image up in ECR, and picks the one for `architecture` if `uri` names an index.
 pub async fn artifact<C>(
     sources: &Sources<'_, C>,
     uri: &str,
@@ -14,7 +15,7 @@ pub async fn artifact<C>(
 ) -> Lookup<Artifact> {
     let Sources { aws, artifacts, fresh_since, .. } = sources;
     let invalid =
-        |fault: String| Reason::InvalidSpec.because(format!("spec.code.image.uri {fault}"));
+        |cause: String| Reason::InvalidSpec.because(format!("spec.code.image.uri {cause}"));
     let image = ImageUri::parse(uri).ok_or_else(|| {
         invalid(
             "names no image in ECR: write ACCOUNT.dkr.ecr.REGION.amazonaws.com/REPOSITORY:TAG"
@@ -23,14 +24,15 @@ pub async fn artifact<C>(
     })?;
     if image.region != aws.region() {
         return Err(invalid(format!(
-            "is in {}, and Lambda runs images only from the function's region: push it to ECR in {}",
+            "is in {}, and Lambda runs images only from the function's region: push it to ECR \
+             in {}",
             image.region,
             aws.region()
         )));
     }
-    let place = (aws.key(), uri.to_owned());
+    let key = (aws.key(), uri.to_owned());
     let Some(manifest) =
-        artifacts.manifests.get(place, Some(*fresh_since), aws.manifest(&image)).await?
+        artifacts.manifests.get(key, Some(*fresh_since), aws.manifest(&image)).await?
     else {
         return Ok(None);
     };

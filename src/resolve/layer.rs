@@ -1,8 +1,9 @@
-//! A `LambdaLayer`'s spec, and the layers that a function names.
+//! From a `LambdaLayer`'s spec to its desired state, and from a function's `layers` to their ARNs.
 
-use super::Sources;
 use super::cluster::Cluster;
-use super::code::{self, Deployed};
+use super::code;
+use super::deployed::Deployed;
+use super::sources::Sources;
 use crate::api::code::Architecture;
 use crate::api::layer::{LambdaLayer, LayerSpec, LayerStatus};
 use crate::api::permission::Permission;
@@ -11,8 +12,9 @@ use crate::api::status::{Hashed, Location};
 use crate::model::layer::{DesiredLayer, LayerSettings, LayerVersion};
 use crate::model::problem::{Problem, Reason};
 
-/// `versions` only decide whether the artifact needs to be looked at. Also returns the hash worth
-/// remembering.
+/// Resolves a layer. Also returns the hash of its S3 object, if the status should remember one.
+///
+/// `versions` only decide whether the artifact needs to be looked up.
 pub async fn layer<C: Cluster>(
     sources: &Sources<'_, C>,
     spec: &LayerSpec,
@@ -31,7 +33,7 @@ pub async fn layer<C: Cluster>(
     settings.runtimes.sort();
     settings.architectures.sort_by_key(|architecture| architecture.as_str());
 
-    let published = Deployed::noted(&status.code).filter(|Deployed { artifact, .. }| {
+    let published = Deployed::from_status(&status.code).filter(|Deployed { artifact, .. }| {
         let description = settings.describe(artifact.digest, &artifact.source);
         versions.iter().any(|v| {
             v.description == description && Some(&v.arn) == status.layer_version_arn.as_ref()
@@ -57,7 +59,7 @@ pub async fn layer<C: Cluster>(
     (desired, hashed)
 }
 
-/// The ARNs of a function's layers.
+/// Returns the version ARNs of a function's layers, in order.
 pub async fn arns<C: Cluster>(cluster: &C, layers: &[LayerRef]) -> Result<Vec<String>, Problem> {
     let mut arns = Vec::new();
     for layer in layers {
@@ -79,9 +81,11 @@ pub async fn arns<C: Cluster>(cluster: &C, layers: &[LayerRef]) -> Result<Vec<St
     Ok(arns)
 }
 
-/// A layer serves once its spec's content is published, whatever becomes of its permissions. One
-/// that is suspended goes on serving the version that it has. One that cannot be checked does not:
-/// its version may be from before an edit.
+/// Returns the ARN of the version that functions should use, or why there is none.
+///
+/// A layer is usable once its spec's content is published, whatever becomes of its permissions. A
+/// suspended layer stays usable with the version that it has. A layer that cannot be checked is not
+/// usable, as its version may be from before an edit.
 fn current_version(layer: &LambdaLayer) -> Result<String, String> {
     let status = layer.status.clone().unwrap_or_default();
     let published = status

@@ -1,4 +1,7 @@
 //! The values that `$(…)` stands for.
+//!
+//! A *reference* is an entry of `spec.references`. It gives a name to one field of another object
+//! in the namespace, such as the ARN in the status of a queue.
 
 use serde_json::Value;
 
@@ -18,6 +21,7 @@ const PARTITIONS: [(&str, &str); 7] = [
     ("us-isof-", "aws-iso-f"),
 ];
 
+/// Returns the value of each `$(aws.…)` and `$(refs.NAME)`.
 pub async fn values<C: Cluster>(
     cluster: &C,
     references: &[Reference],
@@ -37,7 +41,8 @@ pub async fn values<C: Cluster>(
     values
 }
 
-/// Only what is known to be absent takes the default: a read that is forbidden or fails does not.
+/// Reads one reference. Its default applies only if the value is known to be absent, and not if the
+/// read is forbidden or fails.
 async fn read<C: Cluster>(cluster: &C, reference: &Reference) -> Result<Value, Problem> {
     let FieldRef { api_version, kind, name, field_path } = &reference.object_ref;
     let object = cluster.object(ObjectId { api_version, kind, name }).await?;
@@ -56,7 +61,8 @@ async fn read<C: Cluster>(cluster: &C, reference: &Reference) -> Result<Value, P
     })
 }
 
-/// Controllers write an empty text or list for what they have not made yet, so those are absent too.
+/// Returns the value at `path`. An empty text or list counts as absent, because controllers write
+/// those for what they have not made yet.
 fn field<'a>(object: &'a Value, mut path: &str) -> Option<&'a Value> {
     let mut value = object;
     while !path.is_empty() {
@@ -64,15 +70,15 @@ fn field<'a>(object: &'a Value, mut path: &str) -> Option<&'a Value> {
             Some(bracketed) => bracketed.split_once(']')?,
             None => path.split_at(path.find(['.', '[']).unwrap_or(path.len())),
         };
-        value = match value {
-            Value::Array(items) => items.get(step.parse::<usize>().ok()?)?,
-            _ => value.get(step.trim_matches(['\'', '"']))?,
+        value = if let Value::Array(items) = value {
+            items.get(step.parse::<usize>().ok()?)?
+        } else {
+            value.get(step.trim_matches(['\'', '"']))?
         };
         path = rest.strip_prefix('.').unwrap_or(rest);
     }
-    Some(value).filter(|value| {
-        !value.is_null() && *value != "" && value.as_array().is_none_or(|list| !list.is_empty())
-    })
+    let is_empty = value.is_null() || *value == "" || value.as_array().is_some_and(Vec::is_empty);
+    if is_empty { None } else { Some(value) }
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! The artifact behind `code.s3`. An object is downloaded at most once for each version or ETag.
 
-use super::Sources;
+use super::sources::Sources;
 use crate::api::code::S3Object;
 use crate::api::status::{Hashed, Source};
 use crate::aws::ObjectHead;
@@ -10,6 +10,8 @@ use crate::model::problem::{Lookup, Reason};
 /// Lambda takes 250 MiB unzipped, so no zip much beyond that is worth downloading.
 const MAX_OBJECT_BYTES: i64 = 300 << 20;
 
+/// Looks the object up and finds its digest: from S3's own checksum, from an earlier hash of the
+/// same object, or else by downloading it. `hashed` is the hash that the status remembers.
 pub async fn artifact<C>(
     sources: &Sources<'_, C>,
     object: &S3Object,
@@ -17,19 +19,20 @@ pub async fn artifact<C>(
 ) -> Lookup<Artifact> {
     let uri = s3_uri(object);
     let Sources { aws, artifacts, fresh_since, .. } = sources;
-    let place = (aws.key(), format!("{:?}", (&uri, &object.version)));
-    let Some(head) = artifacts.heads.get(place, Some(*fresh_since), aws.head(object)).await? else {
+    let key = (aws.key(), format!("{:?}", (&uri, &object.version)));
+    let Some(head) = artifacts.heads.get(key, Some(*fresh_since), aws.head(object)).await? else {
         return Ok(None);
     };
     if head.size > MAX_OBJECT_BYTES {
         return Err(Reason::InvalidValue.because(format!(
-            "{uri} has {} MiB, and Lambda takes at most 250 MiB unzipped: make it smaller, or use an image",
+            "{uri} has {} MiB, and Lambda takes at most 250 MiB unzipped: make it smaller, or \
+             use an image",
             head.size >> 20
         )));
     }
 
     let hash = || async {
-        let _turn = artifacts.turn_to_hash(&uri).await?;
+        let _permit = artifacts.hash_permit(&uri).await?;
         aws.hash(&head).await
     };
     let digest = match (head.digest, identity(&uri, &head)) {
@@ -60,7 +63,7 @@ pub async fn artifact<C>(
     }))
 }
 
-/// A text that changes whenever the object's bytes do, if S3 gave anything to make one from.
+/// Returns a text that changes whenever the object's bytes do, or `None` if S3 gave no ETag.
 fn identity(uri: &str, head: &ObjectHead) -> Option<String> {
     let version = head.object.version.as_deref().unwrap_or_default();
     let etag = head.etag.as_deref()?.trim_matches('"');

@@ -9,6 +9,7 @@ use std::io::{Cursor, Write};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, System, ZipWriter};
 
+/// Files by their path in the zip.
 pub type Files = BTreeMap<String, File>;
 
 #[derive(Clone, Debug)]
@@ -17,7 +18,8 @@ pub struct File {
     pub executable: bool,
 }
 
-/// Neither a manifest nor a ConfigMap has file modes, and a `bootstrap` must be executable.
+/// Makes scripts and ELF binaries executable. Neither a manifest nor a ConfigMap has file modes,
+/// and a `bootstrap` must be executable.
 impl From<Vec<u8>> for File {
     fn from(bytes: Vec<u8>) -> Self {
         Self { executable: bytes.starts_with(b"#!") || bytes.starts_with(b"\x7fELF"), bytes }
@@ -28,9 +30,9 @@ pub fn is_zip(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK\x03\x04")
 }
 
-/// Completes a sentence whose subject is the source of the files.
+/// Why files cannot be zipped. The message completes a sentence whose subject is their source.
 #[derive(Debug, thiserror::Error)]
-pub enum Fault {
+pub enum ZipBuildError {
     #[error("holds no files: add at least one")]
     Empty,
     #[error(
@@ -44,7 +46,7 @@ pub enum Fault {
 }
 
 /// Like [`build`], but a single file that is a zip is used as it is.
-pub fn package(mut files: Files) -> Result<Vec<u8>, Fault> {
+pub fn package(mut files: Files) -> Result<Vec<u8>, ZipBuildError> {
     let lone_zip = files.len() == 1 && files.values().all(|file| is_zip(&file.bytes));
     match files.first_entry() {
         Some(only) if lone_zip => Ok(only.remove().bytes),
@@ -52,13 +54,13 @@ pub fn package(mut files: Files) -> Result<Vec<u8>, Fault> {
     }
 }
 
-pub fn build(files: &Files) -> Result<Vec<u8>, Fault> {
+pub fn build(files: &Files) -> Result<Vec<u8>, ZipBuildError> {
     if files.is_empty() {
-        return Err(Fault::Empty);
+        return Err(ZipBuildError::Empty);
     }
     let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
     for (path, File { bytes, executable }) in files {
-        check(path, files)?;
+        check_path(path, files)?;
         let options = SimpleFileOptions::default()
             .compression_method(CompressionMethod::Stored)
             .last_modified_time(DateTime::default())
@@ -70,15 +72,15 @@ pub fn build(files: &Files) -> Result<Vec<u8>, Fault> {
     Ok(writer.finish()?.into_inner())
 }
 
-fn check(path: &str, files: &Files) -> Result<(), Fault> {
+fn check_path(path: &str, files: &Files) -> Result<(), ZipBuildError> {
     let stays_inside = path.split('/').all(|part| !["", ".", ".."].contains(&part))
         && !path.contains(|c: char| c == '\\' || c.is_control());
     if !stays_inside {
-        return Err(Fault::Escapes(path.into()));
+        return Err(ZipBuildError::Escapes(path.into()));
     }
     let mut folders = path.match_indices('/').filter_map(|(at, _)| path.get(..at));
     match folders.find(|folder| files.contains_key(*folder)) {
-        Some(folder) => Err(Fault::Clash(folder.into())),
+        Some(folder) => Err(ZipBuildError::Clash(folder.into())),
         None => Ok(()),
     }
 }
@@ -121,9 +123,12 @@ mod tests {
     #[test]
     fn paths_that_leave_the_zip_or_clash_are_refused() {
         for path in ["../x", "/x", "a/../../x", "a//b", "a/", "a\\b", ".", ""] {
-            assert!(matches!(build(&files(&[(path, "")])), Err(Fault::Escapes(_))), "{path}");
+            assert!(
+                matches!(build(&files(&[(path, "")])), Err(ZipBuildError::Escapes(_))),
+                "{path}"
+            );
         }
-        assert!(matches!(build(&files(&[("a", ""), ("a/b", "")])), Err(Fault::Clash(_))));
+        assert!(matches!(build(&files(&[("a", ""), ("a/b", "")])), Err(ZipBuildError::Clash(_))));
     }
 
     #[test]
@@ -140,7 +145,11 @@ mod tests {
 
         #[test]
         fn what_is_zipped_unzips_the_same(
-            files in prop::collection::btree_map("([a-z]{1,3}/){0,2}[a-zé ]{1,5}[.]py", any::<Vec<u8>>().prop_map(File::from), 1..6),
+            files in prop::collection::btree_map(
+                "([a-z]{1,3}/){0,2}[a-zé ]{1,5}[.]py",
+                any::<Vec<u8>>().prop_map(File::from),
+                1..6,
+            ),
         ) {
             let mut archive = zip::ZipArchive::new(Cursor::new(build(&files).unwrap())).unwrap();
             prop_assert_eq!(archive.len(), files.len());

@@ -1,4 +1,7 @@
 //! `lambda-operator diff`
+//!
+//! `surveyor` plans for each manifest as the operator would, `preview` describes that plan field by
+//! field, and `render` prints the previews.
 
 mod preview;
 mod render;
@@ -11,11 +14,12 @@ use anyhow::{Context, bail};
 use kube::config::{Kubeconfig, KubeconfigError};
 use tokio::time::Instant;
 
+use self::preview::Preview;
 use self::surveyor::Surveyor;
-use super::input::Input;
-use super::pace::Share;
+use super::aws::{QuotaShare, connect};
+use super::input::ManifestPaths;
+use super::output::print;
 use crate::cluster::{ObjectKind, call, cluster_uid};
-use crate::manifest::Document;
 use crate::resolve::Artifacts;
 
 /// Prints what a sync would do in AWS. It writes nothing.
@@ -27,14 +31,15 @@ use crate::resolve::Artifacts;
 )]
 pub struct Args {
     #[command(flatten)]
-    input: Input,
+    input: ManifestPaths,
     /// The namespace of objects that name none [default: that of your kubeconfig]
     #[arg(short, long)]
     namespace: Option<String>,
     /// The format
     #[arg(short, long, default_value = "text", value_name = "FORMAT")]
     output: render::Format,
-    /// The operator's --cluster-id [default: as the function's owner tag has it, or the uid of kube-system]
+    /// The operator's --cluster-id [default: as the function's owner tag has it, or the uid of
+    /// kube-system]
     #[arg(long, env = "LAMBDA_OPERATOR_CLUSTER_ID", value_name = "NAME")]
     cluster_id: Option<String>,
     /// Ask no cluster, even if a kubeconfig names one
@@ -47,20 +52,21 @@ pub struct Args {
     #[arg(long)]
     region: Option<String>,
     #[command(flatten)]
-    share: Share,
+    share: QuotaShare,
 }
 
-/// A kubeconfig that names a cluster and cannot be used is an error, and not the lack of a cluster.
-async fn cluster() -> anyhow::Result<Option<kube::Config>> {
-    let names_none = match Kubeconfig::read() {
+/// Returns `None` if no cluster is configured. A kubeconfig that names a cluster and cannot be used
+/// is an error instead.
+async fn kube_config() -> anyhow::Result<Option<kube::Config>> {
+    let names_no_cluster = match Kubeconfig::read() {
         Ok(file) => file.current_context.is_none_or(|context| context.is_empty()),
         Err(KubeconfigError::ReadConfig(error, _)) => error.kind() == ErrorKind::NotFound,
         Err(error) => matches!(error, KubeconfigError::FindPath),
     };
     match kube::Config::infer().await {
         Ok(config) => Ok(Some(config)),
-        Err(_) if names_none => Ok(None),
-        // The parser's own words could quote a token.
+        Err(_) if names_no_cluster => Ok(None),
+        // The parser's message could quote a token.
         Err(_) => {
             bail!("the kubeconfig cannot be used: see `kubectl config view`, or pass --no-cluster")
         }
@@ -68,30 +74,25 @@ async fn cluster() -> anyhow::Result<Option<kube::Config>> {
 }
 
 pub async fn run(args: &Args) -> anyhow::Result<ExitCode> {
-    let config = if args.no_cluster { None } else { cluster().await? };
+    let config = if args.no_cluster { None } else { kube_config().await? };
     let namespace =
         args.namespace.clone().or(config.as_ref().map(|config| config.default_namespace.clone()));
     let client = config
         .map(kube::Client::try_from)
         .transpose()
         .context("the kubeconfig cannot be used: pass --no-cluster")?;
-    let (files, faults) =
+    let (files, diagnostics) =
         args.input.load(namespace.unwrap_or_else(|| "default".into()), client.clone()).await?;
-    if !faults.is_empty() {
-        bail!(
-            "the manifests have faults\n{}",
-            faults.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")
-        );
+    if !diagnostics.is_empty() {
+        let lines: Vec<_> = diagnostics.iter().map(ToString::to_string).collect();
+        bail!("the manifests have faults\n{}", lines.join("\n"));
     }
-    let mut default_cluster_id = None;
-    if let Some(client) = &client {
-        if let Err(problem) = call("reach the cluster", client.apiserver_version()).await {
-            bail!("{}: pass --no-cluster to do without it", problem.message);
-        }
-        default_cluster_id = cluster_uid(client).await.ok();
-    }
+    let default_cluster_id = match &client {
+        Some(client) => reach_cluster(client).await?,
+        None => None,
+    };
 
-    let aws = super::aws(args.region.as_deref(), args.share.aws_quota_percent).await?;
+    let aws = connect(args.region.as_deref(), args.share.aws_quota_percent).await?;
     let surveyor = Surveyor {
         files: &files,
         aws: &aws,
@@ -101,18 +102,32 @@ pub async fn run(args: &Args) -> anyhow::Result<ExitCode> {
         artifacts: Artifacts::default(),
         began: Instant::now(),
     };
+    let previews = preview_all(&surveyor).await;
+    print(&render::render(&previews, args.output, client.is_some())?)?;
+    Ok(previews.iter().map(exit_status).max().unwrap_or_default().into())
+}
+
+/// Checks that the cluster answers, and returns its uid if that can be read.
+async fn reach_cluster(client: &kube::Client) -> anyhow::Result<Option<String>> {
+    if let Err(problem) = call("reach the cluster", client.apiserver_version()).await {
+        bail!("{}: pass --no-cluster to do without it", problem.message);
+    }
+    Ok(cluster_uid(client).await.ok())
+}
+
+/// Previews kind by kind, so that a function finds the previews of the layers that it names.
+async fn preview_all(surveyor: &Surveyor<'_>) -> Vec<Preview> {
     let mut previews = Vec::new();
     for kind in ObjectKind::all() {
-        let is_of_kind =
-            |document: &&Document| document.is_ours() && document.kind() == kind.as_str();
-        for document in files.documents.iter().filter(is_of_kind) {
-            previews.extend(surveyor.preview(kind, document).await);
+        for document in &surveyor.files.documents {
+            if document.own_kind() == Some(kind) {
+                previews.extend(surveyor.preview(kind, document).await);
+            }
         }
     }
-    super::print(&render::render(&previews, args.output, client.is_some())?)?;
-    let worst = previews
-        .iter()
-        .map(|preview| if preview.error.is_some() { 2 } else { u8::from(preview.differs()) })
-        .max();
-    Ok(worst.unwrap_or_default().into())
+    previews
+}
+
+fn exit_status(preview: &Preview) -> u8 {
+    if preview.error.is_some() { 2 } else { u8::from(preview.differs()) }
 }

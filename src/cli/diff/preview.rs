@@ -1,4 +1,6 @@
-//! A plan, step by step and field by field. This is also the shape of `-o json`, which is public.
+//! A *preview* is the plan for one object, described step by step and field by field.
+//!
+//! These types are also the shape of `-o json`, which is public: do not rename a field.
 
 use std::collections::BTreeSet;
 
@@ -12,6 +14,7 @@ use crate::model::attachment::{Attachment, Existing, Key};
 use crate::model::code::{Deployment, Packaging};
 use crate::model::config::{Config, Field};
 use crate::model::digest::Digest;
+use crate::model::env::Env;
 use crate::model::function::Live;
 use crate::model::owner::OWNER_TAG;
 use crate::model::plan::Plan;
@@ -25,22 +28,24 @@ pub struct Preview {
     pub namespace: String,
     pub name: String,
     pub location: Option<String>,
-    /// Why the steps would not be run.
+    /// Why none of the steps would be run, as when the object is suspended.
     pub held: Option<String>,
     pub steps: Vec<Entry>,
     pub notes: Vec<Note>,
     pub error: Option<String>,
+    /// A read that AWS throttled. The preview is then incomplete, and is made again.
     #[serde(skip)]
     pub throttled: Option<Problem>,
 }
 
+/// One step of the plan.
 #[derive(Serialize)]
 pub struct Entry {
     pub action: String,
     pub effect: Effect,
-    /// It takes something away: the whole of its subject, or a setting, variable or layer.
+    /// Whether it takes something away: the whole of its subject, or a setting, variable or layer.
     pub removal: bool,
-    /// It lets anyone in.
+    /// Whether it grants access to everyone.
     pub public: bool,
     pub changes: Vec<Change>,
 }
@@ -53,7 +58,7 @@ pub enum Effect {
     Remove,
 }
 
-/// A side that is null is absent.
+/// The old and the new value of one field. Null means that the field is absent.
 #[derive(Serialize)]
 pub struct Change {
     pub field: String,
@@ -61,6 +66,7 @@ pub struct Change {
     pub to: Value,
 }
 
+/// Something that is not a step: what would follow the steps, or what keeps one from being planned.
 #[derive(Serialize, PartialEq, Eq)]
 pub struct Note {
     /// `then`, `waits`, `blocked` or `unknown`.
@@ -83,8 +89,9 @@ impl Preview {
         !self.steps.is_empty() || !self.notes.is_empty()
     }
 
-    /// A read of the object itself that failed is an error. Anything else is an answer.
-    pub fn cut_short(mut self, problem: &Problem) -> Self {
+    /// Records the problem that ended the survey. A failed read of the object itself is an error.
+    /// Anything else is a finding about the object, and becomes a note.
+    pub fn failed_with(mut self, problem: &Problem) -> Self {
         if problem.unsure && problem.reason != Reason::DependencyMissing {
             self.error = Some(problem.message.clone());
         } else {
@@ -93,14 +100,14 @@ impl Preview {
         self
     }
 
-    pub fn add(&mut self, plan: &Plan, live: Option<&Live>) {
-        // Tags and the signing requirement come with the creation.
-        let mut born_with = BTreeSet::new();
+    pub fn add_plan(&mut self, plan: &Plan, live: Option<&Live>) {
+        // The creation sets the tags and the signing requirement, so their steps are not shown.
+        let mut set_at_creation = BTreeSet::new();
         for step in &plan.steps {
             let entry = entry(step, live);
             if let Action::Create { .. } = step.action {
-                born_with.extend(entry.changes.iter().map(|change| change.field.clone()));
-            } else if step.paths.iter().any(|path| born_with.contains(path)) {
+                set_at_creation.extend(entry.changes.iter().map(|change| change.field.clone()));
+            } else if step.paths.iter().any(|path| set_at_creation.contains(path)) {
                 continue;
             }
             self.steps.push(entry);
@@ -115,18 +122,14 @@ impl Preview {
         }
     }
 
-    /// A plan ends where AWS has to confirm something first.
-    pub fn add_what_follows(&mut self, Survey { desired, plan, .. }: &Survey) {
-        let changes =
-            [Subject::Configuration, Subject::Code].iter().any(|subject| plan.is_open(subject));
-        if desired.publish && (changes || plan.steps.iter().any(|step| step.action.is_creation())) {
-            self.notes.insert(
-                0,
-                Note {
-                    r#type: "then",
-                    message: "publish a version, unless one has this content".into(),
-                },
-            );
+    /// Notes that a version would be published after these steps. The plan does not have that step
+    /// yet, because it ends where AWS has to confirm something first.
+    pub fn note_later_publication(&mut self, Survey { desired, plan, .. }: &Survey) {
+        let is_updated = plan.is_open(&Subject::Configuration) || plan.is_open(&Subject::Code);
+        let is_created = plan.steps.iter().any(|step| step.action.is_creation());
+        if desired.publish && (is_updated || is_created) {
+            let message = "publish a version, unless one has this content".into();
+            self.notes.insert(0, Note { r#type: "then", message });
         }
     }
 
@@ -153,7 +156,7 @@ fn entry(step: &Step, live: Option<&Live>) -> Entry {
     let effect = match &step.action {
         Action::Create { config, code, tags, code_signing } => {
             compare(&mut changes, "", &Value::Null, &deployment(code));
-            settings(&mut changes, &Config::defaults(""), config, true);
+            compare_settings(&mut changes, &Config::defaults(""), config, true);
             for (key, value) in tags.iter().filter(|(key, _)| *key != OWNER_TAG) {
                 compare(&mut changes, &format!("tags[{key}]"), &Value::Null, &json!(value));
             }
@@ -167,7 +170,7 @@ fn entry(step: &Step, live: Option<&Live>) -> Entry {
         }
         Action::Configure { config, .. } => {
             if let Some(live) = live {
-                settings(&mut changes, &live.config, config, false);
+                compare_settings(&mut changes, &live.config, config, false);
             }
             changes.retain(|change| step.paths.iter().any(|path| change.field.starts_with(path)));
             Effect::Change
@@ -203,11 +206,16 @@ impl Change {
     }
 }
 
-/// A write to a mapping's tag goes to the mapping, which is not its old value.
+/// Returns the value that a write replaces. For a mapping's tag, `over` is the mapping and not the
+/// tag, so there is none to show.
 fn old_value(key: &Key, over: Option<&Existing>) -> Option<Value> {
-    over.filter(|_| key.tagged_mapping().is_none()).map(|over| shown(&over.value))
+    if key.tagged_mapping().is_some() {
+        return None;
+    }
+    over.map(|over| shown(&over.value))
 }
 
+/// Returns an attachment as a spec writes it, and for an event source also what it invokes.
 fn shown(value: &Attachment) -> Value {
     let mut shown = export::attachment(value);
     if let (Attachment::Mapping(mapping), Some(members)) = (value, shown.as_object_mut()) {
@@ -216,20 +224,37 @@ fn shown(value: &Attachment) -> Value {
     shown
 }
 
+/// Whether an action grants access to everyone.
 fn is_public(action: &Action) -> bool {
-    match action {
-        Action::Put { value: Attachment::Url(url), over, .. } => {
-            let was = |over: &Attachment| matches!(over, Attachment::Url(before) if before.auth_type == "NONE");
-            url.auth_type == "NONE" && !over.as_ref().is_some_and(|over| was(&over.value))
+    let Action::Put { value, over, .. } = action else { return false };
+    match value {
+        Attachment::Url(_) => {
+            let was_open = over.as_ref().is_some_and(|over| is_open_url(&over.value));
+            is_open_url(value) && !was_open
         }
-        Action::Put { value: Attachment::Permission(p), .. } => {
-            p.principal == "*"
-                && [&p.source_arn, &p.source_account, &p.principal_org_id]
-                    .iter()
-                    .all(|limit| limit.is_none())
+        Attachment::Permission(permission) => {
+            permission.principal == "*"
+                && permission.source_arn.is_none()
+                && permission.source_account.is_none()
+                && permission.principal_org_id.is_none()
         }
-        _ => false,
+        Attachment::LogGroup(_)
+        | Attachment::Alias(_)
+        | Attachment::CodeSigning(_)
+        | Attachment::RuntimeManagement(_)
+        | Attachment::Recursion(_)
+        | Attachment::Tag(_)
+        | Attachment::ReservedConcurrency(_)
+        | Attachment::ProvisionedConcurrency(_)
+        | Attachment::Scaling(_)
+        | Attachment::InvokeConfig(_)
+        | Attachment::ForeignStatement
+        | Attachment::Mapping(_) => false,
     }
+}
+
+fn is_open_url(value: &Attachment) -> bool {
+    matches!(value, Attachment::Url(url) if url.auth_type == "NONE")
 }
 
 fn deployment(code: &Deployment) -> Value {
@@ -239,29 +264,42 @@ fn deployment(code: &Deployment) -> Value {
 fn code_fields(digest: Option<Digest>, packaging: &Packaging) -> Value {
     let by_reference = Some(packaging.storage).filter(|mode| *mode != StorageMode::Copy);
     json!({
-        "code": {"sha256": digest.map(|digest| digest.hex()), "s3ObjectStorageMode": by_reference, "sourceKmsKeyArn": packaging.kms_key_arn},
+        "code": {
+            "sha256": digest.map(|digest| digest.hex()),
+            "s3ObjectStorageMode": by_reference,
+            "sourceKmsKeyArn": packaging.kms_key_arn,
+        },
         "architectures": [packaging.architecture],
     })
 }
 
-/// Variables are shown by name only.
-fn settings(changes: &mut Vec<Change>, from: &Config, to: &Config, is_new: bool) {
+/// Adds a change for each setting that differs. For a function that `is_new`, `from` has the
+/// defaults, which are not shown as old values.
+fn compare_settings(changes: &mut Vec<Change>, from: &Config, to: &Config, is_new: bool) {
     for field in to.differing(from) {
         let before = if is_new { Value::Null } else { export::setting(from, field) };
         compare(changes, field.path(), &before, &export::setting(to, field));
-        for name in to.env.differing(&from.env).into_iter().filter(|_| field == Field::Env) {
-            let side = |config: &Config, word: &str| {
-                json!(config.env.names().any(|other| other == name).then_some(word))
-            };
-            changes.push(Change {
-                field: format!("env[{name}]"),
-                from: side(from, "(old value)"),
-                to: side(to, "(new value)"),
-            });
+        if field == Field::Env {
+            compare_variables(changes, &from.env, &to.env);
         }
     }
 }
 
+/// Adds a change for each variable that differs, by name only, as a value may be a secret.
+fn compare_variables(changes: &mut Vec<Change>, from: &Env, to: &Env) {
+    for name in to.differing(from) {
+        let side = |env: &Env, placeholder: &str| {
+            json!(env.names().any(|other| other == name).then_some(placeholder))
+        };
+        changes.push(Change {
+            field: format!("env[{name}]"),
+            from: side(from, "(old value)"),
+            to: side(to, "(new value)"),
+        });
+    }
+}
+
+/// Adds a change for each field under `field` that differs. A list is compared as a whole.
 fn compare(changes: &mut Vec<Change>, field: &str, from: &Value, to: &Value) {
     if from == to {
         return;

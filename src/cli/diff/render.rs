@@ -14,7 +14,8 @@ pub enum Format {
     Markdown,
 }
 
-const WITHOUT_A_CLUSTER: &str = "No cluster was asked, so removals of tags, aliases, URLs, permissions and event sources may be missing.";
+const WITHOUT_A_CLUSTER: &str = "No cluster was asked, so removals of tags, aliases, URLs, \
+                                 permissions and event sources may be missing.";
 
 pub fn render(
     previews: &[Preview],
@@ -23,17 +24,7 @@ pub fn render(
 ) -> anyhow::Result<String> {
     let differing: Vec<_> =
         previews.iter().filter(|preview| preview.differs() || preview.error.is_some()).collect();
-    let steps = || {
-        previews.iter().filter(|preview| preview.held.is_none()).flat_map(|preview| &preview.steps)
-    };
-    let removals = steps().filter(|step| step.removal).count();
-    let public = steps().filter(|step| step.public).count();
-    let summary = format!(
-        "{} of {} objects differ; steps: {}; removals: {removals}; made public: {public}.",
-        differing.len(),
-        previews.len(),
-        steps().count()
-    );
+    let summary = summary(previews, differing.len());
     let caveat = if asked_a_cluster { String::new() } else { format!("{WITHOUT_A_CLUSTER}\n") };
 
     let mut text = String::new();
@@ -42,11 +33,10 @@ pub fn render(
             writeln!(text, "{:#}", json!({"objects": previews, "askedCluster": asked_a_cluster}))?;
         }
         Format::Text => {
-            let colour = std::io::stdout().is_terminal()
-                && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+            let colour = wants_colour();
             for preview in differing {
                 for line in [title(preview)].into_iter().chain(lines(preview)) {
-                    writeln!(text, "{}", if colour { painted(&line) } else { line })?;
+                    writeln!(text, "{}", if colour { coloured(&line) } else { line })?;
                 }
                 text.push('\n');
             }
@@ -56,16 +46,31 @@ pub fn render(
             write!(text, "**{summary}**\n{caveat}")?;
             // Users' text stays inside the fence: no line there starts with a backtick.
             for preview in differing {
-                write!(
-                    text,
-                    "\n```diff\n{}\n{}\n```\n",
-                    title(preview),
-                    lines(preview).join("\n")
-                )?;
+                let body = lines(preview).join("\n");
+                write!(text, "\n```diff\n{}\n{body}\n```\n", title(preview))?;
             }
         }
     }
     Ok(text)
+}
+
+/// Returns the line of totals. It counts only the steps that would be run.
+fn summary(previews: &[Preview], differing: usize) -> String {
+    let steps = || {
+        previews.iter().filter(|preview| preview.held.is_none()).flat_map(|preview| &preview.steps)
+    };
+    let removals = steps().filter(|step| step.removal).count();
+    let public = steps().filter(|step| step.public).count();
+    format!(
+        "{differing} of {} objects differ; steps: {}; removals: {removals}; made public: {public}.",
+        previews.len(),
+        steps().count()
+    )
+}
+
+fn wants_colour() -> bool {
+    std::io::stdout().is_terminal()
+        && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
 fn title(preview: &Preview) -> String {
@@ -75,7 +80,7 @@ fn title(preview: &Preview) -> String {
         .replace(char::is_control, " ")
 }
 
-/// Each starts with the mark by which it is coloured.
+/// Returns the lines under the title. Each starts with the character that decides its colour.
 fn lines(preview: &Preview) -> Vec<String> {
     let mut lines: Vec<_> = preview.held.iter().map(|why| format!("# held: {why}")).collect();
     for step in &preview.steps {
@@ -101,7 +106,7 @@ fn change(Change { field, from, to }: &Change) -> String {
     }
 }
 
-fn painted(line: &str) -> String {
+fn coloured(line: &str) -> String {
     let style = match line.chars().next() {
         Some('+') => "32",
         Some('-') => "31",

@@ -1,4 +1,7 @@
-//! Planning for a manifest as the operator would, if it were applied.
+//! Planning for a manifest as the operator would if it were applied.
+//!
+//! This runs the same *survey* as a reconcile does (resolve, observe, plan, authorize), and makes a
+//! [`Preview`] of the plan instead of applying it.
 
 use k8s_openapi::jiff::Timestamp;
 use serde::de::DeserializeOwned;
@@ -9,19 +12,21 @@ use super::preview::Preview;
 use crate::api::layer::{LambdaLayer, LayerSpec, LayerStatus};
 use crate::api::status::FunctionStatus;
 use crate::aws::Aws;
-use crate::cli::pace::patiently;
+use crate::cli::aws::retry_throttled;
 use crate::cluster::{ObjectKey, ObjectKind};
 use crate::manifest::{Document, Files, InNamespace};
 use crate::model::function::Live;
 use crate::model::info::ReconcileInfo;
 use crate::model::outcome::{Outcome, Seen};
 use crate::model::owner::owner;
+use crate::model::plan::Plan;
 use crate::model::problem::{Problem, Reason};
 use crate::model::step::Subject;
 use crate::report;
 use crate::resolve::{Artifacts, ObjectId, Sources};
 use crate::target::{Caller, Locator, Purpose, Target, TargetStatus, spec, survey};
 
+/// What the previews of one `diff` share.
 pub struct Surveyor<'a> {
     pub files: &'a Files,
     pub aws: &'a Aws,
@@ -31,12 +36,12 @@ pub struct Surveyor<'a> {
     /// The uid of `kube-system`, if there is a cluster to ask.
     pub cluster_uid: Option<&'a str>,
     pub artifacts: Artifacts,
-    /// A look-up of an artifact serves every manifest, if it was made after this.
+    /// When the command began. One look-up of an artifact since then serves every manifest.
     pub began: Instant,
 }
 
 /// One manifest, with its status in the cluster and its target in AWS.
-struct Candidate<'a, Status> {
+struct Located<'a, Status> {
     spec: &'a Value,
     cluster: InNamespace<'a>,
     status: Status,
@@ -44,7 +49,7 @@ struct Candidate<'a, Status> {
 }
 
 impl Surveyor<'_> {
-    /// Returns `None` for a kind that changes nothing in AWS.
+    /// Previews one document. Returns `None` for a kind that changes nothing in AWS.
     pub async fn preview(&self, kind: ObjectKind, document: &Document) -> Option<Preview> {
         let key = ObjectKey::new(kind, document.namespace(&self.files.namespace), document.name());
         let blank = || Preview::of(document, &self.files.namespace);
@@ -55,16 +60,19 @@ impl Surveyor<'_> {
                 ObjectKind::LambdaLayer => self.layer(&key, document, &mut preview).await?,
                 ObjectKind::Account => return Ok(None),
             }
-            preview.throttled.take().map_or(Ok(Some(preview)), Err)
+            match preview.throttled.take() {
+                Some(problem) => Err(problem),
+                None => Ok(Some(preview)),
+            }
         };
-        patiently(attempt).await.unwrap_or_else(|problem| Some(blank().cut_short(&problem)))
+        retry_throttled(attempt).await.unwrap_or_else(|problem| Some(blank().failed_with(&problem)))
     }
 
     async fn locate<'a, Status: TargetStatus + DeserializeOwned>(
         &'a self,
         key: &'a ObjectKey,
         document: &'a Document,
-    ) -> Result<Candidate<'a, Status>, Problem> {
+    ) -> Result<Located<'a, Status>, Problem> {
         let spec = document.object.get("spec").unwrap_or(&Value::Null);
         let cluster = self.files.within(&key.namespace);
         let mut status = Status::default();
@@ -81,10 +89,10 @@ impl Surveyor<'_> {
             caller: Caller::Person { assume_role: self.assume_role },
         };
         let target = locator.locate(&cluster, key, spec, &status, Purpose::Converge).await?;
-        Ok(Candidate { spec, cluster, status: target.status(&status), target })
+        Ok(Located { spec, cluster, status: target.status(&status), target })
     }
 
-    fn sources<'a, S>(&'a self, object: &'a Candidate<S>) -> Sources<'a, InNamespace<'a>> {
+    fn sources<'a, S>(&'a self, object: &'a Located<S>) -> Sources<'a, InNamespace<'a>> {
         Sources {
             cluster: &object.cluster,
             aws: &object.target.session,
@@ -100,7 +108,7 @@ impl Surveyor<'_> {
         preview: &mut Preview,
     ) -> Result<(), Problem> {
         let mut object = self.locate::<FunctionStatus>(key, document).await?;
-        let Candidate { spec, cluster, target, .. } = &mut object;
+        let Located { spec, cluster, target, .. } = &mut object;
         preview.location = Some(target.location.to_string());
         let spec = spec::expand(cluster, spec, &target.location).await?;
         target.grants.check_spec(&spec)?;
@@ -111,7 +119,7 @@ impl Surveyor<'_> {
         {
             target.owner = owner;
         }
-        let Candidate { target, status, .. } = &object;
+        let Located { target, status, .. } = &object;
         let info = ReconcileInfo {
             now: Timestamp::now(),
             generation: status.health.observed_generation,
@@ -120,26 +128,26 @@ impl Surveyor<'_> {
         };
         let survey =
             survey::function(target, &self.sources(&object), &spec, live, status, &info).await?;
-        preview.add(&survey.plan, survey.live.as_ref());
-        preview.add_what_follows(&survey);
+        preview.add_plan(&survey.plan, survey.live.as_ref());
+        preview.note_later_publication(&survey);
         Ok(())
     }
 
-    /// Also notes the layer as the functions that name it would find it after a sync.
+    /// Previews a layer. Also records it as the functions that name it would find it after a sync.
     async fn layer(
         &self,
         key: &ObjectKey,
         document: &Document,
         preview: &mut Preview,
     ) -> Result<(), Problem> {
-        let note = |layer| {
+        let record = |layer| {
             self.files.layers.lock().insert((key.namespace.clone(), key.name.clone()), layer);
         };
         let unpublished = format!("layers: the next version of LambdaLayer {}", key.name);
-        note(Err(Reason::Progressing.because(unpublished)));
+        record(Err(Reason::Progressing.because(unpublished)));
 
         let object = self.locate::<LayerStatus>(key, document).await?;
-        let Candidate { target, status, .. } = &object;
+        let Located { target, status, .. } = &object;
         preview.location = Some(target.location.to_string());
         if self.cluster_id.or(self.cluster_uid).is_none() {
             let message = "its versions are known by the cluster's id: pass --cluster-id";
@@ -153,19 +161,24 @@ impl Surveyor<'_> {
                            --cluster-id, pass it";
             return Err(Reason::DependencyMissing.because(message).unsure());
         }
-        preview.add(&plan, None);
+        preview.add_plan(&plan, None);
 
         if !plan.is_open(&Subject::Code) {
-            let seen = Seen { confirmed: plan.confirmed.clone(), ..Seen::default() };
-            let outcome = Outcome { seen: Some(seen), ..Outcome::default() };
-            let info = ReconcileInfo { generation: 1, ..ReconcileInfo::default() };
-            let mut layer = LambdaLayer::new(&key.name, spec);
-            layer.metadata.generation = Some(info.generation);
-            layer.status = Some(report::report(status, &outcome, &info).0);
-            note(Ok(layer));
+            record(Ok(as_reconciled(&key.name, spec, status, &plan)));
         }
         Ok(())
     }
+}
+
+/// Returns a layer whose code is in sync, with the status that a reconcile would give it.
+fn as_reconciled(name: &str, spec: LayerSpec, status: &LayerStatus, plan: &Plan) -> LambdaLayer {
+    let seen = Seen { confirmed: plan.confirmed.clone(), ..Seen::default() };
+    let outcome = Outcome { seen: Some(seen), ..Outcome::default() };
+    let info = ReconcileInfo { generation: 1, ..ReconcileInfo::default() };
+    let mut layer = LambdaLayer::new(name, spec);
+    layer.metadata.generation = Some(info.generation);
+    layer.status = Some(report::report(status, &outcome, &info).0);
+    layer
 }
 
 /// Returns the function's owner tag if it has this object's namespace and name. Without

@@ -1,4 +1,4 @@
-//! The resolver's view of a cluster, from files first and then from a real one if there is one.
+//! The resolver's view of a cluster, made of files first and then of a real cluster, if any.
 
 use std::collections::BTreeMap;
 
@@ -10,15 +10,16 @@ use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::Document;
+use super::document::{API_VERSION, Document};
 use crate::api::layer::LambdaLayer;
-use crate::cluster::{Discovery, api, call};
+use crate::cluster::{Discovery, ObjectKind, api, call};
 use crate::model::problem::{Lookup, Problem, Reason};
 use crate::resolve::{Cluster, Data, Input, InputKind, ObjectId};
 
+/// All the documents that a command was given, and the cluster to ask for what they lack.
 pub struct Files {
     pub documents: Vec<Document>,
-    /// Of objects that name none.
+    /// The namespace of objects that name none.
     pub namespace: String,
     pub client: Option<kube::Client>,
     /// What the layers in the files would be after a sync, by namespace and name.
@@ -26,6 +27,7 @@ pub struct Files {
     discovery: Discovery,
 }
 
+/// The files and the cluster as an object of one namespace sees them.
 pub struct InNamespace<'a> {
     files: &'a Files,
     namespace: &'a str,
@@ -47,23 +49,29 @@ impl Files {
         InNamespace { files: self, namespace, client: self.client.as_ref() }
     }
 
+    /// Like [`Self::within`], but never asks the cluster.
     pub fn offline<'a>(&'a self, namespace: &'a str) -> InNamespace<'a> {
         InNamespace { client: None, ..self.within(namespace) }
     }
 }
 
 impl InNamespace<'_> {
+    /// Finds an object in the files. If several match, the last wins.
     fn in_files(&self, id: ObjectId) -> Option<Value> {
-        let is_it = |document: &&Document| {
-            (document.text("/apiVersion"), document.kind(), document.name())
-                == (id.api_version, id.kind, id.name)
-                && (id.kind == "AWSAccount"
+        let is_cluster_scoped =
+            ObjectKind::all().any(|kind| kind.as_str() == id.kind && !kind.is_namespaced());
+        let is_match = |document: &&Document| {
+            document.text("/apiVersion") == id.api_version
+                && document.kind() == id.kind
+                && document.name() == id.name
+                && (is_cluster_scoped
                     || document.namespace(&self.files.namespace) == self.namespace)
         };
-        self.files.documents.iter().rfind(is_it).map(|document| document.object.clone())
+        self.files.documents.iter().rfind(is_match).map(|document| document.object.clone())
     }
 
-    /// With no cluster, whether it exists is unknown.
+    /// Reads an object from the cluster. With no cluster that is an error, as it is unknown whether
+    /// the object exists.
     pub async fn in_cluster(&self, id: ObjectId<'_>) -> Lookup<Value> {
         let unknown = || {
             Reason::DependencyMissing.because(format!(
@@ -83,14 +91,19 @@ impl InNamespace<'_> {
         Ok(call(&format!("read {} {}", id.kind, id.name), read).await?.map(|object| json!(object)))
     }
 
+    /// Finds an object in the files, or else in the cluster, and parses it.
     pub async fn find<T: DeserializeOwned>(&self, id: ObjectId<'_>) -> Lookup<T> {
         let object = match self.in_files(id) {
             Some(object) => Some(object),
             None => self.in_cluster(id).await?,
         };
-        // The parser's own words could quote a Secret.
+        // The parser's message could quote a Secret.
         let unreadable = |_| {
-            Reason::InvalidValue.because(format!("{} {} is not valid: check that its values are strings, and base64 where they must be", id.kind, id.name))
+            Reason::InvalidValue.because(format!(
+                "{} {} is not valid: check that its values are strings, and base64 where they \
+                 must be",
+                id.kind, id.name
+            ))
         };
         object.map(serde_json::from_value).transpose().map_err(unreadable)
     }
@@ -105,7 +118,8 @@ impl Cluster for InNamespace<'_> {
         })
     }
 
-    /// What is read of other kinds is their status, which only a cluster has.
+    /// Prefers the files for a ConfigMap. For other kinds it prefers the cluster, because what is
+    /// read of them is their status, which only a cluster has.
     async fn object(&self, id: ObjectId<'_>) -> Lookup<Value> {
         match id.kind {
             "ConfigMap" => self.find(id).await,
@@ -118,15 +132,15 @@ impl Cluster for InNamespace<'_> {
             self.files.layers.lock().get(&(self.namespace.into(), name.into())).cloned();
         match previewed {
             Some(layer) => layer.map(Some),
-            None => self.find(own_object("LambdaLayer", name)).await,
+            None => self.find(own_object(ObjectKind::LambdaLayer, name)).await,
         }
     }
 
     async fn account(&self, name: &str) -> Lookup<DynamicObject> {
-        self.find(own_object("AWSAccount", name)).await
+        self.find(own_object(ObjectKind::Account, name)).await
     }
 }
 
-fn own_object<'a>(kind: &'a str, name: &'a str) -> ObjectId<'a> {
-    ObjectId { api_version: "lambda-operator.dev/v1alpha1", kind, name }
+fn own_object(kind: ObjectKind, name: &str) -> ObjectId<'_> {
+    ObjectId { api_version: API_VERSION, kind: kind.as_str(), name }
 }

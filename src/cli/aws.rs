@@ -1,0 +1,50 @@
+//! How a command reaches AWS, and stays within Lambda's quotas on calls.
+//!
+//! The operator and other tools need those quotas too, so a command takes only a share of them.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::aws::{Aws, Options};
+use crate::model::problem::{Problem, Reason};
+
+const MAX_TRIES: u32 = 6;
+
+#[derive(clap::Args)]
+pub struct QuotaShare {
+    /// The share to take of Lambda's quotas on calls
+    #[arg(long, default_value = "50", value_name = "PERCENT", value_parser = percent)]
+    pub aws_quota_percent: u32,
+}
+
+pub fn percent(text: &str) -> Result<u32, &'static str> {
+    let percent = text.parse().ok().filter(|percent| (1..=100_000).contains(percent));
+    percent
+        .ok_or("write a whole number from 1 to 100, with no % sign; up to 100000 for an emulator")
+}
+
+/// Connects to AWS with the user's own credentials.
+pub async fn connect(region: Option<&str>, quota_percent: u32) -> anyhow::Result<Aws> {
+    let options = Options {
+        call_deadline: Duration::from_mins(1),
+        region: region.map(Into::into),
+        quota_percent,
+    };
+    Aws::connect(options, Arc::default()).await.map_err(anyhow::Error::msg)
+}
+
+/// Runs `read`, and retries it with exponential backoff while AWS throttles it.
+pub async fn retry_throttled<T>(
+    mut read: impl AsyncFnMut() -> Result<T, Problem>,
+) -> Result<T, Problem> {
+    let mut tries = 1;
+    loop {
+        match read().await {
+            Err(problem) if problem.reason == Reason::Throttled && tries < MAX_TRIES => {
+                tokio::time::sleep(Duration::from_millis(250 << tries)).await;
+                tries += 1;
+            }
+            answer => return answer,
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! The entry point: parses the arguments, runs one command, and gives the exit status.
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use super::{completions, crds, diff, digest, import, run, validate};
+
+/// Keeps AWS Lambda functions equal to LambdaFunction objects.
+#[derive(Parser)]
+#[command(name = "lambda-operator", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(Box<run::Args>),
+    Crds(crds::Args),
+    Validate(validate::Args),
+    Diff(diff::Args),
+    Import(import::Args),
+    Digest(digest::Args),
+    Completions(completions::Args),
+}
+
+/// Runs the command that the process's arguments name.
+#[must_use]
+pub fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    // As with kubectl, 1 from diff means only that something differs.
+    let failure =
+        if matches!(command, Command::Diff(_)) { ExitCode::from(2) } else { ExitCode::FAILURE };
+    let result = tokio::runtime::Runtime::new().map_err(Into::into).and_then(|runtime| {
+        let result = runtime.block_on(dispatch(command));
+        runtime.shutdown_background();
+        result
+    });
+    result.unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        failure
+    })
+}
+
+async fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Validate(args) => return validate::run(&args).await,
+        Command::Diff(args) => return diff::run(&args).await,
+        Command::Import(args) => return import::run(&args).await,
+        Command::Run(args) => run::run(*args).await?,
+        Command::Crds(_) => crds::run()?,
+        Command::Digest(args) => digest::run(&args).await?,
+        Command::Completions(args) => completions::run(&args, Cli::command())?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
