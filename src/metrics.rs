@@ -49,7 +49,7 @@ impl Default for Metrics {
             aws_calls: add.metric("aws_calls", "Calls to AWS, by operation and result"),
             quota_waits: add.histograms(
                 "aws_quota_wait_seconds",
-                "How long a call waited for its turn",
+                "How long a call waited for the rate limiter",
                 short_durations,
             ),
             sweeps: add.metric("drift_sweeps", "Sweeps for drift, by how they went"),

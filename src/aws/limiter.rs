@@ -78,10 +78,16 @@ impl Limiter {
 
     /// Waits for a slot. It is cancel-safe: a waiter that has left uses no slot.
     pub async fn acquire(&self, priority: SharedPriority) {
-        let (wake, slot) = oneshot::channel();
-        // The errors are ignored, because the queue closes only when the runtime shuts down.
-        let _ = self.queue.send(Waiter { since: Instant::now(), priority, wake });
-        let _ = slot.await;
+        let since = Instant::now();
+        loop {
+            let (wake, slot) = oneshot::channel();
+            // The queue closes only when the runtime shuts down. A waiter is dropped unanswered
+            // only if the task panics, and then it asks again.
+            let waiter = Waiter { since, priority: priority.clone(), wake };
+            if self.queue.send(waiter).is_err() || slot.await.is_ok() {
+                return;
+            }
+        }
     }
 
     /// Lowers the rate after a 429, and pauses for as long as its `Retry-After` header asks.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context as _;
+use futures::FutureExt;
 use futures::future::{OptionFuture, join3};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::timeout;
@@ -75,7 +76,7 @@ async fn lead_when_elected(operator: &Arc<Operator>, election: Election) {
 pub(super) async fn lead(operator: &Arc<Operator>) {
     let context = &operator.context;
     context.metrics.leader.set(1);
-    let mut controllers = pin!(controller::start_all(operator));
+    let mut controllers = pin!(controller::start_all(operator).fuse());
     let sweep = context.settings.drift_interval.map(|every| sweep::run(operator, every));
     let work = join3(&mut controllers, first_checks::run(operator), OptionFuture::from(sweep));
     tokio::select! {

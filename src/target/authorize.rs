@@ -48,8 +48,9 @@ impl Grants {
             if let Subject::Attachment(key) = &subject {
                 let path = key.path("");
                 let refused = denial.message;
-                denial.message =
-                    format!("{refused}, and ignoreChanges: [{path}] leaves that as it is");
+                denial.message = format!(
+                    "{refused}; on an object that stays, ignoreChanges: [{path}] gives up the claim"
+                );
             }
             plan.steps.retain(|step| step.subject != subject);
             plan.obstacles.push((subject, denial));
