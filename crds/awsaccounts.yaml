@@ -48,8 +48,8 @@ spec:
                   rule: self.matches(r'^([A-Za-z0-9_+=,.@:/-]{2,})$')
               grants:
                 description: >-
-                  Who may do what. An object must fit one grant whole; with no grants, nothing is
-                  allowed.
+                  Who may do what. One grant must allow all that an object asks for; with no
+                  grants, nothing is allowed.
                 items:
                   description: >-
                     Each list holds patterns in which `*` stands for any text. An empty list allows
@@ -139,7 +139,7 @@ spec:
                 description: The account that the credentials lead to.
                 type: string
               conditions:
-                description: Ready and its parts; Reconciling or Stalled while there is work or a fault.
+                description: Ready and its parts; Reconciling or Stalled while there is work or a problem.
                 items:
                   description: >-
                     Condition contains details for one aspect of the current state of this API

@@ -52,7 +52,7 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: An AWS Lambda function, and everything that hangs from it.
+        description: An AWS Lambda function, with its aliases, URL, permissions and event sources.
         properties:
           spec:
             description: What the function should be. A setting that is left out has AWS's default.
@@ -101,7 +101,7 @@ spec:
               aliases:
                 description: Aliases. Those that this object never declared are left alone.
                 items:
-                  description: The same four things hang from the unqualified function and from each alias.
+                  description: The unqualified function and each alias can have the same four attachments.
                   properties:
                     description:
                       description: A description of the alias.
@@ -2325,7 +2325,7 @@ spec:
                 description: The digest of the code that AWS has confirmed, as AWS spells it.
                 type: string
               conditions:
-                description: Ready and its parts; Reconciling or Stalled while there is work or a fault.
+                description: Ready and its parts; Reconciling or Stalled while there is work or a problem.
                 items:
                   description: >-
                     Condition contains details for one aspect of the current state of this API
@@ -2380,7 +2380,9 @@ spec:
                 description: The function's ARN.
                 type: string
               inventory:
-                description: The operator's notes of intent. They are never evidence of success.
+                description: >-
+                  What the operator manages or has set out to change. It records intent, and is
+                  never evidence of success.
                 properties:
                   claims:
                     description: What this object manages besides code and configuration, and so may remove.
@@ -2422,7 +2424,7 @@ spec:
                         type: string
                     type: object
                   location:
-                    description: Where it lives.
+                    description: Where it is in AWS.
                     properties:
                       accountId:
                         description: The AWS account.
@@ -2442,7 +2444,7 @@ spec:
                   rollouts:
                     description: The rollouts that are under way, or were rejected.
                     items:
-                      description: Stored data, like the rest of the status.
+                      description: The state of one rollout. It is stored data, like the rest of the status.
                       properties:
                         alias:
                           description: The alias.

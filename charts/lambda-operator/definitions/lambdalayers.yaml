@@ -298,7 +298,7 @@ spec:
                 description: The digest of the code that AWS has confirmed, as AWS spells it.
                 type: string
               conditions:
-                description: Ready and its parts; Reconciling or Stalled while there is work or a fault.
+                description: Ready and its parts; Reconciling or Stalled while there is work or a problem.
                 items:
                   description: >-
                     Condition contains details for one aspect of the current state of this API
@@ -350,7 +350,9 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               inventory:
-                description: The operator's notes of intent. They are never evidence of success.
+                description: >-
+                  What the operator manages or has set out to change. It records intent, and is
+                  never evidence of success.
                 properties:
                   claims:
                     description: What this object manages besides code and configuration, and so may remove.
@@ -392,7 +394,7 @@ spec:
                         type: string
                     type: object
                   location:
-                    description: Where it lives.
+                    description: Where it is in AWS.
                     properties:
                       accountId:
                         description: The AWS account.
@@ -412,7 +414,7 @@ spec:
                   rollouts:
                     description: The rollouts that are under way, or were rejected.
                     items:
-                      description: Stored data, like the rest of the status.
+                      description: The state of one rollout. It is stored data, like the rest of the status.
                       properties:
                         alias:
                           description: The alias.
