@@ -10,7 +10,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 
 use crate::growth::grown_to;
 use crate::process::{control_plane, cpu_seconds, peak_memory};
-use crate::rig::{Cost, Rig};
+use crate::rig::{Cost, Rig, names};
 
 const COUNT: usize = 5000;
 
@@ -48,6 +48,26 @@ pub async fn run() {
     println!("the same, just after a restart: {}", edits(&rig, 2).await);
     println!("peak memory through all that: {:.0} MiB", memory.max(rig.peak_memory()));
     println!("the control plane's: {:.0} MiB", control_plane(peak_memory));
+    backlog(&rig).await;
+}
+
+/// All functions are edited at once, so that thousands of reconciles wait for their permits. The
+/// `Controller` polls each of those whenever one ends.
+async fn backlog(rig: &Rig) {
+    rig.aws.clear_calls();
+    let spec = with(from_s3("one.zip"), json!({"timeout": 9}));
+    let edit = async |name: String| rig.functions.apply(&name, spec.clone()).await;
+    stream::iter(names(COUNT)).for_each_concurrent(4, edit).await;
+
+    let waiting = COUNT - rig.aws.count("UpdateFunctionConfiguration");
+    let (before, interval) = (cpu_seconds(rig.operator.pid()), Duration::from_secs(30));
+    sleep(interval).await;
+    let share = (cpu_seconds(rig.operator.pid()) - before) / interval.as_secs_f64();
+    println!(
+        "with {waiting} edits waiting for the quota: {:.1}% of a core, peak memory {:.0} MiB",
+        share * 100.0,
+        rig.peak_memory()
+    );
 }
 
 /// For one whole resync interval.

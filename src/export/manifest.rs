@@ -14,8 +14,8 @@ use crate::model::image::ImageUri;
 
 const NAME_THE_SOURCE: &str = "Lambda does not tell where a zip came from. To deploy from here, \
                                take code out of ignoreChanges and name its source:";
-const ON_VERSIONS: &str = "whatever hangs from a numbered version, and not from an alias, is not \
-                           looked at and stays as it is";
+const ON_VERSIONS: &str = "whatever is attached to a numbered version, and not to an alias, is \
+                           not looked at and stays as it is";
 const SCALING: &str = "functionScalingConfig belongs to a version and stays as it is: write it \
                        before you publish from here";
 

@@ -69,6 +69,7 @@ impl fmt::Display for Digest {
     }
 }
 
+/// The whole digest, as it stands for the code in the fingerprint of an action.
 impl fmt::Debug for Digest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "sha256:{}", self.hex())

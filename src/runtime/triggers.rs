@@ -73,7 +73,11 @@ impl Triggers {
     /// Call this once the object has left the store.
     pub fn remove(&self, key: &ObjectKey) {
         let mut state = self.state.lock();
-        state.objects.remove(key);
+        // A reconcile that still waits would delay a new object of this name, so it is hurried to
+        // its end.
+        if let Some(permit) = state.objects.remove(key).and_then(|next| next.permit) {
+            self.admission.raise(permit, Priority::Edit);
+        }
         // This replaces its requeue, which the `Controller` would otherwise keep until it was due.
         state.send(key);
     }
@@ -109,8 +113,6 @@ impl Triggers {
             let next = state.objects.get_mut(key)?;
             let id = next.place.take().unwrap_or_else(|| self.admission.take_place());
             let permit = self.admission.request(id, &key.namespace, next.priority);
-            // From now on a trigger either raises the permit, or is for the reconcile after this.
-            next.priority = Priority::Routine;
             next.permit = Some(id);
             permit
         };
@@ -121,6 +123,10 @@ impl Triggers {
         let mut state = self.state.lock();
         let next = state.objects.get_mut(key)?;
         next.has_begun = true;
+        // The triggers so far are served, unless one has already asked for the next reconcile.
+        if next.place.is_none() {
+            next.priority = Priority::Routine;
+        }
         Some((permit, next.triggered_at))
     }
 
@@ -154,8 +160,8 @@ impl Triggers {
         // A reconcile that waits for its permit has read nothing yet, so it serves this trigger
         // too. One that runs is hurried along, because the next cannot start before it ends.
         let is_served = next.permit.is_some_and(|permit| self.admission.raise(permit, priority));
+        next.priority = next.priority.min(priority);
         if !is_served {
-            next.priority = next.priority.min(priority);
             next.place.get_or_insert_with(|| self.admission.take_place());
             state.send(key);
         }
@@ -280,5 +286,32 @@ mod tests {
         assert_eq!(triggers.take_over(), [key("long-ago")]);
         assert_eq!(sent(), ["just-now"]);
         assert_eq!(admit(&triggers, "long-ago").priority().get(), Priority::Routine);
+    }
+
+    #[test]
+    fn an_object_that_is_made_again_does_not_wait_behind_resyncs() {
+        let (triggers, _) = subscribed();
+        let _others = fill(&triggers);
+        let key = key("a");
+        triggers.add(&key, Priority::Routine);
+        let mut waiting = pin!(triggers.admit(&key));
+        assert!(poll(waiting.as_mut()).is_none());
+
+        triggers.remove(&key);
+        triggers.add(&key, Priority::Edit);
+
+        assert_eq!(poll(waiting).unwrap().unwrap().0.priority().get(), Priority::Edit);
+    }
+
+    #[test]
+    fn an_edit_that_still_waited_when_the_lease_was_lost_stays_an_edit() {
+        let (triggers, mut sent) = subscribed();
+        triggers.add(&key("a"), Priority::Edit);
+        // It joins the line, and is aborted.
+        assert!(triggers.admit(&key("a")).now_or_never().is_none());
+        sent();
+
+        assert_eq!(triggers.take_over(), []);
+        assert_eq!(sent(), ["a"]);
     }
 }

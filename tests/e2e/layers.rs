@@ -63,9 +63,10 @@ async fn equal_content_is_never_published_twice() {
     publish(&w, content("one")).await;
     w.aws.add_layer("deps", 1);
 
-    w.operator.restart().await;
+    w.operator.kill();
     w.of(LAYER).wipe_status("deps").await;
-    let status = w.of(LAYER).resync("deps").await;
+    w.operator.start().await;
+    let status = w.of(LAYER).ready("deps").await;
 
     assert_eq!((w.aws.count("PublishLayerVersion"), &status["version"]), (1, &json!("1")));
     assert_eq!(status["codeSha256"], w.aws.layer_versions("deps")[0]["Content"]["CodeSha256"]);

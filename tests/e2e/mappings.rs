@@ -215,6 +215,21 @@ async fn a_change_to_what_is_fixed_at_creation_is_refused_until_the_entry_is_ren
 }
 
 #[tokio::test]
+async fn renaming_the_entry_also_replaces_a_mapping_that_was_never_claimed() {
+    let w = World::start().await;
+    w.deploy("fn", reading(stream(&w.aws))).await;
+    let old = only(&w, "fn");
+    let changed = with(stream(&w.aws), json!({"startingPosition": "TRIM_HORIZON"}));
+    w.wipe_status("fn").await;
+    w.apply("fn", reading(changed.clone())).await;
+    w.stalled("fn", "InvalidSpec").await;
+
+    w.deploy("fn", reading(with(changed, json!({"name": "anew"})))).await;
+
+    assert_ne!(only(&w, "fn")["UUID"], old["UUID"]);
+}
+
+#[tokio::test]
 async fn a_missing_queue_or_right_holds_up_only_its_own_mapping() {
     let w = World::start().await;
     let late =

@@ -12,13 +12,17 @@ impl Session {
     /// so the group itself is first if it exists.
     pub(in crate::aws) async fn read_log_group(&self, place: Place<'_>) -> Lookup<Existing> {
         let name = &place.key.name;
-        // AWS would refuse the request, and a failed read is never taken to mean "absent".
-        if !is_valid_name(name) {
+        if place.key.is_placeholder() {
             return Ok(None);
         }
         let request = self.logs.describe_log_groups().log_group_name_prefix(name).limit(1);
         let first = request.into_paginator().items().send().try_next().await;
-        let first = place.lookup(first)?.flatten();
+        let first = match place.lookup(first) {
+            // AWS refuses to look for a name that no group can have. Taken for a failed read, that
+            // would keep the object from ever being deleted.
+            Err(_) if !is_valid_name(name) => None,
+            answer => answer?.flatten(),
+        };
         let Some(group) = first.filter(|group| group.log_group_name() == Some(name)) else {
             return Ok(None);
         };

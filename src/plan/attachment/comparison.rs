@@ -41,9 +41,12 @@ impl Comparison<'_> {
         if wanted.retained {
             return false;
         }
+        if wanted.value.is_ok() {
+            return true;
+        }
         // An ignored attachment gets here only while it is still to be created, and its claim is
-        // what remembers that. The claim is released as soon as AWS shows such a thing.
-        if wanted.value.is_ok() || self.ignored.covers(&wanted.path) {
+        // what remembers that. It is never a claim on something that exists.
+        if self.ignored.covers(&wanted.path) && !matches!(self.found.get(key), Ok(Some(_))) {
             return true;
         }
         // What is blocked keeps a claim, and never gains one: the object has written nothing to it,

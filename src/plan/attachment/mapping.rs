@@ -95,7 +95,12 @@ fn fit_to_existing(comparison: &mut Comparison, key: &Key, path: &str, mapping: 
             comparison.declared.remove(key);
             return;
         }
-        Err(field) => Err(unchangeable(path, field)),
+        // It is claimed although it is blocked, as the cure is to rename it. Every value of the
+        // entry is known here, so the claim is on the very mapping that the spec names.
+        Err(field) => {
+            comparison.claimed.insert(key.clone(), path.into());
+            Err(unchangeable(path, field))
+        }
     };
     comparison.declared.insert(key.clone(), Wanted { path: path.into(), value, retained: false });
 }

@@ -128,11 +128,11 @@ fn reasons(lines: &mut Vec<String>, page: &str) {
 }
 
 async fn metrics(lines: &mut Vec<String>, w: &World) {
-    // A metric with labels has no sample before its first use, and the sweep's comes last.
-    let page = eventually("a sweep", async || {
-        Some(w.operator.get("/metrics").await).filter(|page| page.contains("drift_sweeps_total"))
-    })
-    .await;
+    // A metric with labels has no sample before its first use, and these two come last.
+    let is_whole =
+        |page: &String| page.contains("drift_sweeps_total") && page.contains(r#"outcome="ready""#);
+    let scrape = async || Some(w.operator.get("/metrics").await).filter(is_whole);
+    let page = eventually("a sweep and a whole reconcile", scrape).await;
     let sample = Regex::new(r"(?m)^(lambda_operator_\w+)(\S*)").unwrap();
     let label = Regex::new(r#"(\w+)=""#).unwrap();
     for sample in sample.captures_iter(&page) {

@@ -31,7 +31,7 @@ pub struct Stage {
     pub name: String,
     /// Sorted, as a later release may find a better order.
     pub writes: Vec<String>,
-    /// Without times, wording, or what AWS makes up at random.
+    /// With `<any>` for times, wording, and what is made up at random.
     pub statuses: Vec<Value>,
 }
 
@@ -180,8 +180,10 @@ fn lasting(value: Value) -> Value {
     match value {
         Value::Object(members) => members
             .into_iter()
-            .filter(|(key, _)| !PASSING.contains(&key.as_str()))
-            .map(|(key, member)| (key, lasting(member)))
+            .map(|(key, member)| {
+                let is_passing = PASSING.contains(&key.as_str());
+                (key, if is_passing { json!("<any>") } else { lasting(member) })
+            })
             .collect(),
         Value::Array(items) => items.into_iter().map(lasting).collect(),
         scalar => scalar,
