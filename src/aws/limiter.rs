@@ -145,7 +145,7 @@ async fn serve(schedule: &Mutex<Schedule>, arrivals: &mut mpsc::UnboundedReceive
 
 #[cfg(test)]
 mod tests {
-    use futures::future::join_all;
+    use futures::future::{join, join_all};
     use tokio::time::{sleep, timeout};
 
     use super::*;
@@ -227,6 +227,27 @@ mod tests {
     async fn an_edit_does_not_wait_for_the_resyncs_of_every_other_namespace() {
         let others: Vec<_> = (0..50).map(|name| (name.to_string(), Priority::Routine)).collect();
         assert!(beside(Priority::Edit, 1, &others).await < 8.3);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_sweep_leaves_most_slots_to_edits_and_does_not_starve() {
+        use Priority::{Edit, Routine};
+        // A sweep lists as an edit does, and reads functions one by one as a resync does.
+        let cases =
+            [(Edit, Edit, 10), (Routine, Edit, 10), (Edit, Routine, 60), (Routine, Routine, 60)];
+        for (of_sweep, of_others, of_120_slots) in cases {
+            let limiter = Limiter::new(10, 100);
+            let mut slots = 0_u32;
+            let sweep = async {
+                loop {
+                    limiter.acquire(Requester::new("", of_sweep)).await;
+                    slots += 1;
+                }
+            };
+            let both = join(slot_times(&limiter, of_others, 200), sweep);
+            timeout(Duration::from_secs(12), both).await.unwrap_err();
+            assert!(slots.abs_diff(of_120_slots) <= 1, "{of_sweep:?} {of_others:?}: {slots}");
+        }
     }
 
     #[tokio::test(start_paused = true)]

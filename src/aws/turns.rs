@@ -4,6 +4,9 @@
 //! so that of two namespaces each gets half. The slots between go to the next that has an urgent
 //! call, so that an edit does not wait for the resyncs of every other namespace. Within a
 //! namespace, the most urgent call goes first.
+//!
+//! The sweep for drift has no namespace. It takes turns as one does, but leaves most of them to
+//! urgent calls: with half of the slots, it would slow down the edits of a lone namespace.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -17,6 +20,8 @@ use crate::model::priority::{Priority, Requester};
 const GUARD_HEAD_START: Duration = Duration::from_secs(10);
 /// One of a namespace's slots in this many goes to its oldest call, so that none starves.
 const OLDEST_EVERY: u8 = 12;
+/// While urgent calls wait, the sweep takes at most one slot in this many. It must be even.
+const SWEEP_EVERY: u8 = 12;
 
 /// A call that is waiting for a slot.
 pub struct Waiter {
@@ -29,7 +34,8 @@ pub struct Waiter {
 pub struct Turns {
     /// The line at the front is next. The one that was served last is at the back.
     lines: VecDeque<Line>,
-    is_for_urgent: bool,
+    /// Counts the slots, up to [`SWEEP_EVERY`]. The odd ones are for urgent calls.
+    slot: u8,
 }
 
 /// The waiters of one namespace, in the order of their arrival.
@@ -59,10 +65,16 @@ impl Turns {
     /// Takes out the waiter that gets the next slot.
     pub fn next(&mut self) -> Option<Waiter> {
         self.lines.retain(|line| !line.waiters.is_empty());
-        self.is_for_urgent = !self.is_for_urgent;
+        self.slot = (self.slot + 1) % SWEEP_EVERY;
         let urgencies = self.lines.iter().map(Line::urgency).enumerate();
-        let most_urgent = urgencies.min_by_key(|(_, urgency)| *urgency).map(|(index, _)| index);
-        let mut line = self.lines.remove(if self.is_for_urgent { most_urgent? } else { 0 })?;
+        let (most_urgent, urgency) = urgencies.min_by_key(|(_, urgency)| *urgency)?;
+        let index = if self.slot.is_multiple_of(2) {
+            let sweep_yields = self.slot != 0 && urgency <= Some(Priority::Edit);
+            self.lines.iter().position(|line| !(sweep_yields && line.is_of_sweep()))?
+        } else {
+            most_urgent
+        };
+        let mut line = self.lines.remove(index)?;
         let waiter = line.next();
         self.lines.push_back(line);
         waiter
@@ -70,13 +82,18 @@ impl Turns {
 }
 
 impl Line {
-    /// Ongoing work and edits rank alike, as do repairs and resyncs.
+    fn is_of_sweep(&self) -> bool {
+        self.namespace.is_empty()
+    }
+
+    /// Ongoing work and edits rank alike, as do repairs and resyncs. The sweep's list is between.
     fn urgency(&self) -> Option<Priority> {
         let most_urgent = self.waiters.iter().map(|waiter| waiter.requester.priority.get()).min();
         most_urgent.map(|priority| match priority {
+            Priority::Repair | Priority::Routine => Priority::Routine,
+            _ if self.is_of_sweep() => Priority::Repair,
             Priority::Guard => Priority::Guard,
             Priority::Ongoing | Priority::Edit => Priority::Edit,
-            Priority::Repair | Priority::Routine => Priority::Routine,
         })
     }
 

@@ -69,7 +69,7 @@ impl Sweeper {
         self.gave_up.take_if(|(at, then)| at.elapsed() >= LIST_AGAIN_AFTER || count > *then * 2);
         let mut is_listed = false;
         if self.gave_up.is_none() {
-            // It asks for one page at a time, and so delays an edit by at most one call.
+            // This puts the list ahead of resyncs. With no namespace, it still yields to edits.
             let requester = Requester::new("", Priority::Edit);
             match on_behalf_of(requester, list(operator, &session, &mut functions)).await {
                 Ok(()) => is_listed = true,
