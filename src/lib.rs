@@ -11,6 +11,7 @@ mod aws;
 mod blocking;
 mod cli;
 mod cluster;
+mod doctor;
 mod export;
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
@@ -24,6 +25,7 @@ mod pool;
 mod reconcile;
 mod report;
 mod resolve;
+mod rights;
 mod runtime;
 mod supervise;
 mod target;

@@ -44,10 +44,11 @@ pub struct FieldRef {
         "an API version, such as v1 or sqs.services.k8s.aws/v1alpha1",
     ))]
     pub api_version: String,
-    /// The object's kind, which must be namespaced.
+    /// The object's kind. One that is cluster-scoped must be in the operator's
+    /// --cluster-references.
     #[schemars(transform = text(63, "[A-Z][A-Za-z0-9]*", "a kind, such as Queue"))]
     pub kind: String,
-    /// The object's name, in this namespace.
+    /// The object's name, in this namespace unless its kind is cluster-scoped.
     #[schemars(transform = object_name())]
     pub name: String,
     /// The way to the field, such as status.ackResourceMetadata.arn, status.subnets[0] or

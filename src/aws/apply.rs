@@ -93,7 +93,7 @@ impl Session {
             Action::Publish(request) => self.publish_version(name, request, revision).await?,
             Action::Put { key, value, over } => {
                 let place = Place { name, key, secrets };
-                let owner = live.and_then(|live| live.marks.as_ref().ok()?.owner.as_deref());
+                let owner = live.and_then(Live::owner).map(String::as_str);
                 self.put_attachment(place, value, over.as_deref(), arn, owner).await?;
             }
             Action::Remove { key, over } => {

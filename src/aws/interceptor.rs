@@ -103,7 +103,8 @@ impl Intercept for Interceptor {
 
 /// Whether the operation only reads. Any other counts as a write, and must pass the fence.
 fn is_read(operation: &str) -> bool {
-    ["Get", "List", "Head", "Describe", "BatchGet"].iter().any(|verb| operation.starts_with(verb))
+    let verbs = ["Get", "List", "Head", "Describe", "BatchGet", "Simulate"];
+    verbs.iter().any(|verb| operation.starts_with(verb))
 }
 
 fn retry_after(response: &HttpResponse) -> Option<Duration> {

@@ -12,7 +12,7 @@
 //! quota, limiter, turns          keep the calls to Lambda within its rate limits
 //! fence                          stops the writes of a process that has lost the leadership
 //! error, wordings                classify errors
-//! paging, place                  read lists, and address attachments
+//! paging, place, retry           read lists, address attachments, and retry for the commands
 //! ```
 
 mod apply;
@@ -21,6 +21,7 @@ mod cloudwatch;
 mod ecr;
 mod error;
 mod fence;
+mod iam;
 mod interceptor;
 mod lambda;
 mod limiter;
@@ -29,6 +30,7 @@ mod paging;
 mod place;
 mod quota;
 mod reply_limit;
+mod retry;
 mod s3;
 mod session;
 mod sts;
@@ -42,5 +44,6 @@ pub use self::apply::{Refusal, Reply};
 pub use self::fence::Fence;
 pub use self::paging::every_page;
 pub use self::quota::{Quota, on_behalf_of};
+pub use self::retry::retry_throttled;
 pub use self::s3::ObjectHead;
 pub use self::session::{Aws, Options, Role, Session, SessionKey};

@@ -29,6 +29,7 @@ use super::fence::Fence;
 use super::interceptor::Interceptor;
 use super::quota::{Limiters, Quota, SessionLimiters};
 use crate::metrics::Metrics;
+use crate::model::identity::RECREATE_THE_PODS;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const MIN_RELOAD_INTERVAL: Duration = Duration::from_secs(5);
@@ -103,16 +104,19 @@ pub struct Session {
     pub(super) ecr: OnFirstUse<aws_sdk_ecr::Client>,
     pub(super) logs: OnFirstUse<aws_sdk_cloudwatchlogs::Client>,
     pub(super) cloudwatch: OnFirstUse<aws_sdk_cloudwatch::Client>,
+    pub(super) iam: OnFirstUse<aws_sdk_iam::Client>,
     pub(super) sts: OnFirstUse<aws_sdk_sts::Client>,
 }
 
 impl Aws {
     /// Takes the credentials, region and endpoint from the SDK's default chain. Fails only if the
     /// region or the credentials are not configured: an outage of AWS must not prevent a start.
-    pub async fn connect(options: Options, metrics: Arc<Metrics>) -> Result<Self, &'static str> {
+    pub async fn connect(options: Options, metrics: Arc<Metrics>) -> Result<Self, String> {
         let config = load_config(&options).await;
         if config.region().is_none() {
-            return Err("no AWS region is configured: set AWS_REGION (in the chart, aws.region)");
+            return Err(
+                "no AWS region is configured: set AWS_REGION (in the chart, aws.region)".into()
+            );
         }
         let credentials = match config.credentials_provider() {
             Some(chain) => chain.provide_credentials().await,
@@ -120,11 +124,10 @@ impl Aws {
         };
         match credentials {
             Err(CredentialsError::CredentialsNotLoaded(_)) => {
-                return Err(
-                    "no AWS credentials were found: set AWS_PROFILE, or AWS_ACCESS_KEY_ID \
-                            and AWS_SECRET_ACCESS_KEY; in a Pod, give the service account a role \
-                            through Pod Identity or IRSA",
-                );
+                return Err(format!(
+                    "no AWS credentials were found: set AWS_PROFILE, or AWS_ACCESS_KEY_ID and \
+                     AWS_SECRET_ACCESS_KEY; in a cluster, {RECREATE_THE_PODS}"
+                ));
             }
             Err(error) => {
                 let problem = AwsError::without_response(&error).read_problem("AWS credentials");
@@ -256,6 +259,7 @@ impl Session {
             ecr: client!(aws_sdk_ecr),
             logs: client!(aws_sdk_cloudwatchlogs),
             cloudwatch: client!(aws_sdk_cloudwatch),
+            iam: client!(aws_sdk_iam),
             sts: client!(aws_sdk_sts),
             key,
             limiters,

@@ -208,12 +208,18 @@ pub fn of_message(lower_case: &str) -> Option<Meaning> {
 
 /// The SDK assumes the role before a call, and reports a failure there as a call with no response.
 pub fn of_no_response(lower_case: &str) -> Meaning {
-    if lower_case.contains("accessdenied") {
+    if lower_case.contains("accessdenied") && lower_case.contains("sts:tagsession") {
+        let cure = "Pod Identity's sessions carry tags, so allow sts:TagSession beside \
+                    sts:AssumeRole, in the operator's IAM policy and in the role's trust policy";
+        (AccessDenied, cure)
+    } else if lower_case.contains("accessdenied") {
         let cure = "let the operator assume the role, in its IAM policy and in the role's trust \
                     policy, and check externalId";
         (AccessDenied, cure)
     } else if has_any(lower_case, &["expiredtoken", "invalidclienttokenid"]) {
         (AccessDenied, CREDENTIALS)
+    } else if lower_case.contains("unknownissuer") {
+        (AwsError, "if the network has a private CA, put its certificate in /etc/ssl/certs")
     } else if lower_case.contains("throttling") {
         (Throttled, RETRIED)
     } else {

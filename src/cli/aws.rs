@@ -6,9 +6,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::aws::{Aws, Options};
-use crate::model::problem::{Problem, Reason};
-
-const MAX_TRIES: u32 = 6;
 
 #[derive(clap::Args)]
 pub struct QuotaShare {
@@ -31,20 +28,4 @@ pub async fn connect(region: Option<&str>, quota_percent: u32) -> anyhow::Result
         quota_percent,
     };
     Aws::connect(options, Arc::default()).await.map_err(anyhow::Error::msg)
-}
-
-/// Runs `read`, and retries it with exponential backoff while AWS throttles it.
-pub async fn retry_throttled<T>(
-    mut read: impl AsyncFnMut() -> Result<T, Problem>,
-) -> Result<T, Problem> {
-    let mut tries = 1;
-    loop {
-        match read().await {
-            Err(problem) if problem.reason == Reason::Throttled && tries < MAX_TRIES => {
-                tokio::time::sleep(Duration::from_millis(250 << tries)).await;
-                tries += 1;
-            }
-            answer => return answer,
-        }
-    }
 }

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use super::output::tell;
-use super::{completions, crds, diff, digest, import, run, validate};
+use super::{completions, crds, diff, digest, doctor, import, policy, run, validate};
 use crate::model::text::printable;
 
 /// Keeps AWS Lambda functions equal to LambdaFunction objects.
@@ -20,6 +20,8 @@ struct Cli {
 enum Command {
     Run(Box<run::Args>),
     Crds(crds::Args),
+    Policy(Box<policy::Args>),
+    Doctor(doctor::Args),
     Validate(validate::Args),
     Diff(diff::Args),
     Import(import::Args),
@@ -59,6 +61,8 @@ async fn dispatch(command: Command) -> anyhow::Result<ExitCode> {
         Command::Validate(args) => return validate::run(&args).await,
         Command::Diff(args) => return diff::run(&args).await,
         Command::Import(args) => return import::run(&args).await,
+        Command::Doctor(args) => return doctor::run(&args).await,
+        Command::Policy(args) => policy::run(&args)?,
         Command::Run(args) => run::run(*args).await?,
         Command::Crds(_) => crds::run()?,
         Command::Digest(args) => digest::run(&args).await?,

@@ -3,15 +3,18 @@
 //! The doc comments on the commands' `Args` and on their fields are the text of `--help`.
 
 mod aws;
+mod cluster;
 mod completions;
 mod crds;
 mod diff;
 mod digest;
 mod dispatch;
+mod doctor;
 mod import;
 mod input;
 mod logging;
 mod output;
+mod policy;
 mod run;
 mod validate;
 

@@ -9,6 +9,7 @@ use super::aws::percent;
 use super::logging;
 use crate::api::policy::DeletionPolicy;
 use crate::aws;
+use crate::cluster::ClusterReferences;
 use crate::reconcile::Settings;
 use crate::runtime::{self, Election, Options};
 
@@ -63,7 +64,7 @@ pub struct Args {
     )]
     aws_timeout: Duration,
 
-    /// Where to serve /healthz, /readyz and /metrics
+    /// Where to serve /healthz, /readyz and /metrics. An IP of [::] stands for both families
     #[arg(
         long,
         env = "LAMBDA_OPERATOR_HTTP_ADDR",
@@ -104,6 +105,17 @@ pub struct Args {
     /// Refuse objects that have no accountRef
     #[arg(long, env = "LAMBDA_OPERATOR_REQUIRE_ACCOUNT")]
     require_account: bool,
+
+    /// Cluster-scoped kinds that spec.references may read from any namespace, separated by commas,
+    /// such as iam.aws.upbound.io/Role
+    #[arg(
+        long,
+        env = "LAMBDA_OPERATOR_CLUSTER_REFERENCES",
+        value_delimiter = ',',
+        value_name = "GROUP/KIND",
+        value_parser = ClusterReferences::entry
+    )]
+    cluster_references: Vec<String>,
 
     /// Work only while holding a Lease, so that a second process can stand by
     #[arg(long, env = "LAMBDA_OPERATOR_LEADER_ELECT")]
@@ -157,6 +169,7 @@ pub async fn run(mut args: Args) -> anyhow::Result<()> {
         namespaces: args.namespaces,
         selector: args.selector,
         require_account: args.require_account,
+        cluster_references: ClusterReferences(args.cluster_references),
     };
     let options = Options {
         settings,

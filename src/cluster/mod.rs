@@ -5,6 +5,7 @@
 //! Secret. An input is *foreign* if its kind is known only once a spec names it, as the kinds of
 //! references and of Flux's sources are.
 
+pub mod connect;
 mod dependents;
 mod discovery;
 mod event;
@@ -13,6 +14,7 @@ mod key;
 mod metadata;
 mod object;
 mod reader;
+mod references;
 mod request;
 mod stored;
 mod watch;
@@ -24,6 +26,7 @@ pub use self::key::{ObjectKey, ObjectKind};
 pub use self::metadata::Metadata;
 pub use self::object::Object;
 pub use self::reader::Reader;
+pub use self::references::ClusterReferences;
 pub use self::request::{api, call};
 pub use self::stored::{Stored, for_each_stored};
 pub use self::watch::{Watch, Watches, WatchesInUse};

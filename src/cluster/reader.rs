@@ -13,6 +13,7 @@ use serde_json::Value;
 use super::discovery::Discovery;
 use super::fetch::Fetcher;
 use super::key::ObjectKind;
+use super::references::ClusterReferences;
 use super::watch::{Watches, WatchesInUse};
 use crate::api::layer::LambdaLayer;
 use crate::model::problem::{Lookup, Problem, Reason};
@@ -25,6 +26,7 @@ pub struct Reader<'a> {
     pub watches: &'a Watches,
     /// The watches of the foreign kinds that were read, which run for as long as this is kept.
     pub in_use: &'a WatchesInUse,
+    pub cluster_references: &'a ClusterReferences,
     pub namespace: &'a str,
 }
 
@@ -38,18 +40,20 @@ impl Cluster for Reader<'_> {
 
     /// A foreign kind is watched from its first read. While it is absent, the CRDs are watched.
     async fn object(&self, id: ObjectId<'_>) -> Lookup<Value> {
-        let Some(resource) = self.readable_kind(id).await? else {
+        let Some((resource, namespace)) = self.readable_kind(id).await? else {
             let definitions = ApiResource::erase::<CustomResourceDefinition>(&());
             self.watches.request(definitions, "", self.in_use);
             return Ok(None);
         };
-        let object = match self.fetcher.object(&resource, self.namespace, id.name).await {
+        let object = match self.fetcher.object(&resource, namespace, id.name).await {
             Err(problem) if problem.reason == Reason::AccessDenied => {
-                return Err(forbidden(id, &resource));
+                let value =
+                    if namespace.is_empty() { "clusterReferences" } else { "rbac.references" };
+                return Err(forbidden(id, &resource, value));
             }
             answer => answer,
         };
-        self.watches.request(resource, self.namespace, self.in_use);
+        self.watches.request(resource, namespace, self.in_use);
         object
     }
 
@@ -71,7 +75,8 @@ impl Reader<'_> {
     }
 
     /// Finds the kind of a foreign object, and refuses the kinds that a reference may not read.
-    async fn readable_kind(&self, id: ObjectId<'_>) -> Lookup<ApiResource> {
+    /// Also returns the object's namespace, which is empty for a cluster-scoped kind.
+    async fn readable_kind(&self, id: ObjectId<'_>) -> Lookup<(ApiResource, &str)> {
         let invalid = |why: &str| {
             let message = format!("spec.references names {} {}, {why}", id.kind, id.name);
             Err(Reason::InvalidSpec.because(message))
@@ -81,21 +86,22 @@ impl Reader<'_> {
         };
         match self.discovery.find(&self.fetcher.client, &version.with_kind(id.kind)).await? {
             None => Ok(None),
-            Some((_, Scope::Cluster)) => {
-                invalid("which is in no namespace: copy the value to a ConfigMap in this one")
-            }
+            Some((resource, Scope::Cluster)) => match self.cluster_references.check(&resource) {
+                Ok(()) => Ok(Some((resource, ""))),
+                Err(cure) => invalid(&format!("which is in no namespace: {cure}")),
+            },
             Some((resource, _)) if resource.group.is_empty() && resource.plural == "secrets" => {
                 invalid("which no reference may read: use env")
             }
-            Some((resource, Scope::Namespaced)) => Ok(Some(resource)),
+            Some((resource, Scope::Namespaced)) => Ok(Some((resource, self.namespace))),
         }
     }
 }
 
-fn forbidden(id: ObjectId, resource: &ApiResource) -> Problem {
+fn forbidden(id: ObjectId, resource: &ApiResource, chart_value: &str) -> Problem {
     let message = format!(
         "the operator may not read {} {}: give it the RBAC rule {{apiGroups: [\"{}\"], \
-         resources: [{}], verbs: [get, list, watch]}}, through rbac.references in the chart",
+         resources: [{}], verbs: [get, list, watch]}}, through {chart_value} in the chart",
         id.kind, id.name, resource.group, resource.plural
     );
     Reason::AccessDenied.because(message).unsure()

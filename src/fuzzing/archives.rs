@@ -8,7 +8,7 @@ use flate2::read::GzEncoder;
 use tar::{Builder, Header};
 
 use super::target::Target;
-use crate::resolve::archive::{self, LIMITS};
+use crate::resolve::archive::{self, LIMITS, Modes};
 
 const BLOCK_BYTES: usize = 512;
 /// What ends a zip, which `zip_size` does not count.
@@ -34,7 +34,7 @@ fn run(tar: &[u8]) {
     let mut encoder = GzEncoder::new(Cursor::new(with_checksums(tar)), Compression::none());
     assert!(encoder.read_to_end(&mut compressed).is_ok());
     for (artifact, path) in [(&*compressed, ""), (&compressed, "./app/"), (tar, "")] {
-        let Ok(zip) = archive::package(artifact, path, LIMITS) else { continue };
+        let Ok(zip) = archive::package(artifact, path, Modes::Lost, LIMITS) else { continue };
         let reserved = archive::zip_size(artifact, path, LIMITS).unwrap_or_default();
         assert!(zip.len() <= reserved + END_OF_ZIP_BYTES, "it takes more than was set aside");
         // A zip that came with the artifact is passed on as it is.

@@ -138,6 +138,13 @@ pub struct Live {
     pub attachments: Found,
 }
 
+impl Live {
+    /// Returns the value of the owner tag, if it has one and that could be read.
+    pub fn owner(&self) -> Option<&String> {
+        self.marks.as_ref().ok()?.owner.as_ref()
+    }
+}
+
 /// What AWS is doing with the function: its `State` and `LastUpdateStatus`, read together.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Activity {

@@ -22,6 +22,11 @@ pub fn owner(cluster_id: &str, namespace: &str, name: &str) -> String {
     format!("{start}={}", Digest::of(&full).short(HASH_DIGITS))
 }
 
+/// Returns the namespace and name in an owner tag, if it is of this cluster.
+pub fn object_of<'a>(owner: &'a str, cluster_id: &str) -> Option<(&'a str, &'a str)> {
+    owner.strip_prefix(cluster_id)?.strip_prefix('/')?.split_once('/')
+}
+
 /// What the tags of a function say about it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Marks {

@@ -112,6 +112,11 @@ impl Problem {
         self.reason.class()
     }
 
+    /// Splits the message before its cure, which is empty if it names none.
+    pub fn cause_and_cure(&self) -> (&str, &str) {
+        cause_and_cure(&self.message)
+    }
+
     /// Turns this into the problem of a failed read.
     pub fn unsure(self) -> Self {
         Self { unsure: true, ..self }
@@ -137,6 +142,11 @@ impl Problem {
 /// says nothing of the function, and the reconcile is soon tried again.
 pub fn waiting_for_a_turn(what: &str, to: &str) -> Problem {
     Reason::Progressing.because(format!("{what} waits for its turn to {to}")).unsure()
+}
+
+/// Splits a problem's message at its last colon, after which the cure stands.
+pub fn cause_and_cure(message: &str) -> (&str, &str) {
+    message.rsplit_once(": ").unwrap_or((message, ""))
 }
 
 /// The answer of a look-up. Absent is `Ok(None)`; `Err` is "could not tell".

@@ -112,7 +112,7 @@ fn revert_inventory(
     live: Option<&Live>,
     stored: &Inventory,
 ) {
-    let owner = live.and_then(|live| live.marks.as_ref().ok()?.owner.as_ref());
+    let owner = live.and_then(Live::owner);
     let is_displaced = owner.is_some_and(|owner| *owner != desired.policy.owner);
     if is_displaced {
         inventory.claims.clear();

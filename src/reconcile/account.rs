@@ -36,7 +36,7 @@ impl Reconcile for Account {
         }
         let session = account_session(&this.context.aws, &this.spec()?, None).await;
         this.memory.session = Some(Arc::clone(&session));
-        Ok(Some(Outcome { seen: Some(session.identify().await?), ..Outcome::default() }))
+        Ok(Some(Outcome { seen: Some(session.identify().await?.account_id), ..Outcome::default() }))
     }
 
     async fn finalize(this: &mut Reconciliation<'_, AccountStatus>) -> Result<(), Problem> {

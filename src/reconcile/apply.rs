@@ -11,8 +11,10 @@ use super::reconciliation::{Reconciliation, StoredStatus};
 use crate::api::FINALIZER;
 use crate::api::status::{Inventory, KeptVersion, UpdateNote};
 use crate::aws::{Refusal, Reply};
+use crate::cluster::ObjectKey;
 use crate::model::function::Live;
 use crate::model::outcome::{Outcome, Seen};
+use crate::model::owner::object_of;
 use crate::model::plan::Plan;
 use crate::model::problem::{Class, Problem, Reason};
 use crate::model::step::{Action, Step, Subject};
@@ -259,6 +261,12 @@ impl<Status: StoredStatus<Seen = Seen>> Reconciliation<'_, Status> {
         } else {
             self.memory.attempts.note_accepted(step);
             self.memory.backoff.note_progress();
+        }
+        if let Action::Adopt { .. } = step.action {
+            let previous = progress.live.and_then(Live::owner);
+            self.memory.displaced = previous
+                .and_then(|owner| object_of(owner, &self.context.cluster_id))
+                .map(|(namespace, name)| ObjectKey::new(self.object.key.kind, namespace, name));
         }
         let (_, change) = step.describe();
         self.object.publish(&(&change).into()).await;

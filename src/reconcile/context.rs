@@ -66,7 +66,8 @@ impl Context {
 
     pub(super) fn reader<'a>(&'a self, namespace: &'a str, in_use: &'a WatchesInUse) -> Reader<'a> {
         let Self { fetcher, discovery, watches, .. } = self;
-        Reader { fetcher, discovery, watches, in_use, namespace }
+        let cluster_references = &self.settings.cluster_references;
+        Reader { fetcher, discovery, watches, in_use, cluster_references, namespace }
     }
 
     pub(super) fn locator(&self) -> Locator<'_> {

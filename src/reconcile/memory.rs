@@ -12,7 +12,7 @@ use super::attempts::Attempts;
 use super::backoff::{Backoff, Requeue};
 use super::rest::Rest;
 use crate::aws::Session;
-use crate::cluster::WatchesInUse;
+use crate::cluster::{ObjectKey, WatchesInUse};
 use crate::metrics::Counted;
 use crate::model::fingerprint::Fingerprint;
 use crate::model::outcome::Outcome;
@@ -41,6 +41,8 @@ pub struct Memory {
     pub(super) unwritten_status: Option<Fingerprint>,
     /// The object's `resourceVersion` as the last reconcile left it.
     pub resource_version: Option<u64>,
+    /// The object from which the last reconcile took its function. It is woken, to say so.
+    pub displaced: Option<ObjectKey>,
     /// These two last for as long as any object holds them.
     pub(super) session: Option<Arc<Session>>,
     pub(super) watches: WatchesInUse,

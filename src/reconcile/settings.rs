@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use crate::api::policy::DeletionPolicy;
 use crate::aws;
+use crate::cluster::ClusterReferences;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -16,4 +17,5 @@ pub struct Settings {
     pub namespaces: Vec<String>,
     pub selector: Option<String>,
     pub require_account: bool,
+    pub cluster_references: ClusterReferences,
 }

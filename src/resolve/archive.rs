@@ -27,12 +27,20 @@ pub const LIMITS: Limits = Limits {
     kept_files: limits::FOLDER_FILES,
 };
 
+/// Whether the modes in an archive mean anything.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Modes {
+    Kept,
+    /// The files come from a store that has none, so all look like plain files.
+    Lost,
+}
+
 /// Why an archive gives no zip. The message completes a sentence whose subject is the artifact.
 #[derive(Debug, thiserror::Error)]
 pub enum ArchiveError {
     #[error(
         "has nothing at {0:?}: correct the path, or look whether Flux ignores it, as it does \
-         *.zip unless spec.ignore is set"
+         links, and archives and images unless spec.ignore is set"
     )]
     NotFound(String),
     #[error("{0}: narrow it with Flux's spec.ignore, or deploy from S3")]
@@ -71,7 +79,12 @@ pub fn zip_size(artifact: &[u8], path: &str, limits: Limits) -> Result<usize, Ar
 
 /// Returns the zip for `path`, which is a folder to zip, a zip to take as it is, or empty for the
 /// whole artifact.
-pub fn package(artifact: &[u8], path: &str, limits: Limits) -> Result<Vec<u8>, ArchiveError> {
+pub fn package(
+    artifact: &[u8],
+    path: &str,
+    modes: Modes,
+    limits: Limits,
+) -> Result<Vec<u8>, ArchiveError> {
     let path = normalize(path)?;
     // An OCI layer can be passed through unchanged.
     if zip::is_zip(artifact) {
@@ -90,11 +103,24 @@ pub fn package(artifact: &[u8], path: &str, limits: Limits) -> Result<Vec<u8>, A
         files.insert(inside.to_owned(), file);
         Ok(())
     })?;
+    if modes == Modes::Lost {
+        make_bootstrap_run(&mut files);
+    }
     match files.remove("") {
         Some(file) if zip::is_zip(&file.bytes) => Ok(file.bytes),
         Some(_) => Err(ArchiveError::NotAZip(path)),
         None if files.is_empty() => Err(ArchiveError::NotFound(path)),
         None => Ok(zip::package(files)?),
+    }
+}
+
+/// Lambda cannot start a `bootstrap` that is not executable, and that cannot start the programs
+/// beside it. A folder without one stays as it is, because the bytes of its zip are stored data.
+fn make_bootstrap_run(files: &mut Files) {
+    if files.get("bootstrap").is_some_and(|file| zip::is_program(&file.bytes)) {
+        for file in files.values_mut() {
+            file.executable |= zip::is_program(&file.bytes);
+        }
     }
 }
 
@@ -239,7 +265,8 @@ mod tests {
 
     #[test]
     fn only_the_folder_decides_the_bytes() {
-        let zip = |entries: &[_], path| package(&archive(entries), path, LIMITS).unwrap();
+        let zip =
+            |entries: &[_], path| package(&archive(entries), path, Modes::Kept, LIMITS).unwrap();
         let alone = zip(&[file("app.py", b"x")], "");
         let link = ("elsewhere", EntryType::Symlink, 0, b"".as_slice());
         assert_eq!(
@@ -247,7 +274,27 @@ mod tests {
             alone
         );
         assert_eq!(zip(&[file("dist/a.zip", &alone), file("dist/b", b"")], "dist/a.zip"), alone);
-        assert_eq!(package(&alone, ".", LIMITS).unwrap(), alone);
+        assert_eq!(package(&alone, ".", Modes::Kept, LIMITS).unwrap(), alone);
+    }
+
+    #[test]
+    fn lost_modes_change_only_a_zip_that_has_a_bootstrap() {
+        let zip = |entries: &[_], modes| package(&archive(entries), "", modes, LIMITS).unwrap();
+        let script = b"#!/bin/sh".as_slice();
+        for entries in [
+            [file("run.sh", script), file("bin/bootstrap", script)],
+            [file("run.sh", script), file("bootstrap", b"notes")],
+        ] {
+            assert_eq!(zip(&entries, Modes::Lost), zip(&entries, Modes::Kept));
+        }
+
+        let entries = [file("bootstrap", script), file("bin/php", b"\x7fELF"), file("a.php", b"")];
+        let modes = |modes| {
+            let mut zip = ::zip::ZipArchive::new(io::Cursor::new(zip(&entries, modes))).unwrap();
+            entries.map(|(name, ..)| zip.by_name(name).unwrap().unix_mode().unwrap() & 0o777)
+        };
+        assert_eq!(modes(Modes::Lost), [0o755, 0o755, 0o644]);
+        assert_eq!(modes(Modes::Kept), [0o644; 3]);
     }
 
     #[test]
@@ -272,7 +319,8 @@ mod tests {
             (vec![file("fn", b"text")], "is no zip"),
             (vec![file("other", b"")], "has nothing at"),
         ] {
-            let error = package(&archive(&entries), "fn", limits).unwrap_err().to_string();
+            let error =
+                package(&archive(&entries), "fn", Modes::Kept, limits).unwrap_err().to_string();
             assert!(error.contains(words), "{error}");
         }
         assert!(matches!(zip_size(b"<html>", "", LIMITS), Err(ArchiveError::Unreadable(_))));
@@ -296,7 +344,7 @@ mod tests {
         let end_of_zip = 22;
         assert_eq!(
             zip_size(&fits, "", LIMITS).unwrap() + end_of_zip,
-            package(&fits, "", LIMITS).unwrap().len()
+            package(&fits, "", Modes::Kept, LIMITS).unwrap().len()
         );
         for (artifact, words) in [
             (with_names(1, 4098), "a path of over 4096 bytes"),
@@ -305,6 +353,9 @@ mod tests {
             let error = zip_size(&artifact, "", LIMITS).unwrap_err().to_string();
             assert!(error.contains(words), "{error}");
         }
-        assert!(matches!(package(b"<html>", "", LIMITS), Err(ArchiveError::Unreadable(_))));
+        assert!(matches!(
+            package(b"<html>", "", Modes::Kept, LIMITS),
+            Err(ArchiveError::Unreadable(_))
+        ));
     }
 }

@@ -15,7 +15,8 @@ use crate::model::problem::{Lookup, Problem, Reason};
 pub trait Cluster: Sync {
     fn read(&self, input: &Input) -> impl Future<Output = Lookup<Data>> + Send;
 
-    /// Reads any object of this namespace but a Secret. It is absent if its kind is not installed.
+    /// Reads any object of this namespace but a Secret, or one that is cluster-scoped. It is
+    /// absent if its kind is not installed.
     fn object(&self, id: ObjectId<'_>) -> impl Future<Output = Lookup<serde_json::Value>> + Send;
 
     fn layer(&self, name: &str) -> impl Future<Output = Lookup<LambdaLayer>> + Send;

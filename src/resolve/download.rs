@@ -139,7 +139,7 @@ fn too_large(what: &str) -> Problem {
 fn failed(what: &str, cause: &str) -> Problem {
     let message = format!(
         "could not fetch the artifact of {what} ({cause}): if this lasts, let the operator \
-         through the NetworkPolicy of Flux's source-controller"
+         through the NetworkPolicy of Flux's source-controller or source-watcher"
     );
     Reason::DependencyMissing.because(message).unsure()
 }

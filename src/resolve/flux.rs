@@ -6,7 +6,7 @@
 use bytes::Bytes;
 use serde::Deserialize;
 
-use super::archive::{self, ArchiveError, LIMITS};
+use super::archive::{self, ArchiveError, LIMITS, Modes};
 use super::artifacts::Pools;
 use super::cluster::{Cluster, ObjectId};
 use super::deployed::Deployed;
@@ -74,7 +74,7 @@ pub(super) async fn artifact(
         return Ok(Artifact { source, ..artifact.clone() });
     }
 
-    let zip = zip_of(pools, stored, path, &describe(from)).await?;
+    let zip = zip_of(pools, stored, from).await?;
     let digest = blocking::run(|| Digest::of(&zip));
     let is_needed = !deployed.is_some_and(|deployed| deployed.runs(digest));
     Ok(Artifact { digest, source, package: is_needed.then_some(Package::Zip(ZipBytes(zip))) })
@@ -84,9 +84,11 @@ pub(super) async fn artifact(
 async fn zip_of(
     pools: Pools<'_>,
     stored: &FluxArtifact,
-    path: &str,
-    what: &str,
+    from: &SourceRef,
 ) -> Result<Bytes, Problem> {
+    let path = from.path.as_deref().unwrap_or_default();
+    let what = &describe(from);
+    let modes = if from.kind == "Bucket" { Modes::Lost } else { Modes::Kept };
     let to_problem = |error: ArchiveError| stored.problem(what, error.reason(), &error.to_string());
     let archive = stored.archive(pools, what).await?;
     let measure = async {
@@ -98,7 +100,8 @@ async fn zip_of(
 
     let room = pools.room_for_zip(size, "the code").await?;
     let _turn = pools.turn_to_unpack(what).await?;
-    let zip = blocking::run(|| archive::package(&archive, path, LIMITS)).map_err(to_problem)?;
+    let zip =
+        blocking::run(|| archive::package(&archive, path, modes, LIMITS)).map_err(to_problem)?;
     Ok(room.fill(zip.into()))
 }
 

@@ -9,18 +9,8 @@ use super::cluster::{Cluster, ObjectId};
 use super::expand::{Values, size_of};
 use crate::api::reference::{FieldRef, Reference};
 use crate::limits::{EXPANSION_BYTES, KIB, REFERENCE_BYTES};
+use crate::model::partition;
 use crate::model::problem::{Lookup, Problem, Reason};
-
-/// Regions outside the commercial partition, by how their names start.
-const PARTITIONS: [(&str, &str); 7] = [
-    ("cn-", "aws-cn"),
-    ("us-gov-", "aws-us-gov"),
-    ("eusc-", "aws-eusc"),
-    ("us-iso-", "aws-iso"),
-    ("us-isob-", "aws-iso-b"),
-    ("eu-isoe-", "aws-iso-e"),
-    ("us-isof-", "aws-iso-f"),
-];
 
 /// Returns the value of each `$(aws.…)` and `$(refs.NAME)`.
 pub async fn values<C: Cluster>(
@@ -29,10 +19,7 @@ pub async fn values<C: Cluster>(
     account_id: &str,
     region: &str,
 ) -> Values {
-    let partition = PARTITIONS
-        .iter()
-        .find(|(start, _)| region.starts_with(start))
-        .map_or("aws", |(_, name)| name);
+    let partition = partition::of(region);
     let of_aws =
         [("aws.accountId", account_id), ("aws.region", region), ("aws.partition", partition)];
     let mut values: Values = of_aws.map(|(name, value)| (name.into(), Ok(value.into()))).into();

@@ -24,8 +24,12 @@ pub struct File {
 /// and a `bootstrap` must be executable.
 impl From<Vec<u8>> for File {
     fn from(bytes: Vec<u8>) -> Self {
-        Self { executable: bytes.starts_with(b"#!") || bytes.starts_with(b"\x7fELF"), bytes }
+        Self { executable: is_program(&bytes), bytes }
     }
+}
+
+pub fn is_program(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"#!") || bytes.starts_with(b"\x7fELF")
 }
 
 pub fn is_zip(bytes: &[u8]) -> bool {

@@ -87,6 +87,9 @@ async fn reconcile<Kind: Reconcile>(
     ));
     let result = AssertUnwindSafe(work).catch_unwind().await.map_err(|_| Error::Panicked)?;
     operator.triggers.note_reconciled(&key, memory.resource_version.take());
+    if let Some(displaced) = memory.displaced.take() {
+        operator.triggers.fire(&displaced, Priority::Edit);
+    }
     operator.keep_memory(&key, memory);
 
     Ok(match result.map_err(Error::Cluster)? {

@@ -13,6 +13,7 @@ use super::{process, watch};
 pub use crate::api::policy::DeletionPolicy;
 pub use crate::aws::Options as AwsOptions;
 use crate::aws::{Aws, SdkConfig};
+pub use crate::cluster::ClusterReferences;
 use crate::reconcile::Context;
 pub use crate::reconcile::Settings;
 

@@ -2,7 +2,7 @@
 //!
 //! Neither probe depends on AWS or the API server: a restart would cure no outage of theirs.
 
-use std::net::SocketAddr;
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -30,7 +30,7 @@ impl Probes {
 }
 
 pub async fn serve(address: SocketAddr, metrics: Arc<Metrics>) -> anyhow::Result<Probes> {
-    let listener = (TcpListener::bind(address).await)
+    let listener = (TcpListener::bind(candidates(address).as_slice()).await)
         .with_context(|| format!("could not listen on {address}: pass another --http-addr"))?;
     tracing::info!(address = %listener.local_addr()?, "listening");
     let probes = Probes::default();
@@ -43,10 +43,33 @@ pub async fn serve(address: SocketAddr, metrics: Arc<Metrics>) -> anyhow::Result
     Ok(probes)
 }
 
+/// Returns the addresses to try in turn. A socket on `[::]` takes IPv4 too, but a node whose kernel
+/// has IPv6 turned off cannot make one.
+fn candidates(address: SocketAddr) -> Vec<SocketAddr> {
+    if address.ip() == Ipv6Addr::UNSPECIFIED {
+        vec![address, (Ipv4Addr::UNSPECIFIED, address.port()).into()]
+    } else {
+        vec![address]
+    }
+}
+
 async fn ready(State(probes): State<Probes>) -> (StatusCode, &'static str) {
     if probes.ready.load(Ordering::Relaxed) {
         (StatusCode::OK, "ok\n")
     } else {
         (StatusCode::SERVICE_UNAVAILABLE, "starting\n")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_address_of_both_families_has_a_second_choice() {
+        let tried = |address: &str| format!("{:?}", candidates(address.parse().unwrap()));
+        assert_eq!(tried("[::]:8080"), "[[::]:8080, 0.0.0.0:8080]");
+        assert_eq!(tried("[::1]:8080"), "[[::1]:8080]");
+        assert_eq!(tried("0.0.0.0:8080"), "[0.0.0.0:8080]");
     }
 }

@@ -4,6 +4,7 @@
 //! The leader counts the shorter [`TENURE`] from before it sent its last renewal, so it has stopped
 //! writing before anyone can take over. Every write is guarded by the `resourceVersion`.
 
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use k8s_openapi::api::coordination::v1::{Lease, LeaseSpec};
@@ -15,6 +16,7 @@ use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use crate::aws::Fence;
 use crate::cluster::call;
+use crate::model::identity::IDENTITY_ANNOTATION;
 use crate::model::problem::{Class, Problem};
 use crate::model::text;
 
@@ -38,6 +40,7 @@ pub struct Election {
 pub struct Elector {
     api: Api<Lease>,
     election: Election,
+    aws_identity: Arc<OnceLock<String>>,
     /// The Lease as it was last seen, and since when it has been so.
     seen: LeaseSpec,
     seen_since: Instant,
@@ -45,12 +48,13 @@ pub struct Elector {
 }
 
 impl Elector {
-    pub fn new(client: Client, election: Election) -> Self {
+    pub fn new(client: Client, election: Election, aws_identity: Arc<OnceLock<String>>) -> Self {
         let namespace =
             election.namespace.as_deref().unwrap_or(client.default_namespace()).to_owned();
         Self {
             api: Api::namespaced(client, &namespace),
             election,
+            aws_identity,
             seen: LeaseSpec::default(),
             seen_since: Instant::now(),
             tenure_ends: Instant::now(),
@@ -136,16 +140,27 @@ impl Elector {
             lease_transitions: Some(transitions.saturating_add((!renewing).into())),
             ..LeaseSpec::default()
         };
-        let (params, spec) = (PostParams::default(), Some(spec));
-        if let Some(lease) = found {
-            call("write the Lease", self.api.replace(name, &params, &Lease { spec, ..lease }))
-                .await?;
+        let exists = found.is_some();
+        let metadata = found.map(|lease| lease.metadata).unwrap_or_default();
+        let lease = Lease { metadata: self.described(metadata), spec: Some(spec) };
+        if exists {
+            call("write the Lease", self.api.replace(name, &PostParams::default(), &lease)).await?;
         } else {
-            let metadata = ObjectMeta { name: Some(name.clone()), ..ObjectMeta::default() };
-            call("create the Lease", self.api.create(&params, &Lease { metadata, spec })).await?;
+            call("create the Lease", self.api.create(&PostParams::default(), &lease)).await?;
         }
         self.tenure_ends = began + TENURE;
         fence.allow_until(self.tenure_ends);
         Ok(None)
+    }
+
+    /// Names the Lease, and says on it who this process is in AWS, in place of the last holder.
+    fn described(&self, mut metadata: ObjectMeta) -> ObjectMeta {
+        metadata.name = Some(self.election.name.clone());
+        let annotations = metadata.annotations.get_or_insert_default();
+        match self.aws_identity.get() {
+            Some(arn) => annotations.insert(IDENTITY_ANNOTATION.into(), arn.clone()),
+            None => annotations.remove(IDENTITY_ANNOTATION),
+        };
+        metadata
     }
 }

@@ -24,6 +24,7 @@ mod controller;
 pub mod embedded;
 mod first_checks;
 mod http;
+mod identity;
 mod lease;
 mod operator;
 mod pacer;

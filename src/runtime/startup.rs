@@ -8,7 +8,7 @@ use kube::Client;
 use kube::api::ListParams;
 
 use crate::aws::Aws;
-use crate::cluster::{Metadata, Watch, Watches, api, call, cluster_uid};
+use crate::cluster::{Metadata, Watch, Watches, api, call, cluster_uid, connect};
 use crate::metrics::Metrics;
 use crate::reconcile::{Context, Settings};
 
@@ -37,13 +37,13 @@ pub async fn connect(
 
 async fn cluster_client() -> anyhow::Result<Client> {
     let cure = "point KUBECONFIG at a kubeconfig, or run in a Pod with a service account";
-    let mut config = (kube::Config::infer().await)
-        .map_err(|error| anyhow!("no cluster is configured: {cure} ({error})"))?;
+    let config = connect::config(None, None).await?;
+    let mut config = config.with_context(|| format!("no cluster is configured: {cure}"))?;
     // Each object has its own backoff, and each try must start from a fresh read.
     config.default_retry = false;
     config.read_timeout = Some(READ_TIMEOUT);
     let doing = format!("reach the cluster at {}", config.cluster_url);
-    let client = Client::try_from(config).context("the kubeconfig cannot be used")?;
+    let client = connect::client(config)?;
     if let Err(problem) = call(&doing, client.apiserver_version()).await {
         bail!("{}; check that it is up, or {cure}", problem.message);
     }

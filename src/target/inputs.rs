@@ -67,7 +67,9 @@ impl Inputs<'_> {
             self.all.push(Address::new(&ObjectKind::LambdaLayer.resource(), self.namespace, name));
         }
         for object in spec.references.iter().map(|reference| &reference.object_ref) {
-            self.foreign(&object.api_version, &object.kind, &object.name);
+            let address = self.foreign(&object.api_version, &object.kind, &object.name);
+            // Whether the kind is cluster-scoped is known only once it is installed.
+            self.all.push(Address { namespace: String::new(), ..address });
         }
         if let Some(code) = &spec.code {
             self.code(code);
@@ -93,15 +95,17 @@ impl Inputs<'_> {
         }
     }
 
-    fn foreign(&mut self, api_version: &str, kind: &str, name: &str) {
+    fn foreign(&mut self, api_version: &str, kind: &str, name: &str) -> Address {
         let group = api_version.split_once('/').map_or("", |(group, _)| group);
         self.all.push(Address::of_definitions(group));
-        self.all.push(Address {
+        let address = Address {
             api_version: api_version.into(),
             kind: kind.into(),
             namespace: self.namespace.into(),
             name: name.into(),
-        });
+        };
+        self.all.push(address.clone());
+        address
     }
 }
 
@@ -143,6 +147,7 @@ mod tests {
                 "LambdaLayer shop/e",
                 "CustomResourceDefinition /sqs.example",
                 "Queue shop/f",
+                "Queue /f",
                 "ConfigMap shop/g",
             ]
         );

@@ -28,6 +28,7 @@ pub fn settings() -> Settings {
         namespaces: Vec::new(),
         selector: None,
         require_account: false,
+        cluster_references: lambda_operator::embedded::ClusterReferences::default(),
     }
 }
 

@@ -2006,14 +2006,16 @@ spec:
                               data[queue.arn]
                             rule: self.matches(r'^([^\].\[]+([.][^\].\[]+|\[[^]]+\])*)$')
                         kind:
-                          description: The object's kind, which must be namespaced.
+                          description: >-
+                            The object's kind. One that is cluster-scoped must be in the operator's
+                            --cluster-references.
                           maxLength: 63
                           type: string
                           x-kubernetes-validations:
                           - message: must be a kind, such as Queue
                             rule: self.matches(r'^([A-Z][A-Za-z0-9]*)$')
                         name:
-                          description: The object's name, in this namespace.
+                          description: The object's name, in this namespace unless its kind is cluster-scoped.
                           maxLength: 253
                           type: string
                           x-kubernetes-validations:

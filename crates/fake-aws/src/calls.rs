@@ -6,7 +6,7 @@ use axum::http::HeaderMap;
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::{FakeAws, Service, server};
+use super::{FakeAws, Service, server, world::Scope};
 
 #[derive(Clone)]
 pub struct Call {
@@ -20,7 +20,7 @@ pub struct Call {
     pub resource: String,
     /// The variable parts of the path, such as a function's name and then an alias's.
     pub labels: Vec<String>,
-    /// The JSON or CBOR body, or STS's form as an object; otherwise null.
+    /// The JSON or CBOR body, or the form of STS or IAM as an object; otherwise null.
     pub body: Value,
     pub query: Vec<(String, String)>,
     pub headers: HeaderMap,
@@ -34,6 +34,10 @@ pub struct Call {
 }
 
 impl Call {
+    pub fn partition(&self) -> &'static str {
+        Scope::new(&self.account, &self.region).partition()
+    }
+
     /// The version or alias that a call to Lambda names, in its query or after the function's name.
     pub fn qualifier(&self) -> Option<&str> {
         if let Some((_, qualifier)) = self.query.iter().find(|(key, _)| key == "Qualifier") {

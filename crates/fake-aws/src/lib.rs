@@ -1,4 +1,4 @@
-//! A strict fake of AWS Lambda, S3, ECR, STS, CloudWatch and its Logs on one loopback port.
+//! A strict fake of AWS Lambda, S3, ECR, STS, IAM, CloudWatch and its Logs on one loopback port.
 //!
 //! It shares no code with the operator or the AWS SDK, so a mistake there is not repeated here.
 //! `server` takes a request, `faults` may interfere with it, and a service's module answers it from
@@ -55,7 +55,11 @@ pub use self::{
     ecr::Image,
     external::External,
     faults::When,
-    iam::Permission,
+    iam::{
+        Permission,
+        policy::{Decision, decide},
+        rights::Right,
+    },
     lambda::{Feature, Invocation, Limits, Slow, Unreadable},
     quirks::{Clearing, Quirks, Revival},
     replay::Write,

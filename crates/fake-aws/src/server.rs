@@ -19,7 +19,7 @@ use tokio::{net::TcpListener, sync::watch, time::Instant};
 use super::{
     ACCOUNT, Call, FakeAws, REGION, Shared, alarms, cbor, ecr,
     faults::Interference,
-    lambda, logs, quotas, s3, sts,
+    iam, lambda, logs, quotas, s3, sts,
     wire::{self, Error, Operation, Request, Service},
     world::Scope,
 };
@@ -39,6 +39,7 @@ pub fn operations(service: Service) -> &'static [Operation] {
         Service::S3 => s3::OPERATIONS,
         Service::Ecr => ecr::OPERATIONS,
         Service::Sts => sts::OPERATIONS,
+        Service::Iam => iam::service::OPERATIONS,
         Service::Logs => logs::OPERATIONS,
         Service::CloudWatch => alarms::OPERATIONS,
     }
@@ -50,6 +51,7 @@ fn route(service: Service, request: &mut Request) -> Option<&'static Operation> 
         Service::S3 => s3::route(request),
         Service::Ecr => ecr::route(request),
         Service::Sts => sts::route(request),
+        Service::Iam => iam::service::route(request),
         Service::Logs => logs::route(request),
         Service::CloudWatch => alarms::route(request),
     }
@@ -118,6 +120,9 @@ fn answer(shared: Arc<Shared>, parts: &Parts, body: &Bytes) -> Answer {
     request.operation = operation.name;
     request.scope.account = aws.world().iam.account_of(&request.access_key);
     aws.scope = request.scope.clone();
+    if service == Service::Iam {
+        request.resource = iam::service::resource(&aws.world(), &request);
+    }
 
     // With the lock released, as a hook calls back into the fake.
     let hooks = aws.world().faults.hooks(&request);
@@ -139,6 +144,7 @@ fn answer(shared: Arc<Shared>, parts: &Parts, body: &Bytes) -> Answer {
         Some(Interference::DropReply) | None => world
             .iam
             .authenticate(service, &request)
+            .and_then(|()| world.iam.authorize(&call, &request))
             .and_then(|()| lambda::features::check(&mut world, service, &request))
             .and_then(|()| quotas::check(&mut world, service, &request))
             .and_then(|()| lambda::overlap::check(&mut world, operation, &request))
@@ -176,7 +182,9 @@ fn parse(parts: &Parts, body: &Bytes) -> (Option<Service>, Request) {
     let service = Service::SIGNING_NAMES.iter().find(|(n, _)| *n == name);
     let service = service.map(|(_, service)| *service);
     let json = match service {
-        Some(Service::Sts) => Some(Value::from_iter(wire::pairs(&String::from_utf8_lossy(body)))),
+        Some(Service::Sts | Service::Iam) => {
+            Some(Value::from_iter(wire::pairs(&String::from_utf8_lossy(body))))
+        }
         Some(Service::CloudWatch) => cbor::parse(body),
         _ => serde_json::from_slice(body).ok(),
     };

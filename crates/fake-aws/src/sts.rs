@@ -3,13 +3,17 @@
 use std::time::{Duration, SystemTime};
 
 use axum::response::Response;
+use serde_json::{Value, json};
 
 use super::{
-    iam::{Key, Session, Trust},
+    FakeAws,
+    iam::{Key, Session, not_authorized, policy::Decision, rights::Right},
     time::timestamp,
-    wire::{Error, Operation, Request, Result, element, reply, text},
+    wire::{Error, Operation, Request, Result, element, query_reply, text},
     world::{Scope, World, random_hex},
 };
+
+const TAG_SESSION: &str = "sts:TagSession";
 
 pub const OPERATIONS: &[Operation] = &[
     Operation::read("GetCallerIdentity", "GetCallerIdentity", identity),
@@ -28,7 +32,7 @@ fn identity(world: &mut World, request: &Request) -> Result<Response> {
         element("UserId", &request.access_key),
         element("Account", &request.scope.account),
     ];
-    Ok(result(request, &members.concat()))
+    Ok(query_reply(request, &members.concat()))
 }
 
 fn assume_role(world: &mut World, request: &Request) -> Result<Response> {
@@ -56,40 +60,88 @@ fn assume_role(world: &mut World, request: &Request) -> Result<Response> {
         }
     }
 
+    let caller = world.iam.session(&request.access_key);
+    let has_tags = caller.is_some_and(|session| session.has_transitive_tags);
+    let principal = caller.map_or_else(|| caller_arn(world, request), |it| it.role.clone());
+    let mut assume = Right::new("sts:AssumeRole", role_arn);
+    if let Some(id) = external_id {
+        assume = assume.with("sts:ExternalId", id);
+    }
     // A missing role and a wrong external id look the same from outside.
-    let role = world.iam.roles.get(role_arn).filter(|role| {
-        matches!(&role.trusts, Trust::Callers { external_id: wanted }
-            if wanted.is_none() || wanted.as_deref() == external_id)
-    });
-    let Some(role) = role else {
-        let message = format!(
-            "User: {} is not authorized to perform: sts:AssumeRole on resource: {role_arn}",
-            caller_arn(world, request),
-        );
-        return Err(Error::new(403, "AccessDenied", message));
-    };
+    for right in [assume].into_iter().chain(has_tags.then(|| Right::new(TAG_SESSION, role_arn))) {
+        if !world.iam.trusts(role_arn, &principal, &right)
+            || world.iam.decide(&principal, &right) != Decision::Allowed
+        {
+            let message = not_authorized(&caller_arn(world, request), &right);
+            return Err(Error::new(403, "AccessDenied", message));
+        }
+    }
 
-    let account = role.account.clone();
-    let role_name = role_arn.rsplit('/').next().unwrap();
-    let access_key = format!("ASIA{}", random_hex(16).to_uppercase());
-    let session = Session {
-        arn: Scope::new(&account, &request.scope.region)
-            .global_arn("sts", &format!("assumed-role/{role_name}/{name}")),
-        token: random_hex(64),
-        expires: SystemTime::now() + world.iam.lifetime.unwrap_or(Duration::from_secs(seconds)),
-    };
+    let (key, session) = issue(world, &request.scope, role_arn, name, seconds, has_tags);
     let members = format!(
         "<Credentials>{}{}{}{}</Credentials><AssumedRoleUser>{}{}</AssumedRoleUser>",
-        element("AccessKeyId", &access_key),
+        element("AccessKeyId", &key),
         element("SecretAccessKey", &random_hex(40)),
         element("SessionToken", &session.token),
         element("Expiration", &(timestamp(session.expires) + "Z")),
         element("AssumedRoleId", &format!("AROAEXAMPLE:{name}")),
         element("Arn", &session.arn),
     );
-    let session = Some(session);
-    world.iam.keys.insert(access_key, Key { account, session });
-    Ok(result(request, &members))
+    Ok(query_reply(request, &members))
+}
+
+/// Makes a session of a role, and returns it with its access key.
+fn issue(
+    world: &mut World,
+    scope: &Scope,
+    role_arn: &str,
+    name: &str,
+    seconds: u64,
+    has_transitive_tags: bool,
+) -> (String, Session) {
+    let account = world.iam.roles[role_arn].account.clone();
+    let role_name = role_arn.rsplit('/').next().unwrap();
+    let access_key = format!("ASIA{}", random_hex(16).to_uppercase());
+    let session = Session {
+        arn: Scope::new(&account, &scope.region)
+            .global_arn("sts", &format!("assumed-role/{role_name}/{name}")),
+        role: role_arn.into(),
+        has_transitive_tags,
+        token: random_hex(64),
+        expires: SystemTime::now() + world.iam.lifetime.unwrap_or(Duration::from_secs(seconds)),
+    };
+    world.iam.keys.insert(access_key.clone(), Key { account, session: Some(session.clone()) });
+    (access_key, session)
+}
+
+impl FakeAws {
+    /// What the Pod Identity agent gives a Pod of this service account, or `None` if the role does
+    /// not trust it.
+    pub fn pod_identity(&self, role_arn: &str, namespace: &str, account: &str) -> Option<Value> {
+        let is_trusted = ["sts:AssumeRole", TAG_SESSION].iter().all(|action| {
+            let right = Right::new(action, role_arn)
+                .with("aws:RequestTag/kubernetes-namespace", namespace)
+                .with("aws:RequestTag/kubernetes-service-account", account);
+            self.world().iam.trusts(role_arn, "pods.eks.amazonaws.com", &right)
+        });
+        is_trusted.then(|| self.credentials(role_arn, "eks-test-pod", true))
+    }
+
+    /// The credentials that EC2 has for an instance with this role.
+    pub fn instance_credentials(&self, role_arn: &str) -> Value {
+        self.credentials(role_arn, "i-0123456789abcdef0", false)
+    }
+
+    fn credentials(&self, role_arn: &str, name: &str, has_tags: bool) -> Value {
+        let (key, session) =
+            issue(&mut self.world(), &self.scope, role_arn, name, 21_600, has_tags);
+        json!({
+            "AccessKeyId": key,
+            "SecretAccessKey": random_hex(40),
+            "Token": session.token,
+            "Expiration": timestamp(session.expires) + "Z",
+        })
+    }
 }
 
 fn caller_arn(world: &World, request: &Request) -> String {
@@ -97,13 +149,4 @@ fn caller_arn(world: &World, request: &Request) -> String {
         Some(session) => session.arn.clone(),
         None => request.scope.global_arn("iam", "user/test"),
     }
-}
-
-fn result(request: &Request, members: &str) -> Response {
-    let name = request.operation;
-    let body = format!(
-        "<{name}Response xmlns=\"https://sts.amazonaws.com/doc/2011-06-15/\">\
-         <{name}Result>{members}</{name}Result></{name}Response>"
-    );
-    reply(200, "text/xml", body)
 }

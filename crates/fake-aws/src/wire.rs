@@ -19,6 +19,7 @@ pub enum Service {
     S3,
     Ecr,
     Sts,
+    Iam,
     Logs,
     CloudWatch,
 }
@@ -29,6 +30,7 @@ impl Service {
         ("s3", Self::S3),
         ("ecr", Self::Ecr),
         ("sts", Self::Sts),
+        ("iam", Self::Iam),
         ("logs", Self::Logs),
         ("monitoring", Self::CloudWatch),
     ];
@@ -146,6 +148,13 @@ pub fn json_reply(status: u16, body: &Value) -> Response {
     reply(status, "application/json", body.to_string())
 }
 
+/// A reply in the query protocol of STS and IAM.
+pub fn query_reply(request: &Request, members: &str) -> Response {
+    let name = request.operation;
+    let body = format!("<{name}Response><{name}Result>{members}</{name}Result></{name}Response>");
+    reply(200, "text/xml", body)
+}
+
 pub fn no_content() -> Response {
     reply(204, "application/json", Body::empty())
 }
@@ -229,7 +238,7 @@ impl Error {
                 let body = format!("<Error>{}</Error>", xml());
                 reply(*status, "application/xml", body)
             }
-            Service::Sts => {
+            Service::Sts | Service::Iam => {
                 let body = format!("<ErrorResponse><Error>{}</Error></ErrorResponse>", xml());
                 reply(*status, "text/xml", body)
             }

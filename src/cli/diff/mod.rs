@@ -11,16 +11,16 @@ mod render;
 mod steps;
 mod surveyor;
 
-use std::io::ErrorKind;
 use std::process::ExitCode;
 
-use anyhow::{Context, bail};
-use kube::config::{Kubeconfig, KubeconfigError};
+use anyhow::{anyhow, bail};
+use kube::Client;
 use tokio::time::Instant;
 
 use self::preview::Preview;
 use self::surveyor::Surveyor;
 use super::aws::{QuotaShare, connect};
+use super::cluster::ClusterFlags;
 use super::input::ManifestPaths;
 use super::output::{print, tell};
 use crate::cluster::{ObjectKind, call, cluster_uid};
@@ -41,6 +41,8 @@ pub struct Args {
     /// The namespace of objects that name none [default: that of your kubeconfig]
     #[arg(short, long)]
     namespace: Option<String>,
+    #[command(flatten)]
+    cluster: ClusterFlags,
     /// The format
     #[arg(short, long, default_value = "text", value_name = "FORMAT")]
     output: render::Format,
@@ -61,34 +63,12 @@ pub struct Args {
     share: QuotaShare,
 }
 
-/// Returns `None` if no cluster is configured. A kubeconfig that names a cluster and cannot be used
-/// is an error instead.
-async fn kube_config() -> anyhow::Result<Option<kube::Config>> {
-    let names_no_cluster = match Kubeconfig::read() {
-        Ok(file) => file.current_context.is_none_or(|context| context.is_empty()),
-        Err(KubeconfigError::ReadConfig(error, _)) => error.kind() == ErrorKind::NotFound,
-        Err(error) => matches!(error, KubeconfigError::FindPath),
-    };
-    match kube::Config::infer().await {
-        Ok(config) => Ok(Some(config)),
-        Err(_) if names_no_cluster => Ok(None),
-        // The parser's message could quote a token.
-        Err(_) => {
-            bail!("the kubeconfig cannot be used: see `kubectl config view`, or pass --no-cluster")
-        }
-    }
-}
-
 pub async fn run(args: &Args) -> anyhow::Result<ExitCode> {
-    let config = if args.no_cluster { None } else { kube_config().await? };
-    let namespace =
-        args.namespace.clone().or(config.as_ref().map(|config| config.default_namespace.clone()));
-    let client = config
-        .map(kube::Client::try_from)
-        .transpose()
-        .context("the kubeconfig cannot be used: pass --no-cluster")?;
+    let client = if args.no_cluster { Ok(None) } else { args.cluster.client().await };
+    let client = client.map_err(|error| anyhow!("{error}; or pass --no-cluster"))?;
+    let namespace = args.namespace.as_deref().or(client.as_ref().map(Client::default_namespace));
     let (files, diagnostics) =
-        args.input.load(namespace.unwrap_or_else(|| "default".into()), client.clone()).await?;
+        args.input.load(namespace.unwrap_or("default").into(), client.clone()).await?;
     let has_faults = diagnostics.iter().any(Diagnostic::is_fault);
     if has_faults {
         tell("error: the manifests have faults");
@@ -119,7 +99,7 @@ pub async fn run(args: &Args) -> anyhow::Result<ExitCode> {
 }
 
 /// Checks that the cluster answers, and returns its uid if that can be read.
-async fn reach_cluster(client: &kube::Client) -> anyhow::Result<Option<String>> {
+async fn reach_cluster(client: &Client) -> anyhow::Result<Option<String>> {
     if let Err(problem) = call("reach the cluster", client.apiserver_version()).await {
         bail!("{}: pass --no-cluster to do without it", problem.message);
     }

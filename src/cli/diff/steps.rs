@@ -60,7 +60,7 @@ pub fn entry(step: &Step, live: Option<&Live>) -> Entry {
             Effect::Add
         }
         Action::Adopt { owner } => {
-            let before = live.and_then(|live| live.marks.as_ref().ok()?.owner.clone());
+            let before = live.and_then(Live::owner).cloned();
             compare(&mut changes, &path, &json!(before), &json!(owner));
             Effect::Change
         }

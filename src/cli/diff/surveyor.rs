@@ -16,8 +16,7 @@ use super::intent;
 use super::preview::Preview;
 use crate::api::layer::{LambdaLayer, LayerSpec, LayerStatus};
 use crate::api::status::FunctionStatus;
-use crate::aws::{Aws, Session, SessionKey};
-use crate::cli::aws::retry_throttled;
+use crate::aws::{Aws, Session, SessionKey, retry_throttled};
 use crate::cluster::{ObjectKey, ObjectKind};
 use crate::manifest::{Document, Files, InNamespace};
 use crate::model::function::Live;
@@ -213,7 +212,7 @@ fn as_reconciled(name: &str, spec: LayerSpec, status: &LayerStatus, plan: &Plan)
 /// Returns the function's owner tag if it has this object's namespace and name. Without
 /// `--cluster-id`, that is taken to be this object, whichever cluster the tag names.
 fn owner_in_any_cluster(key: &ObjectKey, live: &Live) -> Option<String> {
-    let tag = live.marks.as_ref().ok()?.owner.as_deref()?;
+    let tag = live.owner()?;
     let cluster_id = tag.split('/').next()?;
     Some(owner(cluster_id, &key.namespace, &key.name)).filter(|owner| owner == tag)
 }

@@ -10,9 +10,16 @@ use crate::resolve::zip::{File, Files, entry_size};
 
 const CURE: &str = "which code.sourceRef refuses: leave files out, or zip it and deploy from S3";
 
-/// Returns the name and the mode of each file under `folder`, without its bytes.
-pub fn list(folder: &Path) -> anyhow::Result<Files> {
+pub struct Listing {
+    /// The name and the mode of each file, without its bytes.
+    pub files: Files,
+    /// The names of the links, which Flux never puts into an artifact.
+    pub links: Vec<String>,
+}
+
+pub fn list(folder: &Path) -> anyhow::Result<Listing> {
     let mut files = Files::new();
+    let mut links = Vec::new();
     let mut size = Size::default();
     let mut pending = vec![folder.to_owned()];
     while let Some(next) = pending.pop() {
@@ -29,8 +36,10 @@ pub fn list(folder: &Path) -> anyhow::Result<Files> {
                 size.add_file(name, usize::try_from(metadata.len()).unwrap_or(usize::MAX))?;
                 let executable = metadata.permissions().mode() & 0o111 != 0;
                 files.insert(name.to_owned(), File { bytes: Vec::new(), executable });
+            } else if metadata.is_symlink() {
+                links.push(name.to_owned());
             } else if !metadata.is_dir() {
-                bail!("{name} is a link or a device: put a plain file there");
+                bail!("{name} is a pipe or a device: put a plain file there");
             } else if name != ".git" {
                 pending.push(path);
             }
@@ -41,7 +50,8 @@ pub fn list(folder: &Path) -> anyhow::Result<Files> {
             );
         }
     }
-    Ok(files)
+    links.sort();
+    Ok(Listing { files, links })
 }
 
 /// What has been found so far.

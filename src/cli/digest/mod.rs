@@ -1,6 +1,7 @@
 //! `lambda-operator digest`
 
 mod folder;
+mod ignored;
 
 use std::fs::File;
 use std::io::Read;
@@ -9,12 +10,15 @@ use std::path::Path;
 use anyhow::{Context, anyhow, bail};
 use sha2::{Digest as _, Sha256};
 
+use self::folder::Listing;
+use self::ignored::flux_ignores;
 use super::aws::connect;
-use super::output::print;
+use super::output::{print, tell};
 use crate::api::code::S3Object;
 use crate::manifest::limits::MAX_ZIP_BYTES;
 use crate::model::digest::Digest;
-use crate::resolve::zip;
+use crate::model::problem::listing;
+use crate::resolve::zip::{self, Files};
 
 const CHUNK_BYTES: usize = 1 << 16;
 
@@ -85,7 +89,31 @@ fn next_chunk(file: &mut impl Read) -> std::io::Result<Vec<u8>> {
 }
 
 fn of_folder(folder: &Path) -> anyhow::Result<Digest> {
-    let files = folder::list(folder)?;
+    let Listing { mut files, links } = folder::list(folder)?;
+    if !links.is_empty() {
+        tell(format!(
+            "warning: Flux leaves out links, and so does this digest: {}; put plain files there",
+            listing(&links)
+        ));
+    }
+    let digest = of_files(folder, &files)?;
+    let ignored = files.extract_if(.., |name, _| flux_ignores(name));
+    let ignored: Vec<_> = ignored.map(|(name, _)| name).collect();
+    if !ignored.is_empty() {
+        let rest = of_files(folder, &files).map_or_else(
+            |_| "Nothing else is in the folder".into(),
+            |digest| format!("Without them the digest is {}", digest.hex()),
+        );
+        tell(format!(
+            "warning: this digest includes files that Flux leaves out by default: {}. {rest}. To \
+             keep them, name them after a '!' in the source's spec.ignore",
+            listing(&ignored)
+        ));
+    }
+    Ok(digest)
+}
+
+fn of_files(folder: &Path, files: &Files) -> anyhow::Result<Digest> {
     // As with a sourceRef, a single file that is a zip is used as it is.
     if let [only] = files.keys().collect::<Vec<_>>().as_slice() {
         let path = folder.join(only);
@@ -93,6 +121,6 @@ fn of_folder(folder: &Path) -> anyhow::Result<Digest> {
             return of_file(&path);
         }
     }
-    let bytes = zip::build_from(&files, |name, _| File::open(folder.join(name)));
+    let bytes = zip::build_from(files, |name, _| File::open(folder.join(name)));
     Ok(Digest::of(bytes.map_err(|error| anyhow!("it {error}"))?))
 }

@@ -11,8 +11,9 @@ use anyhow::anyhow;
 use serde_json::{Value, json};
 
 use self::read::read;
-use super::aws::{QuotaShare, connect, retry_throttled};
+use super::aws::{QuotaShare, connect};
 use super::output::{print, printable_json, tell};
+use crate::aws::retry_throttled;
 use crate::aws::{Session, every_page};
 use crate::export::{Manifest, Snapshot, Variables};
 use crate::manifest::{Admission, Diagnostic, Document};

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use strum::IntoEnumIterator;
 
 use crate::aws::Session;
-use crate::cli::aws::retry_throttled;
+use crate::aws::retry_throttled;
 use crate::export::{self, Snapshot};
 use crate::model::attachment::{Key, Kind};
 use crate::model::function::Live;

@@ -20,7 +20,7 @@ const HASH_LENGTH: usize = 10;
 /// How many parts at each end of an object's name may be an overlay's prefix or suffix.
 const MAX_AFFIX_PARTS: usize = 3;
 
-const TELL_KUSTOMIZE: &str = "write that, or list this field in kustomize's nameReference";
+const TELL_KUSTOMIZE: &str = "write that, or add lambda-operator's kustomize component";
 
 pub struct Inputs<'a> {
     files: &'a Files,
@@ -84,11 +84,24 @@ impl<'a> Inputs<'a> {
             }
             if group.present.contains(id.name) {
                 self.check_key(namespace, &mention, warnings);
+            } else if self.has_a_generated_name(namespace, id.name) {
+                let message = format!(
+                    "the input has no {} {}, but a generated ConfigMap of that name: give the two \
+                     different names, as kustomize matches a reference by name alone",
+                    id.kind, id.name
+                );
+                warnings.add(format!("{field}.name"), message);
             } else if let Some(advice) = group.advice(id.name, document.name()) {
                 let message = format!("the input has no {} {}{advice}", id.kind, id.name);
                 warnings.add(format!("{field}.name"), message);
             }
         }
+    }
+
+    /// Whether the input has a ConfigMap of this name that kustomize has generated.
+    fn has_a_generated_name(&self, namespace: &str, name: &str) -> bool {
+        let maps = self.groups.get(&group_key("ConfigMap", namespace));
+        stem(name) != name && maps.is_some_and(|maps| maps.present.contains(name))
     }
 
     fn check_key(&self, namespace: &str, mention: &Mention, warnings: &mut Findings) {
@@ -127,7 +140,7 @@ impl Group<'_> {
         }
         (stem(name) != name).then(|| {
             ", and kustomize generates such a name anew for each content: write the generator's \
-             name, and list this field in kustomize's nameReference"
+             name, and add lambda-operator's kustomize component"
                 .into()
         })
     }

@@ -49,7 +49,7 @@ impl Reconcile for LambdaFunction {
         let live = survey.live.as_ref();
         let mut outcome = this.apply((&target, ticket), live, survey.plan, drifted).await?;
 
-        outputs::write(this, &spec.spec, &mut outcome).await;
+        outputs::write(this, &spec.spec, live, &mut outcome).await;
         drift::leave_to_the_sweep(this, &target, live, &outcome);
         Ok(Some(outcome))
     }

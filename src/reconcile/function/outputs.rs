@@ -1,16 +1,22 @@
 //! `outputs.configMapName`: a ConfigMap with what AWS has confirmed, for Pods to consume.
+//!
+//! It has an owner reference, so that it goes with its object. A restore from a backup loses that,
+//! so it also bears the mark that the function's owner tag has.
 
 use std::collections::BTreeMap;
 
 use k8s_openapi::api::core::v1::ConfigMap;
-use kube::api::{DeleteParams, ObjectMeta, PostParams, Preconditions};
+use kube::api::{DeleteParams, PostParams, Preconditions};
 use kube::{Api, ResourceExt};
 
 use crate::api::function::FunctionSpec;
+use crate::api::policy::ManagementPolicy;
 use crate::api::status::FunctionStatus;
 use crate::cluster::call;
 use crate::model::event::EventReason;
+use crate::model::function::Live;
 use crate::model::outcome::Outcome;
+use crate::model::owner::{OWNER_TAG, owner};
 use crate::model::problem::{Problem, Reason};
 use crate::model::step::Subject;
 use crate::model::warning::Warning;
@@ -21,9 +27,14 @@ use crate::target::inputs;
 type This<'a> = Reconciliation<'a, FunctionStatus>;
 
 /// Runs before the status is stored, so that `Ready` implies a ConfigMap that is current.
-pub async fn write(this: &This<'_>, spec: &FunctionSpec, outcome: &mut Outcome) {
+pub async fn write(
+    this: &This<'_>,
+    spec: &FunctionSpec,
+    live: Option<&Live>,
+    outcome: &mut Outcome,
+) {
     let wanted = spec.outputs.as_ref().map(|outputs| outputs.config_map_name.as_str());
-    match (update(this, spec, wanted, outcome).await, &mut outcome.seen) {
+    match (update(this, spec, live, outcome).await, &mut outcome.seen) {
         (Err(problem), _) => outcome.findings.push((Subject::Outputs, problem)),
         (Ok(()), Some(seen)) => {
             seen.inventory.outputs = wanted.map(Into::into);
@@ -44,7 +55,7 @@ pub async fn are_as_written(this: &This<'_>, spec: &FunctionSpec) -> bool {
     this.context.dependents.add(key, [inputs::config_map(&key.namespace, name)]);
     let status = &this.object.status;
     match this.reader().typed::<ConfigMap>(name).await {
-        Ok(Some(map)) if owns(this, &map) => map.data == Some(data(status)),
+        Ok(Some(map)) if owns(this, &map) => is_current(this, &map, &data(status)),
         // Another's is reported already, unless it has just taken the place of this object's.
         Ok(Some(_)) => !status.health.is_ready_at(this.info.generation),
         Ok(None) | Err(_) => status.function_arn.is_none(),
@@ -54,9 +65,10 @@ pub async fn are_as_written(this: &This<'_>, spec: &FunctionSpec) -> bool {
 async fn update(
     this: &This<'_>,
     spec: &FunctionSpec,
-    wanted: Option<&str>,
+    live: Option<&Live>,
     outcome: &Outcome,
 ) -> Result<(), Problem> {
+    let wanted = spec.outputs.as_ref().map(|outputs| outputs.config_map_name.as_str());
     if let Some(old) = this.object.status.inventory.outputs.as_deref()
         && Some(old) != wanted
     {
@@ -77,7 +89,11 @@ async fn update(
     if status.function_arn.is_some() {
         // So that a change to the ConfigMap is put right at once.
         this.context.dependents.add(key, [address]);
-        put(this, name, data(&status)).await?;
+        let found = this.reader().typed::<ConfigMap>(name).await?;
+        if let Some(map) = &found {
+            check_may_write(this, spec, live, map)?;
+        }
+        put(this, name, found, data(&status)).await?;
     }
     Ok(())
 }
@@ -86,33 +102,76 @@ fn config_maps(this: &This) -> Api<ConfigMap> {
     Api::namespaced(this.context.client.clone(), &this.object.key.namespace)
 }
 
-fn owns(this: &This, map: &ConfigMap) -> bool {
+fn own_mark(this: &This) -> String {
+    owner(&this.context.cluster_id, &this.object.key.namespace, &this.object.key.name)
+}
+
+fn mark_of(map: &ConfigMap) -> Option<&String> {
+    map.annotations().get(OWNER_TAG)
+}
+
+fn has_owner_reference(this: &This, map: &ConfigMap) -> bool {
     map.owner_references().iter().any(|owner| owner.uid == this.object.uid())
 }
 
-async fn put(this: &This<'_>, name: &str, data: BTreeMap<String, String>) -> Result<(), Problem> {
+fn owns(this: &This, map: &ConfigMap) -> bool {
+    has_owner_reference(this, map) || mark_of(map) == Some(&own_mark(this))
+}
+
+fn is_current(this: &This, map: &ConfigMap, data: &BTreeMap<String, String>) -> bool {
+    map.data.as_ref() == Some(data)
+        && has_owner_reference(this, map)
+        && mark_of(map) == Some(&own_mark(this))
+}
+
+/// The ConfigMap of the object that `adoptFrom` names follows the function, once that has moved.
+fn check_may_write(
+    this: &This,
+    spec: &FunctionSpec,
+    live: Option<&Live>,
+    map: &ConfigMap,
+) -> Result<(), Problem> {
+    if owns(this, map) {
+        return Ok(());
+    }
+    let name = map.name_any();
+    let is_adopting = spec.management_policy != Some(ManagementPolicy::Observe)
+        && spec.adopt_from.as_ref().is_some_and(|from| mark_of(map) == Some(from));
+    if !is_adopting {
+        return Err(Reason::NotOwned.because(format!(
+            "ConfigMap {name}, which spec.outputs names, exists and is not this object's: write \
+             another name, or delete it"
+        )));
+    }
+    if live.and_then(Live::owner) == Some(&own_mark(this)) {
+        return Ok(());
+    }
+    Err(Reason::Progressing.because(format!("ConfigMap {name} is taken over after its function")))
+}
+
+async fn put(
+    this: &This<'_>,
+    name: &str,
+    found: Option<ConfigMap>,
+    data: BTreeMap<String, String>,
+) -> Result<(), Problem> {
+    if found.as_ref().is_some_and(|map| is_current(this, map, &data)) {
+        return Ok(());
+    }
+    let exists = found.is_some();
+    let mut map = ConfigMap { data: Some(data), ..found.unwrap_or_default() };
+    map.metadata.name = Some(name.into());
+    map.annotations_mut().insert(OWNER_TAG.into(), own_mark(this));
+    // An object has at most one controller.
+    map.owner_references_mut().retain(|owner| owner.controller != Some(true));
+    map.owner_references_mut().push(this.object.as_owner());
+
     let api = config_maps(this);
-    let params = PostParams::default();
-    let data = Some(data);
     let doing = format!("write ConfigMap {name}");
-    let written = match this.reader().typed::<ConfigMap>(name).await? {
-        Some(map) if !owns(this, &map) => {
-            return Err(Reason::NotOwned.because(format!(
-                "ConfigMap {name}, which spec.outputs names, exists and is not this object's: \
-                 write another name, or delete it"
-            )));
-        }
-        Some(map) if map.data == data => return Ok(()),
-        Some(map) => call(&doing, api.replace(name, &params, &ConfigMap { data, ..map })).await,
-        None => {
-            let metadata = ObjectMeta {
-                name: Some(name.into()),
-                owner_references: Some(vec![this.object.as_owner()]),
-                ..ObjectMeta::default()
-            };
-            let map = ConfigMap { metadata, data, ..ConfigMap::default() };
-            call(&doing, api.create(&params, &map)).await
-        }
+    let written = if exists {
+        call(&doing, api.replace(name, &PostParams::default(), &map)).await
+    } else {
+        call(&doing, api.create(&PostParams::default(), &map)).await
     };
     // The ConfigMap is known to be out of date, so this is more than a failed read.
     written.map_err(Problem::sure)?;

@@ -1,12 +1,22 @@
 //! Roles and access keys. A key that nobody registered belongs to the default account.
+//!
+//! A role with a policy may do only what that allows. Any other caller may do everything.
+
+pub mod policy;
+pub mod rights;
+pub mod service;
 
 use std::{
     collections::{HashMap, HashSet},
     time::{Duration, SystemTime},
 };
 
+use serde_json::Value;
+
+use self::{policy::Decision, rights::Right};
 use super::{
-    ACCOUNT, FakeAws,
+    ACCOUNT, Call, FakeAws,
+    faults::Refusal,
     wire::{Error, Request, Result, Service},
 };
 
@@ -24,12 +34,14 @@ pub struct Role {
     pub account: String,
     pub trusts: Trust,
     pub lacks: HashSet<Permission>,
+    pub policy: Option<Value>,
 }
 
 #[derive(Clone, PartialEq, Eq)]
 pub enum Trust {
     Lambda,
     Callers { external_id: Option<String> },
+    Policy(Value),
 }
 
 /// The rights of an execution role that Lambda checks before it accepts a configuration.
@@ -52,6 +64,9 @@ pub struct Key {
 #[derive(Clone)]
 pub struct Session {
     pub arn: String,
+    pub role: String,
+    /// Its tags pass on to each role that it assumes, as those of Pod Identity do.
+    pub has_transitive_tags: bool,
     pub token: String,
     pub expires: SystemTime,
 }
@@ -71,6 +86,43 @@ impl Iam {
         self.keys.get(access_key)?.session.as_ref()
     }
 
+    /// Judges a right by the policy of a role.
+    pub fn decide(&self, role_arn: &str, right: &Right) -> Decision {
+        let policy = self.roles.get(role_arn).and_then(|role| role.policy.as_ref());
+        policy.map_or(Decision::Allowed, |policy| policy::decide(policy, "", right))
+    }
+
+    /// Whether a role's trust policy lets `principal` in with this right.
+    pub fn trusts(&self, role_arn: &str, principal: &str, right: &Right) -> bool {
+        self.roles.get(role_arn).is_some_and(|role| match &role.trusts {
+            Trust::Lambda => false,
+            Trust::Callers { external_id } => {
+                right.action != "sts:AssumeRole"
+                    || external_id.is_none()
+                    || external_id.as_deref() == right.value_of("sts:ExternalId")
+            }
+            Trust::Policy(trust) => policy::decide(trust, principal, right) == Decision::Allowed,
+        })
+    }
+
+    pub fn authorize(&self, call: &Call, request: &Request) -> Result<()> {
+        let Some(session) = self.session(&call.access_key) else {
+            return Ok(());
+        };
+        if self.roles.get(&session.role).is_none_or(|role| role.policy.is_none()) {
+            return Ok(());
+        }
+        let mut required = call.rights().into_iter().filter(|right| !right.is_optional);
+        match required.find(|right| self.decide(&session.role, right) != Decision::Allowed) {
+            None => Ok(()),
+            Some(right) => {
+                let mut error = Refusal::AccessDenied.error(call.service, request);
+                error.message = not_authorized(&session.arn, &right);
+                Err(error)
+            }
+        }
+    }
+
     pub fn authenticate(&self, service: Service, request: &Request) -> Result<()> {
         let Some(session) = self.session(&request.access_key) else {
             return Ok(());
@@ -81,7 +133,9 @@ impl Iam {
                 (400, "UnrecognizedClientException", "ExpiredTokenException")
             }
             Service::S3 => (400, "InvalidToken", "ExpiredToken"),
-            Service::Sts | Service::CloudWatch => (403, "InvalidClientTokenId", "ExpiredToken"),
+            Service::Sts | Service::Iam | Service::CloudWatch => {
+                (403, "InvalidClientTokenId", "ExpiredToken")
+            }
         };
         let (code, fault) = if request.header("x-amz-security-token") != Some(&session.token) {
             (invalid, "invalid")
@@ -93,6 +147,10 @@ impl Iam {
         let message = format!("The security token included in the request is {fault}");
         Err(Error::new(status, code, message))
     }
+}
+
+pub fn not_authorized(caller: &str, Right { action, resource, .. }: &Right) -> String {
+    format!("User: {caller} is not authorized to perform: {action} on resource: {resource}")
 }
 
 impl FakeAws {
@@ -110,6 +168,13 @@ impl FakeAws {
     pub fn add_assumable_role(&self, name: &str, external_id: Option<&str>) -> String {
         let external_id = external_id.map(str::to_owned);
         self.insert_role(name, Trust::Callers { external_id })
+    }
+
+    /// Adds or replaces a role that has these two documents, and returns its ARN.
+    pub fn put_role(&self, name: &str, trust: Value, policy: Value) -> String {
+        let arn = self.insert_role(name, Trust::Policy(trust));
+        self.world().iam.roles.get_mut(&arn).unwrap().policy = Some(policy);
+        arn
     }
 
     pub fn delete_role(&self, arn: &str) {
@@ -155,7 +220,12 @@ impl FakeAws {
 
     fn insert_role(&self, name: &str, trusts: Trust) -> String {
         let arn = self.role_arn(name);
-        let role = Role { account: self.scope.account.clone(), trusts, lacks: HashSet::new() };
+        let role = Role {
+            account: self.scope.account.clone(),
+            trusts,
+            lacks: HashSet::new(),
+            policy: None,
+        };
         self.world().iam.roles.insert(arn.clone(), role);
         arn
     }

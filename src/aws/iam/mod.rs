@@ -1,0 +1,3 @@
+//! IAM, which only `doctor` calls.
+
+mod right;

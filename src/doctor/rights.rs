@@ -1,0 +1,141 @@
+//! Do the operator's role and those of its accounts have the rights that the objects need?
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use kube::Client;
+
+use super::finding::Findings;
+use super::identity::OperatorIdentity;
+use super::installation::Installation;
+use super::objects::{Object, Present};
+use super::simulation::{self, Needed};
+use crate::api::status::Location;
+use crate::aws::{Aws, Role};
+use crate::cluster::ObjectKind;
+use crate::manifest::Files;
+use crate::model::identity::Identity;
+use crate::model::problem::{Problem, Reason, listing};
+use crate::model::right::Right;
+use crate::rights::needs;
+use crate::target::spec;
+
+pub struct Operator<'a> {
+    pub installation: &'a Installation,
+    pub identity: Option<&'a OperatorIdentity>,
+}
+
+impl Operator<'_> {
+    /// With no role, it has its own credentials.
+    fn acting_as(&self, role: Option<&Role>) -> Option<Identity> {
+        match role {
+            Some(role) => Identity::from_arn(&role.arn),
+            None => self.identity.map(|operator| operator.identity.clone()),
+        }
+    }
+}
+
+pub async fn check(
+    client: &Client,
+    aws: &anyhow::Result<Aws>,
+    operator: &Operator<'_>,
+    present: &Present,
+    mut findings: Findings<'_>,
+) {
+    if present.objects.is_empty() {
+        return findings.ok("there is no object yet that would need any");
+    }
+    let aws = match aws {
+        Ok(aws) => aws,
+        Err(error) => {
+            let cure = "run doctor with credentials for the operator's account";
+            return findings.unknown(format!("whether they suffice, as {error}"), cure);
+        }
+    };
+    let mut survey = Survey {
+        operator,
+        present,
+        cluster: Files::new(Vec::new(), String::new(), Some(client.clone())),
+        default_region: aws.session(None, None).await.region().into(),
+        needed: BTreeMap::new(),
+    };
+    let mut untold: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    for object in &present.objects {
+        if let Err(problem) = survey.add(object).await {
+            untold.entry(problem.message).or_default().push(object.key.to_string());
+        }
+    }
+    for (why, names) in untold {
+        let what = format!("all that {} needs: {why}", listing(&names));
+        findings.unknown(what, "mend that, and run doctor again");
+    }
+    for (role, needed) in &survey.needed {
+        if let Some(identity) = operator.acting_as(role.as_ref()) {
+            simulation::judge(aws, &identity, role.as_ref(), needed, &mut findings).await;
+        }
+    }
+}
+
+/// Gathers what the objects need.
+struct Survey<'a> {
+    operator: &'a Operator<'a>,
+    present: &'a Present,
+    cluster: Files,
+    default_region: String,
+    /// By the role of an `AWSAccount`, or `None` for the operator's own credentials.
+    needed: BTreeMap<Option<Role>, Needed<'a>>,
+}
+
+impl<'a> Survey<'a> {
+    /// An object that the operator makes no call for needs nothing, and its status says why.
+    async fn add(&mut self, object: &'a Object) -> Result<(), Problem> {
+        let lifecycle = object.lifecycle();
+        let is_refused = object.ready.as_ref().is_some_and(|ready| ready.reason == "NotAllowed");
+        if lifecycle.suspend || is_refused {
+            return Ok(());
+        }
+        let account = match &lifecycle.account_ref {
+            None => None,
+            Some(named) => {
+                let Some(account) = self.present.accounts.get(&named.name) else { return Ok(()) };
+                Some(account.as_account())
+            }
+        };
+        let account = account.unwrap_or_default();
+        let role = account.role_arn.map(|arn| Role { arn, external_id: account.external_id });
+        let region = [lifecycle.region, account.region, object.region.clone()];
+        let region = region.into_iter().flatten().next().unwrap_or(self.default_region.clone());
+        if let (Some(role), Some(operator)) = (&role, self.operator.identity) {
+            self.note(None, object, needs::to_assume(&role.arn, &region, operator.is_pod_identity));
+        }
+        let identity = self.operator.acting_as(role.as_ref());
+        let unknown = || Reason::AwsError.because("the operator's role is not known; pass --role");
+        let location = Location {
+            account_id: identity.ok_or_else(unknown)?.account_id,
+            region,
+            name: lifecycle.name.unwrap_or(object.key.name.clone()),
+        };
+        match object.key.kind {
+            ObjectKind::LambdaFunction => {
+                let cluster = self.cluster.within(&object.key.namespace);
+                let expanded = spec::expand(&cluster, &object.spec, &location).await?;
+                let deletion = self.operator.installation.default_deletion_policy();
+                self.note(role, object, needs::of_function(&expanded, &location, deletion));
+                if expanded.gaps.all().next().is_some() {
+                    return Err(Reason::DependencyMissing.because("a reference has no value"));
+                }
+            }
+            ObjectKind::LambdaLayer => {
+                self.note(role, object, needs::of_layer(&spec::parse(&object.spec)?, &location));
+            }
+            ObjectKind::Account => {}
+        }
+        Ok(())
+    }
+
+    fn note(&mut self, role: Option<Role>, object: &'a Object, rights: BTreeSet<Right>) {
+        let needed = self.needed.entry(role).or_default();
+        for right in rights {
+            needed.entry(right).or_default().push(object);
+        }
+    }
+}

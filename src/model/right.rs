@@ -1,0 +1,25 @@
+//! A *right* is one IAM action on one resource.
+
+/// The service to which execution roles are passed.
+pub const LAMBDA: &str = "lambda.amazonaws.com";
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Right {
+    pub action: &'static str,
+    /// Where the call is made, which a policy's conditions may ask.
+    pub region: String,
+    /// An ARN, or `*` for an action that takes none.
+    pub resource: String,
+}
+
+/// What IAM's simulator says of a right.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    Allowed,
+    /// No statement allows it.
+    NotAllowed,
+    /// A statement denies it.
+    Denied,
+    /// It depends on something that the simulator does not know, which this names.
+    DependsOn(String),
+}

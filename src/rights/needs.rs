@@ -1,0 +1,247 @@
+//! The rights that one object needs over its life: to be created, changed and deleted.
+//!
+//! A version's number and a mapping's id are not known beforehand, so examples stand for them.
+
+use std::collections::BTreeSet;
+
+use super::actions::{self, On};
+use crate::api::code::Code;
+use crate::api::function::FunctionSpec;
+use crate::api::layer::LayerSpec;
+use crate::api::policy::{DeletionPolicy, ManagementPolicy};
+use crate::api::status::Location;
+use crate::model::attachment::{Attachment, Kind};
+use crate::model::image::ImageUri;
+use crate::model::partition;
+use crate::model::right::Right;
+use crate::model::versions::PUBLISHED_LATEST;
+use crate::resolve::{self, Expanded};
+
+const ANY_VERSION: &str = "1";
+const ANY_MAPPING: &str = "00000000-0000-0000-0000-000000000000";
+
+/// `deletion` applies if the spec has no `deletionPolicy`.
+pub fn of_function(
+    expanded: &Expanded,
+    at: &Location,
+    deletion: DeletionPolicy,
+) -> BTreeSet<Right> {
+    let spec = &expanded.spec;
+    let mut needs = Needs { rights: BTreeSet::new(), at };
+    let function = needs.function(None);
+    needs.add(actions::FUNCTION, &function);
+    if spec.deletion_policy.unwrap_or(deletion) == DeletionPolicy::Delete {
+        needs.add(actions::DELETE, &function);
+        needs.add(actions::LIST_MAPPINGS, "*");
+    }
+    needs.configuration(spec);
+    needs.releases(spec);
+    needs.attachments(expanded);
+    if let Some(code) = &spec.code {
+        needs.code(code);
+    }
+    if spec.management_policy == Some(ManagementPolicy::Observe) {
+        needs.rights.retain(|right| actions::only_reads(right.action));
+    }
+    needs.rights
+}
+
+pub fn of_layer(spec: &LayerSpec, at: &Location) -> BTreeSet<Right> {
+    let mut needs = Needs { rights: BTreeSet::new(), at };
+    let version = needs.layer_version(&at.name);
+    needs.add(actions::PUBLISH_LAYER, &needs.own("lambda", &format!("layer:{}", at.name)));
+    needs.add(actions::LIST_LAYER, "*");
+    needs.add(actions::USE_LAYER, &version);
+    if spec.version_history_limit.is_some() || spec.deletion_policy == Some(DeletionPolicy::Delete)
+    {
+        needs.add(actions::DELETE_LAYER, &version);
+    }
+    if !spec.permissions.is_empty() {
+        needs.add(actions::of(Kind::LayerPermission).1, &version);
+    }
+    needs.code(&spec.code);
+    needs.rights
+}
+
+/// Returns the rights with which the operator assumes the role of an `AWSAccount`.
+pub fn to_assume(role: &str, region: &str, has_session_tags: bool) -> BTreeSet<Right> {
+    let tags = if has_session_tags { actions::TAG_SESSION } else { &[] };
+    let right = |action| Right { action, region: region.into(), resource: role.into() };
+    actions::ASSUME.iter().chain(tags).copied().map(right).collect()
+}
+
+struct Needs<'a> {
+    rights: BTreeSet<Right>,
+    at: &'a Location,
+}
+
+impl Needs<'_> {
+    /// A resource that waits for a reference is passed over.
+    fn add(&mut self, actions: &[&'static str], resource: &str) {
+        if resource.contains("$(") || !(resource == "*" || resource.starts_with("arn:")) {
+            return;
+        }
+        let region = &self.at.region;
+        let right = |action| Right { action, region: region.clone(), resource: resource.into() };
+        self.rights.extend(actions.iter().copied().map(right));
+    }
+
+    fn add_each<'a>(
+        &mut self,
+        actions: &[&'static str],
+        arns: impl IntoIterator<Item = &'a String>,
+    ) {
+        for arn in arns {
+            self.add(actions, arn);
+        }
+    }
+
+    fn own(&self, service: &str, resource: &str) -> String {
+        let Location { account_id, region, .. } = self.at;
+        format!("arn:{}:{service}:{region}:{account_id}:{resource}", partition::of(region))
+    }
+
+    fn function(&self, qualifier: Option<&str>) -> String {
+        let function = self.own("lambda", &format!("function:{}", self.at.name));
+        qualifier.map_or(function.clone(), |qualifier| format!("{function}:{qualifier}"))
+    }
+
+    fn layer_version(&self, name: &str) -> String {
+        self.own("lambda", &format!("layer:{name}:{ANY_VERSION}"))
+    }
+
+    fn code(&mut self, code: &Code) {
+        let partition = partition::of(&self.at.region);
+        if let Some(object) = &code.s3 {
+            let bucket = format!("arn:{partition}:s3:::{}", object.bucket);
+            self.add(actions::ZIP, &format!("{bucket}/{}", object.key));
+            self.add(actions::BUCKET, &bucket);
+        }
+        if let Some(image) = code.image.as_ref().and_then(|image| ImageUri::parse(&image.uri)) {
+            let ImageUri { region, account_id, repository, .. } = image;
+            let arn = format!("arn:{partition}:ecr:{region}:{account_id}:repository/{repository}");
+            self.add(actions::IMAGE, &arn);
+        }
+        self.add_each(actions::KEY_OF_ZIP, &code.source_kms_key_arn);
+    }
+
+    fn configuration(&mut self, spec: &FunctionSpec) {
+        self.add(actions::PASS_ROLE, &spec.role);
+        self.add_each(actions::KEY_OF_VARIABLES, &spec.kms_key_arn);
+        // A `LambdaLayer` needs this right on its own versions.
+        self.add_each(
+            actions::USE_LAYER,
+            spec.layers.iter().filter_map(|layer| layer.arn.as_ref()),
+        );
+        if spec.vpc_config.as_ref().is_some_and(|vpc| !vpc.subnet_ids.is_empty()) {
+            self.add(actions::NETWORK, "*");
+        }
+        for mount in &spec.file_system_configs {
+            match mount.arn.split_once("/access-point/") {
+                Some((file_system, _)) => self.add(actions::S3_FILES, file_system),
+                None => self.add(actions::EFS, &mount.arn),
+            }
+        }
+        if let Some(config) = &spec.capacity_provider_config {
+            let provider = &config.lambda_managed_instances_capacity_provider_config;
+            self.add(actions::CAPACITY_PROVIDER, &provider.capacity_provider_arn);
+        }
+        if let Some(runtime) = &spec.runtime_config {
+            let alias = format!("{}/alias/{}", runtime.runtime_arn, runtime.runtime_alias);
+            self.add(actions::RUNTIME_ALIAS, &alias);
+        }
+    }
+
+    fn releases(&mut self, spec: &FunctionSpec) {
+        let function = self.function(None);
+        let version = self.function(Some(ANY_VERSION));
+        let has_instances = spec.capacity_provider_config.is_some();
+        if spec.publishes() || has_instances {
+            self.add(actions::PUBLISH, &function);
+            self.add(actions::READ_VERSION, &version);
+        }
+        if spec.version_history_limit.is_some() || has_instances {
+            self.add(actions::LIST_USES, &function);
+            self.add(actions::LIST_MAPPINGS, "*");
+        }
+        if spec.version_history_limit.is_some() {
+            self.add(actions::DELETE, &version);
+        }
+        // There a version that nothing uses is scaled to nothing.
+        if has_instances {
+            for version in [&version, &self.function(Some(PUBLISHED_LATEST))] {
+                self.add(actions::READ_VERSION, version);
+                self.add(actions::of(Kind::Scaling).1, version);
+            }
+        }
+        for alias in &spec.aliases {
+            let rollout = alias.rollout.clone().unwrap_or_default();
+            if rollout.smoke_test.is_some() {
+                self.add(actions::SMOKE_TEST, &version);
+            }
+            if !rollout.alarms.is_empty() {
+                self.add(actions::ALARMS, "*");
+            }
+            if !rollout.steps.is_empty() || alias.routing_config.is_some() {
+                self.add(actions::READ_SPLIT_ALIAS, &self.function(Some(&alias.name)));
+            }
+        }
+    }
+
+    fn attachments(&mut self, Expanded { spec, gaps }: &Expanded) {
+        let default_group = format!("/aws/lambda/{}", self.at.name);
+        let logging = spec.logging_config.as_ref();
+        let group = logging.and_then(|it| it.log_group.as_ref()).unwrap_or(&default_group);
+        let group_arn = self.own("logs", &format!("log-group:{group}"));
+        for (key, wanted) in resolve::attachments(spec, group, gaps) {
+            let (on, own_actions) = actions::of(key.kind);
+            let resource = match on {
+                On::Function => self.function(None),
+                On::Alias => self.function(key.qualifier.as_deref()),
+                On::Version => self.function(Some(ANY_VERSION)),
+                On::Mapping => self.own("lambda", &format!("event-source-mapping:{ANY_MAPPING}")),
+                On::LogGroup => group_arn.clone(),
+                On::LayerVersion => self.layer_version(&self.at.name),
+            };
+            self.add(own_actions, &resource);
+            if key.kind == Kind::LogGroup && !wanted.retained {
+                self.add(actions::DELETE_LOG_GROUP, &resource);
+            }
+            if let Ok(attachment) = &wanted.value {
+                self.named_by(attachment);
+            }
+        }
+    }
+
+    /// Adds the rights on what an attachment names, and those that take no resource.
+    fn named_by(&mut self, attachment: &Attachment) {
+        match attachment {
+            Attachment::LogGroup(group) => {
+                self.add(actions::LIST_LOG_GROUPS, "*");
+                self.add_each(actions::KEY_OF_LOGS, &group.kms_key_id);
+            }
+            Attachment::Mapping(_) => {
+                self.add(&[actions::CREATE_MAPPING, actions::LIST_MAPPINGS].concat(), "*");
+            }
+            Attachment::CodeSigning(config) => self.add(actions::SIGNING_CONFIG, config),
+            Attachment::RuntimeManagement(config) => {
+                // The versions of AWS's own runtimes need no right.
+                let version = config.runtime_version_arn.iter();
+                self.add_each(
+                    actions::RUNTIME_VERSION,
+                    version.filter(|it| it.contains(":runtime/")),
+                );
+            }
+            Attachment::Alias(_)
+            | Attachment::Recursion(_)
+            | Attachment::Tag(_)
+            | Attachment::ReservedConcurrency(_)
+            | Attachment::ProvisionedConcurrency(_)
+            | Attachment::Scaling(_)
+            | Attachment::InvokeConfig(_)
+            | Attachment::Url(_)
+            | Attachment::Permission(_)
+            | Attachment::ForeignStatement => {}
+        }
+    }
+}

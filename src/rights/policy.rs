@@ -1,0 +1,169 @@
+//! The policies that say what a role may do.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+use strum::IntoEnumIterator;
+
+use super::actions::{self, On};
+use crate::model::attachment::Kind;
+use crate::model::right::LAMBDA;
+
+/// The start of the names of the operator's own role, and of those of `AWSAccount`s.
+pub const OPERATOR_ROLE: &str = "lambda-operator";
+
+/// What a policy is confined to. A statement with an empty list is left out.
+pub struct Scope<'a> {
+    pub partition: &'a str,
+    pub account: &'a str,
+    pub role_prefixes: &'a [String],
+    pub buckets: &'a [String],
+    /// Each is the id of a key of the account, or an ARN.
+    pub keys: &'a [String],
+    pub log_group_prefixes: &'a [String],
+}
+
+struct Statement {
+    id: &'static str,
+    actions: BTreeSet<&'static str>,
+    resources: Vec<String>,
+}
+
+/// Returns the policy of the operator's own role, which is also that of an `AWSAccount`'s.
+pub fn operator(scope: &Scope) -> Value {
+    document(statements(scope))
+}
+
+/// Returns the policy for `diff`, `import`, `digest` and `doctor`.
+pub fn read_only(scope: &Scope) -> Value {
+    let mut statements = statements(scope);
+    for statement in &mut statements {
+        statement.actions.retain(|action| actions::only_reads(action));
+    }
+    document(statements)
+}
+
+pub fn with_version(statements: Vec<Value>) -> Value {
+    json!({"Version": "2012-10-17", "Statement": Value::Array(statements)})
+}
+
+fn statements(scope: &Scope) -> Vec<Statement> {
+    let mut all = on_what_it_makes(scope);
+    all.extend(on_what_a_spec_names(scope));
+    let iam = |account| format!("arn:{}:iam::{account}:role/{OPERATOR_ROLE}*", scope.partition);
+    all.extend([
+        statement(
+            "AssumeAccountRoles",
+            &[actions::ASSUME, actions::TAG_SESSION],
+            [iam("*")],
+        ),
+        statement("DoctorChecksTheseRights", &[actions::DOCTOR], [iam(scope.account)]),
+    ]);
+    all
+}
+
+fn on_what_it_makes(scope: &Scope) -> Vec<Statement> {
+    use actions::{
+        ALARMS, CREATE_MAPPING, DELETE, DELETE_LAYER, DELETE_LOG_GROUP, FUNCTION, LIST_LAYER,
+        LIST_LOG_GROUPS, LIST_MAPPINGS, LIST_USES, PUBLISH, PUBLISH_LAYER, SMOKE_TEST, SWEEP,
+    };
+    let lambda = |resource| [scope.own("lambda", resource)];
+    let everything = || ["*".to_owned()];
+    let of_function = attachments_on(&[On::Function, On::Alias, On::Version]);
+    let of_layer = attachments_on(&[On::LayerVersion]);
+    let prefixes = scope.log_group_prefixes.iter();
+    vec![
+        statement(
+            "Functions",
+            &[FUNCTION, DELETE, PUBLISH, LIST_USES, &of_function],
+            lambda("function:*"),
+        ),
+        statement("SmokeTestsOfVersions", &[SMOKE_TEST], lambda("function:*:*")),
+        statement("CompositeAlarmsNeedEveryResource", &[ALARMS], everything()),
+        statement("CreateAndListMappings", &[CREATE_MAPPING, LIST_MAPPINGS], everything()),
+        statement("Mappings", &[&attachments_on(&[On::Mapping])], lambda("event-source-mapping:*")),
+        statement("PublishLayers", &[PUBLISH_LAYER, DELETE_LAYER, &of_layer], lambda("layer:*")),
+        statement(
+            "ListFunctionsLayersAndLogGroups",
+            &[SWEEP, LIST_LAYER, LIST_LOG_GROUPS],
+            everything(),
+        ),
+        statement(
+            "ManagedLogGroups",
+            &[DELETE_LOG_GROUP, &attachments_on(&[On::LogGroup])],
+            prefixes.map(|prefix| scope.own("logs", &format!("log-group:{prefix}*"))),
+        ),
+    ]
+}
+
+fn on_what_a_spec_names(scope: &Scope) -> Vec<Statement> {
+    use actions::{
+        BUCKET, CAPACITY_PROVIDER, EFS, IMAGE, KEY_OF_LOGS, KEY_OF_VARIABLES, KEY_OF_ZIP, NETWORK,
+        PASS_ROLE, RUNTIME_ALIAS, RUNTIME_VERSION, S3_FILES, SIGNING_CONFIG, USE_LAYER, ZIP,
+    };
+    let Scope { partition, account, .. } = scope;
+    // Another account must share such a thing too, in the thing's own policy.
+    let shared = |service, resource| [format!("arn:{partition}:{service}:*:*:{resource}")];
+    let role = |prefix| format!("arn:{partition}:iam::{account}:role/{prefix}*");
+    let bucket = |name| ["", "/*"].map(|end| format!("arn:{partition}:s3:::{name}{end}"));
+    let key = |key: &String| {
+        if key.starts_with("arn:") { key.clone() } else { scope.own("kms", &format!("key/{key}")) }
+    };
+    vec![
+        statement("PassExecutionRoles", &[PASS_ROLE], scope.role_prefixes.iter().map(role)),
+        statement("Zips", &[ZIP, BUCKET], scope.buckets.iter().flat_map(bucket)),
+        statement("Images", &[IMAGE], shared("ecr", "repository/*")),
+        statement("UseLayers", &[USE_LAYER], shared("lambda", "layer:*:*")),
+        statement("UseRuntimes", &[RUNTIME_ALIAS, RUNTIME_VERSION], shared("lambda", "runtime/*")),
+        statement(
+            "UseSigningConfigsAndCapacityProviders",
+            &[SIGNING_CONFIG, CAPACITY_PROVIDER],
+            ["code-signing-config:*", "capacity-provider:*"].map(|it| scope.own("lambda", it)),
+        ),
+        statement("LambdaChecksNetworksAsTheCaller", &[NETWORK, EFS, S3_FILES], ["*".into()]),
+        statement(
+            "YourOwnKeys",
+            &[KEY_OF_VARIABLES, KEY_OF_ZIP, KEY_OF_LOGS],
+            scope.keys.iter().map(key),
+        ),
+    ]
+}
+
+impl Scope<'_> {
+    /// Returns an ARN in any region of the account.
+    fn own(&self, service: &str, resource: &str) -> String {
+        format!("arn:{}:{service}:*:{}:{resource}", self.partition, self.account)
+    }
+}
+
+fn attachments_on(resources: &[On]) -> Vec<&'static str> {
+    let matching = Kind::iter().map(actions::of).filter(|(on, _)| resources.contains(on));
+    matching.flat_map(|(_, actions)| actions).copied().collect()
+}
+
+fn statement(
+    id: &'static str,
+    actions: &[&[&'static str]],
+    resources: impl IntoIterator<Item = String>,
+) -> Statement {
+    let resources = BTreeSet::from_iter(resources).into_iter().collect();
+    Statement { id, actions: actions.concat().into_iter().collect(), resources }
+}
+
+fn document(mut statements: Vec<Statement>) -> Value {
+    statements.retain(|statement| !statement.actions.is_empty() && !statement.resources.is_empty());
+    let to_json = |Statement { id, actions, resources }| {
+        let resource =
+            if let [only] = resources.as_slice() { json!(only) } else { json!(resources) };
+        let mut statement =
+            json!({"Sid": id, "Effect": "Allow", "Action": actions, "Resource": resource});
+        if let Some(members) = statement.as_object_mut()
+            && actions.contains("iam:PassRole")
+        {
+            let condition = json!({"StringEquals": {"iam:PassedToService": LAMBDA}});
+            members.insert("Condition".into(), condition);
+        }
+        statement
+    };
+    with_version(statements.into_iter().map(to_json).collect())
+}
