@@ -8,6 +8,11 @@ image:
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
+# The name of the Deployment, the service account and the Lease. Default: from the release's name.
+fullnameOverride: ""
+# Labels for every object but the CRDs.
+commonLabels: {}
+
 aws:
   # The region of objects that name none. Required unless the Pod gets AWS_REGION some other way.
   region: ""
@@ -20,6 +25,7 @@ serviceAccount:
   name: ""
   # For IRSA: {eks.amazonaws.com/role-arn: arn:aws:iam::111122223333:role/lambda-operator}
   annotations: {}
+  labels: {}
 
 # This cluster's name in owner tags. Set it, and a rebuilt cluster owns its functions at once.
 # Default: the uid of kube-system. If it changes, every function becomes NotOwned.
@@ -30,6 +36,9 @@ namespaces: []
 selector: ""
 # Refuse objects that name no AWSAccount. Turn this on if teams must not share the operator's rights.
 requireAccount: false
+# Cluster-scoped kinds that spec.references may read, from any namespace. They get RBAC too.
+# For example: [{group: iam.aws.upbound.io, kind: Role, resource: roles}]
+clusterReferences: []
 # What deleting an object does if its spec does not say: Delete or Retain.
 defaultDeletionPolicy: Delete
 # The time between full checks of each object.
@@ -39,11 +48,34 @@ driftInterval: 1m
 log:
   format: json
   level: info
+# The port of the probes and the metrics, on both IP families.
+port: 8080
+
+# For calls to AWS. The API server and Flux are always reached directly.
+# Give a URL that holds a password as HTTPS_PROXY from a Secret instead, through extraEnv or extraEnvFrom.
+proxy:
+  # For example: http://proxy.example:3128
+  httpsProxy: ""
+  # Needed only for an endpoint of AWS that has no TLS.
+  httpProxy: ""
+  # Hosts, addresses and ranges, separated by commas. The credentials' endpoints on the node are added.
+  noProxy: ""
+
 extraArgs: []
 extraEnv: []
+extraEnvFrom: []
+# For a private CA, see docs/install.md.
+extraVolumes: []
+extraVolumeMounts: []
+# Whole manifests to install with the release. They are not templates.
+extraObjects: []
 
 # One leads, and the others stand by.
 replicas: 2
+revisionHistoryLimit: 10
+# Default: a rolling update, or Recreate with no leader election.
+strategy: {}
+deploymentAnnotations: {}
 leaderElection:
   enabled: true
 
@@ -72,6 +104,30 @@ affinity: {}
 topologySpreadConstraints: []
 podAnnotations: {}
 podLabels: {}
+# These two meet the restricted Pod Security Standard. On OpenShift, set runAsUser and runAsGroup to null.
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  seccompProfile: {type: RuntimeDefault}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+runtimeClassName: ""
+hostNetwork: false
+# Default: ClusterFirst, or ClusterFirstWithHostNet with hostNetwork.
+dnsPolicy: ""
+dnsConfig: {}
+hostAliases: []
+
+# The headless Service, for scraping.
+service:
+  annotations: {}
+  labels: {}
+  # SingleStack, PreferDualStack or RequireDualStack. Default: the cluster's first family.
+  ipFamilyPolicy: ""
+  ipFamilies: []
 
 podDisruptionBudget:
   enabled: false
@@ -81,14 +137,27 @@ networkPolicy:
   enabled: false
   # Who may read /metrics, as NetworkPolicy peers. Default: no one.
   metricsFrom: []
-  # Rules besides DNS, HTTPS, the API server's port 6443, Flux's port 9090 and the Pod Identity agent.
+  # Rules besides DNS, HTTPS, the API server's port 6443, Flux's port 9090, the Pod Identity agent
+  # and the ports of the proxies above.
   extraEgress: []
 
 # These two need the Prometheus Operator's CRDs.
 serviceMonitor:
   enabled: false
   interval: 30s
+  # Default: Prometheus's own.
+  scrapeTimeout: ""
   labels: {}
+  relabelings: []
+  metricRelabelings: []
 prometheusRule:
   enabled: false
   labels: {}
+
+# A ConfigMap with a dashboard, which Grafana's sidecar finds by its label.
+dashboard:
+  enabled: false
+  # Default: the release's.
+  namespace: ""
+  labels: {grafana_dashboard: "1"}
+  annotations: {}

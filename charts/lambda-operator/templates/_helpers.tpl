@@ -1,5 +1,12 @@
+{{/*
+`helm upgrade --reuse-values` brings none of the defaults of values.yaml. So every template must do
+without the values that the first release lacked.
+*/}}
+
 {{- define "lambda-operator.name" -}}
-{{- if contains .Chart.Name .Release.Name -}}
+{{- if .Values.fullnameOverride -}}
+{{ .Values.fullnameOverride }}
+{{- else if contains .Chart.Name .Release.Name -}}
 {{ .Release.Name }}
 {{- else -}}
 {{ printf "%s-%s" .Release.Name .Chart.Name | trunc 53 | trimSuffix "-" }}
@@ -21,16 +28,45 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- end }}
 
 {{- define "lambda-operator.labels" -}}
-{{ include "lambda-operator.selectorLabels" . }}
-app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
-app.kubernetes.io/managed-by: {{ .Release.Service }}
+{{ include "lambda-operator.labelsWith" (list . dict) }}
 {{- end }}
 
+{{/* Takes the root and one object's own labels, which win over commonLabels and not over the chart's. */}}
+{{- define "lambda-operator.labelsWith" -}}
+{{- $root := first . }}
+{{- $ours := include "lambda-operator.selectorLabels" $root | fromYaml }}
+{{- $_ := set $ours "app.kubernetes.io/version" $root.Chart.AppVersion }}
+{{- $_ := set $ours "app.kubernetes.io/managed-by" $root.Release.Service }}
+{{- merge $ours (last . | default dict) ($root.Values.commonLabels | default dict) | toYaml }}
+{{- end }}
+
+{{- define "lambda-operator.port" -}}
+{{ .Values.port | default 8080 | int }}
+{{- end }}
+
+{{/* Takes the root, and values that may have labels, annotations, a name and a namespace. */}}
 {{- define "lambda-operator.metadata" -}}
-name: {{ include "lambda-operator.name" . }}
-namespace: {{ .Release.Namespace | quote }}
+{{- $root := first . }}
+{{- $own := last . | default dict -}}
+name: {{ $own.name | default (include "lambda-operator.name" $root) | quote }}
+namespace: {{ $own.namespace | default $root.Release.Namespace | quote }}
 labels:
-  {{- include "lambda-operator.labels" . | nindent 2 }}
+  {{- include "lambda-operator.labelsWith" (list $root $own.labels) | nindent 2 }}
+{{- with $own.annotations }}
+annotations:
+  {{- toYaml . | nindent 2 }}
+{{- end }}
+{{- end }}
+
+{{/* Takes values and some of their keys, and writes those that are set. */}}
+{{- define "lambda-operator.ifSet" -}}
+{{- $set := dict }}
+{{- range $key := rest . }}
+{{- with get (first $ | default dict) $key }}
+{{- $_ := set $set $key . }}
+{{- end }}
+{{- end }}
+{{- with $set }}{{ toYaml . }}{{ end }}
 {{- end }}
 
 {{/* A role and its binding. Takes root, name, rules, and a namespace unless it is for the cluster. */}}

@@ -2,7 +2,7 @@
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
-  {{- include "lambda-operator.metadata" . | nindent 2 }}
+  {{- include "lambda-operator.metadata" (list . dict) | nindent 2 }}
 spec:
   podSelector:
     matchLabels:
@@ -10,7 +10,7 @@ spec:
   policyTypes: [Ingress, Egress]
   {{- with .Values.networkPolicy.metricsFrom }}
   ingress:
-    - ports: [{port: 8080, protocol: TCP}]
+    - ports: [{port: {{ include "lambda-operator.port" $ }}, protocol: TCP}]
       from:
         {{- toYaml . | nindent 8 }}
   {{- end }}
@@ -26,12 +26,17 @@ spec:
       to:
         - namespaceSelector: {}
           podSelector:
-            matchLabels: {app: source-controller}
+            matchExpressions:
+              - {key: app, operator: In, values: [source-controller, source-watcher]}
     # The EKS Pod Identity agent.
     - ports: [{port: 80, protocol: TCP}]
       to:
         - ipBlock: {cidr: 169.254.170.23/32}
         - ipBlock: {cidr: "fd00:ec2::23/128"}
+    {{- range compact (list (.Values.proxy).httpsProxy (.Values.proxy).httpProxy) }}
+    # A proxy.
+    - ports: [{port: {{ regexFind ":[0-9]+/?$" . | trimAll ":/" | default (ternary 443 80 (hasPrefix "https:" .)) }}, protocol: TCP}]
+    {{- end }}
     {{- with .Values.networkPolicy.extraEgress }}
     {{- toYaml . | nindent 4 }}
     {{- end }}

@@ -4,10 +4,7 @@
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
-  {{- include "lambda-operator.metadata" . | nindent 2 }}
-    {{- with .Values.prometheusRule.labels }}
-    {{- toYaml . | nindent 4 }}
-    {{- end }}
+  {{- include "lambda-operator.metadata" (list . .Values.prometheusRule) | nindent 2 }}
 spec:
   groups:
     - name: lambda-operator

@@ -33,6 +33,11 @@
 - apiGroups: [apiextensions.k8s.io]
   resources: [customresourcedefinitions]
   verbs: [list, watch]
+{{- range .Values.clusterReferences }}
+- apiGroups: [{{ quote .group }}]
+  resources: [{{ quote .resource }}]
+  verbs: [get, list, watch]
+{{- end }}
 {{- if not .Values.clusterId }}
 # Its uid is the cluster's id.
 - apiGroups: [""]

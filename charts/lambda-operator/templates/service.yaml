@@ -1,11 +1,14 @@
 apiVersion: v1
 kind: Service
 metadata:
-  {{- include "lambda-operator.metadata" . | nindent 2 }}
+  {{- include "lambda-operator.metadata" (list . .Values.service) | nindent 2 }}
 spec:
   # For scraping only, so each Pod is reached by itself.
   clusterIP: None
+  {{- with include "lambda-operator.ifSet" (list .Values.service "ipFamilyPolicy" "ipFamilies") }}
+  {{- . | nindent 2 }}
+  {{- end }}
   ports:
-    - {name: http, port: 8080, targetPort: http}
+    - {name: http, port: {{ include "lambda-operator.port" . }}, targetPort: http}
   selector:
     {{- include "lambda-operator.selectorLabels" . | nindent 4 }}

@@ -2,12 +2,5 @@
 apiVersion: v1
 kind: ServiceAccount
 metadata:
-  name: {{ include "lambda-operator.serviceAccount" . | quote }}
-  namespace: {{ .Release.Namespace | quote }}
-  labels:
-    {{- include "lambda-operator.labels" . | nindent 4 }}
-  {{- with .Values.serviceAccount.annotations }}
-  annotations:
-    {{- toYaml . | nindent 4 }}
-  {{- end }}
+  {{- include "lambda-operator.metadata" (list . .Values.serviceAccount) | nindent 2 }}
 {{- end }}

@@ -2,14 +2,15 @@
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
 metadata:
-  {{- include "lambda-operator.metadata" . | nindent 2 }}
-    {{- with .Values.serviceMonitor.labels }}
-    {{- toYaml . | nindent 4 }}
-    {{- end }}
+  {{- include "lambda-operator.metadata" (list . .Values.serviceMonitor) | nindent 2 }}
 spec:
   selector:
     matchLabels:
       {{- include "lambda-operator.selectorLabels" . | nindent 6 }}
   endpoints:
-    - {port: http, path: /metrics, interval: {{ .Values.serviceMonitor.interval }}}
+    - port: http
+      path: /metrics
+      # The Prometheus Operator gives each target a label `service`, which would displace the metrics' own.
+      honorLabels: true
+      {{- include "lambda-operator.ifSet" (list .Values.serviceMonitor "interval" "scrapeTimeout" "relabelings" "metricRelabelings") | nindent 6 }}
 {{- end }}
