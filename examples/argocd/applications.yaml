@@ -31,7 +31,8 @@ spec:
   source:
     repoURL: https://git.example.com/shop/deploy.git
     targetRevision: main
-    path: functions
+    path: deploy
   destination: {server: "https://kubernetes.default.svc", namespace: shop}
   syncPolicy:
     automated: {prune: true, selfHeal: true}
+    syncOptions: [CreateNamespace=true]

@@ -12,11 +12,24 @@ data:
       return { status = "Progressing", message = "waiting for lambda-operator to look at this generation" }
     end
 
-    local health = "Progressing"
+    -- The operator goes on trying after these, but they seldom pass until someone acts. While an
+    -- object is Progressing, a sync with waves or hooks waits, and takes no commit that would fix it.
+    local by_reason = {
+      AccessDenied = "Degraded",
+      AdoptionPending = "Degraded",
+      AlarmRinging = "Degraded",
+      DigestMismatch = "Degraded",
+      InvalidValue = "Degraded",
+      LimitExceeded = "Degraded",
+      NotConverging = "Degraded",
+      OutOfSync = "Degraded",
+      UpdateFailed = "Degraded",
+      AwaitingPromotion = "Suspended",
+      Suspended = "Suspended",
+    }
+    local health = by_reason[ready.reason] or "Progressing"
     if conditions.Stalled ~= nil then
       health = "Degraded"
-    elseif ready.reason == "Suspended" then
-      health = "Suspended"
     elseif ready.status == "True" and obj.metadata.deletionTimestamp == nil then
       health = "Healthy"
     end

@@ -1,4 +1,5 @@
-# For code.sourceRef: lets the operator fetch artifacts from Flux's source-controller.
+# For code.sourceRef: lets the operator fetch artifacts from Flux's source-controller, and
+# those of an ExternalArtifact from its source-watcher.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
@@ -6,7 +7,8 @@ metadata:
   namespace: flux-system
 spec:
   podSelector:
-    matchLabels: {app: source-controller}
+    matchExpressions:
+      - {key: app, operator: In, values: [source-controller, source-watcher]}
   policyTypes: [Ingress]
   ingress:
     - ports: [{port: 9090, protocol: TCP}]

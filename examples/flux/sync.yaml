@@ -29,29 +29,43 @@ spec:
     aws: {region: eu-west-1}
     clusterId: production
 ---
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: shop
+---
+# It is in the team's namespace, because code.sourceRef can name a source only there.
 apiVersion: source.toolkit.fluxcd.io/v1
 kind: GitRepository
 metadata:
   name: shop
-  namespace: flux-system
+  namespace: shop
 spec:
   url: https://git.example.com/shop/deploy.git
   ref: {branch: main}
   interval: 1m
+  # Without this, Flux leaves images and archives out of the functions' folders.
+  ignore: |
+    !*.png
+    !*.jpg
+    !*.jpeg
+    !*.gif
+    !*.zip
+    !*.tar.gz
 ---
 # A team's functions. With wait, this is Ready only when AWS runs them.
 apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization
 metadata:
   name: shop
-  namespace: flux-system
+  namespace: shop
 spec:
   sourceRef: {kind: GitRepository, name: shop}
-  path: functions
+  path: deploy
   targetNamespace: shop
   prune: true
   wait: true
-  # A function in a VPC can take minutes.
-  timeout: 10m
+  # It must hold all the pauses of a rollout, and a function in a VPC can take minutes.
+  timeout: 30m
   interval: 10m
   retryInterval: 1m
