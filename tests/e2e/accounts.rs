@@ -36,6 +36,7 @@ pub fn shop(w: &World) -> (FakeAws, Value) {
 #[tokio::test]
 async fn an_account_is_waited_for_and_its_role_is_assumed_once() {
     let w = World::start().await;
+    w.aws.clear_calls();
     let (theirs, spec) = shop(&w);
     w.apply("shop-a", spec.clone()).await;
     assert_mentions(
@@ -207,6 +208,7 @@ async fn the_example_becomes_ready() {
 #[tokio::test]
 async fn a_forgotten_account_can_be_added_while_nothing_was_created() {
     let w = World::start().await;
+    w.goes_beyond_the_policy("444455556666:role/shop-fn");
     let (theirs, spec) = shop(&w);
     put_account(&w, json!({})).await;
     w.apply("shop-fn", with(spec.clone(), json!({"accountRef": null}))).await;

@@ -141,6 +141,8 @@ async fn a_failed_read_of_an_attachment_is_not_taken_for_absence() {
 #[tokio::test]
 async fn a_log_group_follows_the_logging_config_and_is_retained_by_default() {
     let w = World::start().await;
+    w.goes_beyond_the_policy("log-group:/shop");
+    w.goes_beyond_the_policy("log-group:/other");
     w.aws.add_log_group("/shop-longer");
     let logging = |group, managed: Value| {
         with(

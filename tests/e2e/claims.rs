@@ -26,6 +26,7 @@ async fn claims(w: &World, name: &str) -> Value {
 #[tokio::test]
 async fn a_log_group_whose_name_is_not_there_yet_is_waited_for() {
     let w = World::start().await;
+    w.goes_beyond_the_policy("log-group:/shop/fn");
     for name in ["fn", "deleted-meanwhile"] {
         w.apply(name, late_log_group()).await;
         assert_mentions(&w.reconciling(name, "DependencyMissing").await, &["ConfigMap late"]);

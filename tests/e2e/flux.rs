@@ -9,13 +9,17 @@ use testkit::flux::{SourceController, from};
 use testkit::*;
 
 async fn build(files: &[(&str, &[u8])]) -> Vec<u8> {
+    build_with_mode(files, 0o700).await
+}
+
+async fn build_with_mode(files: &[(&str, &[u8])], of_bootstrap: u32) -> Vec<u8> {
     let folder = tempfile::TempDir::new().unwrap();
     let (tree, output) = (folder.path().join("tree"), folder.path().join("artifact.tgz"));
     for (path, bytes) in files {
         let file = tree.join(path);
         std::fs::create_dir_all(file.parent().unwrap()).unwrap();
         std::fs::write(&file, bytes).unwrap();
-        let mode = if path.ends_with("bootstrap") { 0o700 } else { 0o600 };
+        let mode = if path.ends_with("bootstrap") { of_bootstrap } else { 0o600 };
         std::fs::set_permissions(file, std::fs::Permissions::from_mode(mode)).unwrap();
     }
     let args = [
@@ -164,4 +168,41 @@ async fn a_source_that_hangs_holds_up_no_other_namespace_and_says_so() {
     assert!(statuses.iter().all(|status| !status.to_string().contains("its turn")), "{statuses:?}");
     assert_mentions(&w.reconciling("hangs-39", "Progressing").await, &["waits for its turn"]);
     assert_mentions(&w.reconciling("hangs-0", "DependencyMissing").await, &["timed out"]);
+}
+
+#[tokio::test]
+async fn a_bootstrap_from_a_bucket_runs_and_one_from_git_keeps_its_mode() {
+    let (w, flux) = tokio::join!(World::start(), SourceController::start());
+    let tree = build_with_mode(&[("bootstrap", b"#!/bin/sh")], 0o600).await;
+    for (name, kind, mode) in [("a", "Bucket", 0o755), ("b", "GitRepository", 0o644)] {
+        flux.publish(&w, kind, "v1", &tree, json!({})).await;
+        w.deploy(name, from(kind, "")).await;
+        let zip = zip::ZipArchive::new(std::io::Cursor::new(w.aws.running_zip(name).unwrap()));
+        assert_eq!(zip.unwrap().by_name("bootstrap").unwrap().unix_mode().unwrap() & 0o777, mode);
+    }
+}
+
+#[tokio::test]
+async fn digest_warns_of_all_that_flux_leaves_out_and_gives_the_digest_without_it() {
+    let (w, flux) = tokio::join!(World::start(), SourceController::start());
+    let (tree, output) =
+        (tempfile::TempDir::new().unwrap(), tempfile::NamedTempFile::new().unwrap());
+    let path = tree.path().to_str().unwrap();
+    let dropped = ["logo.png", "deps/a.tar.gz", "deps/.gitignore", "a.zip/b"];
+    for name in dropped.iter().chain(&["app.py", "LOGO.PNG", "zip"]) {
+        std::fs::create_dir_all(tree.path().join(name).parent().unwrap()).unwrap();
+        std::fs::write(tree.path().join(name), name).unwrap();
+    }
+    std::os::unix::fs::symlink("app.py", tree.path().join("main.py")).unwrap();
+    let args = ["build", "artifact", "--path", path, "--output", output.path().to_str().unwrap()];
+    run("flux", &args, "").await.ok();
+    flux.publish(&w, "GitRepository", "v1", &std::fs::read(&output).unwrap(), json!({})).await;
+
+    let digest = offline(&["digest", path], "").await;
+
+    assert_mentions(&digest.stderr, &dropped);
+    assert_mentions(&digest.stderr, &["leaves out links", "main.py", "spec.ignore"]);
+    let without = digest.stderr.split("the digest is ").nth(1).unwrap().split('.').next().unwrap();
+    assert_ne!(without, digest.stdout.trim());
+    w.deploy("fn", with(from("GitRepository", ""), json!({"code": {"sha256": without}}))).await;
 }

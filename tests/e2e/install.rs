@@ -1,8 +1,6 @@
-//! The chart under real Helm, and the IAM policy.
+//! The chart under real Helm, and the other ways to install.
 
-use std::collections::BTreeSet;
-
-use fake_aws::{FakeAws, Service};
+use fake_aws::FakeAws;
 use serde_json::{Value, json};
 use testkit::chart::{self, CHART};
 use testkit::*;
@@ -13,7 +11,7 @@ fn everything_on() -> Value {
         chart::base_values(),
         json!({
             "podDisruptionBudget": on, "serviceMonitor": {"enabled": true, "labels": {"release": "prometheus"}},
-            "prometheusRule": on,
+            "prometheusRule": on, "dashboard": on,
             "networkPolicy": {"enabled": true, "metricsFrom": [{"namespaceSelector": {}}], "extraEgress": [{"ports": [{"port": 3128}]}]},
             "serviceAccount": {"annotations": {"eks.amazonaws.com/role-arn": ROLE}},
             "podLabels": {"team": "platform"}, "nodeSelector": {"kubernetes.io/os": "linux"},
@@ -33,6 +31,10 @@ async fn the_chart_lints_and_refuses_bad_values() {
         (json!({"namespace": ["shop"]}), "namespace"),
         (json!({"defaultDeletionPolicy": "Orphan"}), "defaultDeletionPolicy"),
         (json!({"leaderElection": {"enabled": false}}), "or replicas=1"),
+        (
+            json!({"replicas": 1, "leaderElection": {"enabled": false}, "strategy": {"type": "RollingUpdate"}}),
+            "or remove strategy",
+        ),
     ] {
         assert_mentions(
             &helm("template", with(chart::base_values(), change)).await.error(),
@@ -203,42 +205,57 @@ async fn a_release_for_some_namespaces_reads_no_secret_and_writes_no_object_in_a
     );
 }
 
-#[test]
-fn the_iam_policy_allows_nothing_that_the_operator_has_no_use_for() {
-    fn sources(folder: &std::path::Path) -> String {
-        let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-        paths
-            .map(|path| {
-                if path.is_dir() { sources(&path) } else { std::fs::read_to_string(path).unwrap() }
-            })
-            .collect()
-    }
-    let source = sources(&root().join("src/aws")).replace('_', "").to_lowercase();
-    let implied =
-        policy::IMPLIED.iter().flat_map(|(_, actions)| actions.iter().map(|a| (*a).to_owned()));
-    let mut explained: BTreeSet<String> = implied.chain(["sts:AssumeRole".into()]).collect();
-    explained.extend(policy::actions_of(Service::Lambda, "GetFunction"));
-    explained.extend(policy::actions_of(Service::Lambda, "Invoke"));
-    explained.extend(policy::actions_of(Service::S3, "HeadObject"));
+/// The flags of the page's command for a cluster that has the CRDs already.
+fn flags_to_take_over() -> &'static str {
+    let flags = "--take-ownership --force-conflicts";
+    assert_mentions(include_str!("../../README.md"), &[flags]);
+    flags
+}
 
-    for action in &policy::allowed() - &explained {
-        let call = format!(".{}()", action.split(':').nth(1).unwrap().to_lowercase());
-        assert!(source.contains(&call), "nothing needs {action}");
+#[tokio::test]
+async fn helm_takes_over_the_crds_that_kubectl_has_applied() {
+    let cluster = PrivateCluster::start().await;
+    // As if they were of another release.
+    let crds = offline(&["crds"], "").await.stdout.replace("- lfn\n", "- older\n");
+    cluster.run("kubectl apply --server-side -f -", &crds).await.ok();
+    let install = format!("helm install {RELEASE} {CHART} --values -");
+    let values = chart::base_values().to_string();
+
+    assert_mentions(&cluster.run(&install, &values).await.error(), &["ownership"]);
+    cluster.run(&format!("{install} {}", flags_to_take_over()), &values).await.ok();
+
+    let names =
+        "kubectl get crd lambdafunctions.lambda-operator.dev -o jsonpath={.spec.names.shortNames}";
+    assert_eq!(cluster.run(names, "").await.ok(), r#"["lfn"]"#);
+}
+
+#[tokio::test]
+async fn install_yaml_gives_an_operator_that_works_and_that_helm_can_take_over() {
+    let (cluster, aws) = tokio::join!(PrivateCluster::start(), FakeAws::start());
+    aws.add_role("app");
+    let folder = tempfile::TempDir::new().unwrap();
+    for file in ["install.yaml", "examples/install/kustomization.yaml"] {
+        let from = root().join(file);
+        std::fs::copy(&from, folder.path().join(from.file_name().unwrap())).unwrap();
     }
-    for statement in
-        policy::statements().iter().filter(|s| s["Action"].to_string().contains("iam:PassRole"))
-    {
-        assert_eq!(
-            statement["Condition"]["StringEquals"]["iam:PassedToService"],
-            "lambda.amazonaws.com"
-        );
-        assert!(
-            !["*", "role/*"].iter().any(|all| statement["Resource"]
-                .as_str()
-                .unwrap()
-                .rsplit(':')
-                .next()
-                == Some(all))
-        );
-    }
+    let built = run("kubectl", &["kustomize", folder.path().to_str().unwrap()], "").await.ok();
+    cluster.run("kubectl apply --server-side -f -", &built).await.ok();
+    cluster.run("kubectl wait --for=condition=Established crd --all", "").await.ok();
+
+    let container = chart::container(&chart::documents(&built));
+    assert_mentions(container["image"].as_str().unwrap(), &[".amazonaws.com/lambda-operator:"]);
+    let client = client_of(&cluster.kubeconfig).await;
+    let kubeconfig = chart::kubeconfig(&client, &cluster.kubeconfig, RELEASE).await;
+    let mut operator = Operator::new(&container, kubeconfig, &aws.endpoint());
+    operator.start().await;
+    cluster.run("kubectl create -f -", &manifest("fn", inline("one")).to_string()).await.ok();
+    cluster
+        .run("kubectl wait --for=condition=Ready lambdafunction/fn --timeout=60s", "")
+        .await
+        .ok();
+    assert_eq!(aws.function("fn").unwrap()["Tags"][OWNER_TAG], "production/default/fn");
+
+    let install =
+        format!("helm install {RELEASE} {CHART} -n {RELEASE} --values - {}", flags_to_take_over());
+    cluster.run(&install, &chart::base_values().to_string()).await.ok();
 }

@@ -80,11 +80,22 @@ async fn adopt_from_moves_a_function_and_the_displaced_object_deletes_nothing() 
     w.edit("new", json!({"adoptFrom": w.owner("old")})).await;
     w.ready("new").await;
 
-    assert_eq!(condition(&w.check("old").await, "Stalled")["reason"], "NotOwned");
+    w.stalled("old", "NotOwned").await;
     w.delete("old").await;
     w.gone("old").await;
     assert_eq!(w.writes(), ["TagResource"]);
     assert_eq!(w.tags("fn")[OWNER_TAG], w.owner("new"));
+}
+
+#[tokio::test]
+async fn an_object_that_is_displaced_from_another_namespace_says_so_at_once() {
+    let (w, other) = World::with_two_namespaces().await;
+    w.deploy("fn", inline("one")).await;
+
+    other.apply("fn", with(inline("one"), json!({"adoptFrom": w.owner("fn")}))).await;
+
+    assert_mentions(&w.stalled("fn", "NotOwned").await, &[&other.namespace]);
+    other.ready("fn").await;
 }
 
 #[tokio::test]

@@ -18,7 +18,10 @@ async fn start_up_says_what_is_missing_and_what_to_do() {
     let no_region = refusal(|o| o.unset("AWS_REGION"));
     assert_mentions(&no_region.await, &["no AWS region", "set AWS_REGION"]);
     let no_credentials = refusal(|o| o.unset("AWS_ACCESS_KEY_ID"));
-    assert_mentions(&no_credentials.await, &["no AWS credentials", "Pod Identity"]);
+    assert_mentions(
+        &no_credentials.await,
+        &["no AWS credentials", "Pod Identity", "recreate the Pods"],
+    );
     let bad_selector = refusal(|o| o.set("LAMBDA_OPERATOR_SELECTOR", "a b c"));
     assert_mentions(&bad_selector.await, &["--selector", "shard=a"]);
     let no_rbac = refusal(|o| o.args.retain(|arg| !arg.starts_with("--namespaces")));

@@ -1,4 +1,4 @@
-//! Values from other objects, and to a ConfigMap.
+//! Values from other objects.
 
 use fake_aws::{External, Service};
 use serde_json::{Value, json};
@@ -10,9 +10,13 @@ fn from_config_map(name: &str, key: &str) -> Value {
 
 /// A kind of the test's own, as another operator would bring it.
 async fn define_things(group: &str) {
+    define_things_in(group, "Namespaced").await;
+}
+
+async fn define_things_in(group: &str, scope: &str) {
     let crd = json!({
         "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": {"name": format!("things.{group}")},
-        "spec": {"group": group, "scope": "Namespaced", "names": {"kind": "Thing", "plural": "things"}, "versions": [{
+        "spec": {"group": group, "scope": scope, "names": {"kind": "Thing", "plural": "things"}, "versions": [{
             "name": "v1", "served": true, "storage": true,
             "schema": {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}},
         }]},
@@ -166,58 +170,29 @@ async fn a_reference_that_cannot_work_stalls_with_the_cure() {
 }
 
 #[tokio::test]
-async fn outputs_are_kept_in_a_config_map_that_goes_with_the_object() {
-    let w = World::start().await;
-    let maps = w.of("ConfigMap");
-    let spec = |text, name| {
-        with(
-            inline(text),
-            json!({"outputs": {"configMapName": name}, "aliases": [{"name": "blue-green", "url": {"authType": "AWS_IAM"}}]}),
-        )
-    };
-    w.deploy("fn", spec("one", "out")).await;
-    let status = w.deploy("fn", spec("two", "out")).await;
-    let arn = w.aws.function_arn("fn");
-    let expected = json!({
-        "FUNCTION_ARN": arn, "FUNCTION_NAME": "fn", "FUNCTION_VERSION": "2", "ALIAS_BLUE_GREEN_ARN": format!("{arn}:blue-green"),
-        "ALIAS_BLUE_GREEN_VERSION": "2", "ALIAS_BLUE_GREEN_URL": status["aliases"][0]["url"],
-    });
-    assert_eq!(maps.object("out").await["data"], expected);
+async fn a_cluster_scoped_kind_is_read_and_followed_only_where_the_platform_lists_it() {
+    let group = format!("g{}.example.com", fastrand::u32(..));
+    define_things_in(&group, "Cluster").await;
+    let listed =
+        json!({"clusterReferences": [{"group": group, "kind": "Thing", "resource": "things"}]});
+    let (w, unlisted) = tokio::join!(World::with_values(listed), World::start());
+    let references = [from_thing("TEXT", &group, "status.text")];
+    let spec =
+        with(inline("one"), json!({"references": references, "description": "$(refs.TEXT)"}));
+    w.apply("fn", spec.clone()).await;
+    w.reconciling("fn", "DependencyMissing").await;
 
-    w.config_map("out", json!({"FUNCTION_NAME": "drifted"})).await;
-    eventually("the repair", async || (maps.object("out").await["data"] == expected).then_some(()))
-        .await;
+    for text in ["first", "second"] {
+        put_thing(&w, &group, json!({"text": text})).await;
+        let described = async || w.aws.running("fn").filter(|it| it["Description"] == text);
+        eventually(text, described).await;
+    }
 
-    w.deploy("fn", spec("two", "renamed")).await;
-    maps.gone("out").await;
-    assert_eq!(
-        maps.object("renamed").await["metadata"]["ownerReferences"][0]["uid"],
-        w.object("fn").await["metadata"]["uid"]
-    );
-}
-
-#[tokio::test]
-async fn outputs_never_touch_a_config_map_of_anothers_or_one_that_the_function_reads() {
-    let w = World::start().await;
-    w.config_map("theirs", json!({"KEY": "value"})).await;
-    let outputs = json!({"outputs": {"configMapName": "theirs"}});
-
-    w.apply("fn", with(inline("one"), outputs)).await;
-    assert_mentions(&w.stalled("fn", "NotOwned").await, &["ConfigMap theirs"]);
-    w.edit("fn", json!({"envFrom": [{"configMapRef": {"name": "theirs"}}]})).await;
-    assert_mentions(&w.stalled("fn", "InvalidSpec").await, &["which this function also reads"]);
-    w.deploy("fn", inline("one")).await;
-
-    assert_eq!(w.of("ConfigMap").object("theirs").await["data"], json!({"KEY": "value"}));
-}
-
-#[tokio::test]
-async fn aliases_that_would_share_their_output_keys_are_warned_of() {
-    let w = World::start().await;
-    let aliases = json!([{"name": "a-b"}, {"name": "A_b"}]);
-    let more = json!({"aliases": aliases, "outputs": {"configMapName": "out"}});
-
-    let status = w.deploy("fn", with(inline("one"), more)).await;
-
-    assert_mentions(&status["warnings"].to_string(), &["a-b and A_b", "ALIAS_A_B"]);
+    unlisted.apply("fn", spec).await;
+    let refusal = unlisted.stalled("fn", "InvalidSpec").await;
+    assert_mentions(&refusal, &[&format!("{group}/Thing"), "--cluster-references"]);
+    for wrong in ["Role", "iam.aws.upbound.io/v1beta1/Role", "iam.aws.upbound.io/roles", "/Node"] {
+        let answer = offline(&["run", "--cluster-references", wrong], "").await;
+        assert_mentions(&answer.stderr, &["such as iam.aws.upbound.io/Role"]);
+    }
 }

@@ -7,6 +7,9 @@ use serde_json::{Value, json};
 use testkit::release::{Scene, interface};
 use testkit::*;
 
+/// The scene of an account has these names, which its user would have had to add to the policy.
+const NAMED_BY_THE_USER: [&str; 2] = ["log-group:/shop/fn", "444455556666:role/lambda-operator"];
+
 fn releases() -> Vec<PathBuf> {
     let entries = std::fs::read_dir(root().join("tests/released")).unwrap();
     let paths = entries.map(|entry| entry.unwrap().path());
@@ -25,6 +28,10 @@ fn scene(release: &Path, name: &str) -> Scene {
 
 fn policy_of(release: &Path) -> Value {
     serde_json::from_str(&read(release, "policy.json")).unwrap()
+}
+
+pub fn policy_of_first_release() -> Value {
+    policy_of(&root().join("tests/released/9f500aa"))
 }
 
 fn lost<'a>(released: &'a str, today: &BTreeSet<String>) -> Vec<&'a str> {
@@ -56,6 +63,9 @@ fn extends(today: &Value, released: &Value) -> bool {
 /// Plays the scene with today's build. Returns each way in which it departs from the release.
 async fn departures(scene: &Scene, policy: &Value) -> Vec<String> {
     let mut w = World::without_operator().await;
+    for resource in NAMED_BY_THE_USER {
+        w.goes_beyond_the_policy(resource);
+    }
     let scene = scene.restore(&w).await;
     let stages = scene.play(&mut w).await;
     assert_eq!(stages.len(), scene.stages.len());
@@ -71,7 +81,8 @@ async fn departures(scene: &Scene, policy: &Value) -> Vec<String> {
             found.push(format!("{stage}: statuses {ours}, not {theirs}"));
         }
     }
-    let forbidden = policy::not_allowed(&w.aws.all_calls(), policy);
+    let mut forbidden = policy::not_allowed(&w.aws.all_calls(), policy);
+    forbidden.retain(|right| !NAMED_BY_THE_USER.iter().any(|resource| right.ends_with(resource)));
     found.extend(forbidden.iter().map(|action| format!("the policy lacks {action}")));
     found
 }

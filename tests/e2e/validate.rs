@@ -197,7 +197,9 @@ async fn a_digest_is_what_the_operator_checks_against() {
 #[tokio::test]
 async fn each_command_has_an_example_and_is_completed() {
     let script = offline(&["completions", "bash"], "").await.stdout;
-    for command in ["run", "crds", "validate", "diff", "import", "digest", "completions"] {
+    for command in
+        ["run", "crds", "policy", "doctor", "validate", "diff", "import", "digest", "completions"]
+    {
         assert_mentions(&offline(&[command, "--help"], "").await.stdout, &["Example:"]);
         assert_mentions(&script, &[command]);
     }

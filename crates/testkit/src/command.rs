@@ -28,17 +28,28 @@ pub async fn offline(args: &[&str], stdin: impl AsRef<[u8]>) -> Answer {
 
 impl World {
     pub async fn command(&self, args: &[&str], stdin: impl AsRef<[u8]>) -> Answer {
+        self.command_with(&[], args, stdin).await
+    }
+
+    /// With these variables in place of the usual ones.
+    pub async fn command_with(
+        &self,
+        variables: &[(&str, &str)],
+        args: &[&str],
+        stdin: impl AsRef<[u8]>,
+    ) -> Answer {
         let (kubeconfig, endpoint) = (cluster::kubeconfig(), self.aws.endpoint());
         let env = [
             ("KUBECONFIG", &*kubeconfig),
             ("AWS_ENDPOINT_URL", &endpoint),
             ("AWS_REGION", "eu-west-1"),
         ];
-        command(args, &env, stdin.as_ref()).await
+        command(args, &[&env, variables].concat(), stdin.as_ref()).await
     }
 }
 
-async fn command(args: &[&str], env: &[(&str, &str)], stdin: &[u8]) -> Answer {
+/// With dummy keys, and with no cluster and no AWS but those in `env`.
+pub async fn command(args: &[&str], env: &[(&str, &str)], stdin: &[u8]) -> Answer {
     let mut child = Command::new(binary())
         .args(args)
         .env_clear()

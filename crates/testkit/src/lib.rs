@@ -23,11 +23,14 @@ mod cluster;
 mod command;
 mod everything;
 pub mod flux;
+pub mod network;
 mod objects;
 mod operator;
 mod paths;
+mod pod_identity;
 pub mod policy;
 mod private;
+pub mod prometheus;
 mod record;
 pub mod release;
 mod rules;
@@ -39,7 +42,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 pub use self::chart::RELEASE;
-pub use self::cluster::{Output, client_of, kubectl, run, system_namespace};
+pub use self::cluster::{Output, client_of, kubeconfig, kubectl, run, system_namespace};
 pub use self::command::*;
 pub use self::everything::{everything, picture};
 pub use self::objects::Objects;
@@ -59,6 +62,7 @@ pub struct World {
     pub aws: FakeAws,
     pub operator: Operator,
     functions: Objects,
+    beyond_the_policy: parking_lot::Mutex<Vec<&'static str>>,
 }
 
 impl Deref for World {
@@ -77,7 +81,7 @@ impl World {
 
     /// With these values for the chart.
     pub async fn with_values(values: Value) -> Self {
-        let mut world = Self::install(values).await;
+        let mut world = Self::installed_with(values).await;
         world.operator.start().await;
         world
     }
@@ -91,18 +95,24 @@ impl World {
     }
 
     pub async fn without_operator() -> Self {
-        Self::install(json!({})).await
+        Self::installed_with(json!({})).await
     }
 
-    async fn install(values: Value) -> Self {
+    /// With these values for the chart, and an operator that has not been started.
+    pub async fn installed_with(values: Value) -> Self {
         let (aws, operator, mut functions) = install(values).await;
         functions.record = record::watch(&functions.client, &functions.namespace, &aws).await;
-        Self { aws, operator, functions }
+        Self { aws, operator, functions, beyond_the_policy: parking_lot::Mutex::default() }
     }
 
     /// For an operator that is pointed elsewhere: the fake then cannot say what has run.
     pub fn on_an_emulator(&self) {
         self.record.lock().on_an_emulator = true;
+    }
+
+    /// For a test that names a resource on purpose which `iam/policy.json` does not cover.
+    pub fn goes_beyond_the_policy(&self, part_of_its_arn: &'static str) {
+        self.beyond_the_policy.lock().push(part_of_its_arn);
     }
 
     pub fn owner(&self, name: &str) -> String {
@@ -172,7 +182,9 @@ impl Drop for World {
         assert_eq!(self.aws.overlapping_writes(), Vec::<String>::new());
         let mut calls = self.aws.all_calls();
         calls.retain(|call| call.access_key != command::USER);
-        let forbidden = policy::not_allowed(&calls, &policy::current());
+        let mut forbidden = policy::not_allowed(&calls, &policy::current());
+        let beyond = self.beyond_the_policy.lock();
+        forbidden.retain(|right| !beyond.iter().any(|resource| right.contains(resource)));
         assert!(forbidden.is_empty(), "iam/policy.json lacks {forbidden:?}");
         assert!(!log.contains(SECRET), "a secret is in the log:\n{log}");
         assert!(!log.contains("panicked"), "{log}");

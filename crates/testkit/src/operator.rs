@@ -5,16 +5,16 @@ use std::process::{Child, Command, ExitStatus};
 
 use serde_json::Value;
 use tempfile::TempDir;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::net::TcpStream;
 
-use super::{binary, eventually};
+use super::{binary, eventually, network};
+
+const IDENTITY_UNKNOWN: &str = "could not read the operator's AWS identity";
 
 pub struct Operator {
     pub args: Vec<String>,
     pub env: Vec<(String, String)>,
     pub kubeconfig: Value,
-    folder: TempDir,
+    pub(super) folder: TempDir,
     child: Option<Child>,
 }
 
@@ -24,7 +24,7 @@ impl Operator {
         let args = container["args"].as_array().unwrap().iter().map(text);
         let mut operator = Self {
             // The one change to what the chart renders: tests listen on loopback only.
-            args: args.map(|arg| arg.replace("0.0.0.0:8080", "127.0.0.1:0")).collect(),
+            args: args.map(|arg| arg.replace("[::]:8080", "127.0.0.1:0")).collect(),
             env: Vec::new(),
             kubeconfig,
             folder: TempDir::new().unwrap(),
@@ -87,12 +87,14 @@ impl Operator {
     }
 
     pub async fn start(&mut self) {
-        let starts = self.logged("started");
+        // It asks STS who it is beside its start, and that call must not fall into a test's count.
+        let asked = |this: &Self| this.logged("calling AWS") + this.logged(IDENTITY_UNKNOWN);
+        let (starts, questions) = (self.logged("started"), asked(self));
         self.spawn();
         eventually("the operator to start", async || {
             let exit = self.child.as_mut().unwrap().try_wait().unwrap();
             assert!(exit.is_none(), "the operator ended:\n{}", self.log());
-            (self.logged("started") > starts).then_some(())
+            (self.logged("started") > starts && asked(self) > questions).then_some(())
         })
         .await;
     }
@@ -149,14 +151,14 @@ impl Operator {
         eventually(start, async || (self.logged(start) > 0).then_some(())).await;
     }
 
+    /// Where it serves its probes and metrics.
+    pub fn address(&self) -> String {
+        self.lines("listening").pop().unwrap()["address"].as_str().unwrap().to_owned()
+    }
+
     /// The whole HTTP answer for a path on the operator's own port.
     pub async fn get(&self, path: &str) -> String {
-        let listening = self.lines("listening").pop().unwrap();
-        let mut stream = TcpStream::connect(listening["address"].as_str().unwrap()).await.unwrap();
-        stream.write_all(format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes()).await.unwrap();
-        let mut answer = String::new();
-        stream.read_to_string(&mut answer).await.unwrap();
-        answer
+        network::get(&self.address(), path).await
     }
 
     /// The most memory that the process has ever held, in MiB.

@@ -1,81 +1,52 @@
 //! `iam/policy.json`, held against the calls that the operator makes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use fake_aws::{Call, Service};
+use fake_aws::{Call, Decision, Right, decide};
 use serde_json::Value;
 
-/// What AWS asks of the caller for a member of a request, besides the call's own action.
-pub const IMPLIED: &[(&str, &[&str])] = &[
-    ("Role", &["iam:PassRole"]),
-    ("Tags", &["lambda:TagResource"]),
-    ("Layers", &["lambda:GetLayerVersion"]),
-    ("S3Key", &["s3:GetObject", "s3:GetObjectVersion"]),
-    ("ImageUri", &["ecr:BatchGetImage", "ecr:GetDownloadUrlForLayer"]),
-    (
-        "CodeSigningConfigArn",
-        &["lambda:GetCodeSigningConfig", "lambda:PutFunctionCodeSigningConfig"],
-    ),
-    ("CapacityProviderConfig", &["lambda:PassCapacityProvider"]),
-    (
-        "VpcConfig",
-        &[
-            "ec2:DescribeSecurityGroups",
-            "ec2:DescribeSubnets",
-            "ec2:DescribeVpcs",
-            "ec2:GetSecurityGroupsForVpc",
-        ],
-    ),
-    ("FileSystemConfigs", &["elasticfilesystem:DescribeMountTargets"]),
-    ("KMSKeyArn", &["kms:CreateGrant", "kms:Decrypt", "kms:Encrypt"]),
-    ("SourceKMSKeyArn", &["kms:DescribeKey", "kms:GenerateDataKey"]),
-];
+use super::offline;
+
+/// What a test writes in place of the names in capitals.
+const PLACEHOLDERS: [(&str, &str); 3] =
+    [("EXECUTION-ROLE-PREFIX", ""), ("ARTIFACT-BUCKET", "*"), ("KEY-ID", "*")];
 
 pub fn current() -> Value {
     serde_json::from_str(include_str!("../../../iam/policy.json")).unwrap()
 }
 
-pub fn statements() -> Vec<Value> {
-    current()["Statement"].as_array().unwrap().clone()
+/// The output of `lambda-operator policy`. `arguments` are split at spaces.
+pub async fn printed(arguments: &str) -> Value {
+    let arguments: Vec<_> = ["policy"].into_iter().chain(arguments.split_whitespace()).collect();
+    let answer = offline(&arguments, "").await;
+    assert_eq!(answer.code, 0, "{}", answer.stderr);
+    serde_json::from_str(&answer.stdout).unwrap()
 }
 
-pub fn allowed() -> BTreeSet<String> {
-    allowed_by(&current())
-}
-
-fn allowed_by(policy: &Value) -> BTreeSet<String> {
+pub fn actions(policy: &Value) -> BTreeSet<String> {
     let statements = policy["Statement"].as_array().unwrap().iter();
-    let statements = statements.filter(|statement| statement["Effect"] == "Allow");
     statements
-        .flat_map(|s| serde_json::from_value::<Vec<String>>(s["Action"].clone()).unwrap())
+        .flat_map(|it| serde_json::from_value::<Vec<String>>(it["Action"].clone()).unwrap())
         .collect()
 }
 
-/// The IAM actions that a call of this operation always needs.
-pub fn actions_of(service: Service, operation: &str) -> Vec<String> {
-    let actions: &[&str] = match operation {
-        "GetCallerIdentity" => &[],
-        "Invoke" => &["lambda:InvokeFunction"],
-        // Tags come with the answer only if they may be listed.
-        "GetFunction" => &["lambda:GetFunction", "lambda:ListTags"],
-        // S3 tells a missing object from a forbidden one only to those who may list.
-        "HeadObject" | "GetObject" => &["s3:GetObject", "s3:GetObjectVersion", "s3:ListBucket"],
-        _ => {
-            return vec![format!("{}:{operation}", format!("{service:?}").to_lowercase())];
+/// The rights that `calls` need and `template` lacks, as "ACTION on RESOURCE". The template is
+/// filled in for the account and the partition of each call, as its user would fill it in.
+pub fn not_allowed(calls: &[Call], template: &Value) -> BTreeSet<String> {
+    let mut needed: BTreeMap<_, BTreeSet<Right>> = BTreeMap::new();
+    for call in calls {
+        needed.entry((&call.account, call.partition())).or_default().extend(call.rights());
+    }
+    let mut lacking = BTreeSet::new();
+    for ((account, partition), rights) in needed {
+        let mut text = template.to_string().replace(fake_aws::ACCOUNT, account);
+        text = text.replace("arn:aws:", &format!("arn:{partition}:"));
+        for (placeholder, name) in PLACEHOLDERS {
+            text = text.replace(placeholder, name);
         }
-    };
-    actions.iter().map(|action| (*action).into()).collect()
-}
-
-/// The actions that `calls` need and `policy` lacks.
-pub fn not_allowed(calls: &[Call], policy: &Value) -> BTreeSet<String> {
-    let needed = calls.iter().flat_map(|call| {
-        let has =
-            |member: &str| !call.body[member].is_null() || !call.body["Code"][member].is_null();
-        let implied = IMPLIED.iter().filter(move |(member, _)| has(member));
-        let implied =
-            implied.flat_map(|(_, actions)| actions.iter().map(|action| (*action).to_owned()));
-        actions_of(call.service, call.operation).into_iter().chain(implied)
-    });
-    &needed.collect::<BTreeSet<_>>() - &allowed_by(policy)
+        let policy = serde_json::from_str(&text).unwrap();
+        let denied = rights.iter().filter(|right| decide(&policy, "", right) != Decision::Allowed);
+        lacking.extend(denied.map(|right| format!("{} on {}", right.action, right.resource)));
+    }
+    lacking
 }

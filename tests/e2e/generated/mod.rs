@@ -1,5 +1,8 @@
 //! Files in the repository that must stay in step with the code.
 
+mod component;
+mod files;
+
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::Command;
