@@ -1,5 +1,5 @@
 image:
-  # Required. The project publishes no image: build the Dockerfile and push it to your registry.
+  # If this is empty, build the Dockerfile, push it to your registry, and name it here.
   repository: ""
   # Default: the chart's appVersion.
   tag: ""

@@ -36,3 +36,7 @@ spec:
   syncPolicy:
     automated: {prune: true, selfHeal: true}
     syncOptions: [CreateNamespace=true]
+    # Without refresh, a sync that failed is tried again for five minutes with the broken commit.
+    retry:
+      limit: 5
+      refresh: true

@@ -20,6 +20,7 @@ from .cli import note
 HOME = Path(os.environ.get("TESTBED_DIR") or ROOT / ".testbed").resolve()
 
 KUBERNETES = ("etcd==3.4.16", "kubernetes-client==1.34.3", "kubernetes-server==1.34.3")
+OLDEST_KUBERNETES = ("etcd==3.4.16", "kubernetes-server==1.30.3")
 TEST_TOOLS = (
     "actionlint==1.7.12",
     "cargo-deny==0.19.0",
@@ -62,8 +63,8 @@ def python() -> Path:
     return _once("venv", f"{sys.version_info[:2]}\n{requirements.read_text()}", create)
 
 
-def kubernetes() -> Path:
-    """etcd, kube-apiserver, kube-controller-manager and kubectl."""
+def kubernetes(*, oldest: bool = False) -> Path:
+    """etcd, kube-apiserver, kube-controller-manager, and unless `oldest` also kubectl."""
     if assets := os.environ.get("KUBEBUILDER_ASSETS"):
         folder = Path(assets).resolve()
         if missing := [name for name in _ASSETS if not (folder / name).is_file()]:
@@ -71,7 +72,8 @@ def kubernetes() -> Path:
         return folder
     if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
         raise Failure(f"the Kubernetes servers are installed on Linux x86-64 only: {_ASSETS_HINT}")
-    return _conda("kubernetes", KUBERNETES, f"or {_ASSETS_HINT}")
+    name, specs = ("oldest-kubernetes", OLDEST_KUBERNETES) if oldest else ("kubernetes", KUBERNETES)
+    return _conda(name, specs, f"or {_ASSETS_HINT}")
 
 
 def test_tools() -> Path:

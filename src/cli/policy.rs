@@ -11,6 +11,9 @@ use crate::model::partition;
 use crate::rights::policy::{self, OPERATOR_ROLE, Scope};
 use crate::rights::trust::{self, ServiceAccount};
 
+/// Of the namespace and the service account, as the README installs the chart.
+const DEFAULT_NAME: &str = "lambda-operator";
+
 /// IAM's limits, which do not count white space.
 const MANAGED_POLICY_CHARACTERS: usize = 6_144;
 const INLINE_POLICY_CHARACTERS: usize = 10_240;
@@ -77,10 +80,10 @@ pub struct Args {
 #[command(next_help_heading = "Trust policies")]
 struct Trust {
     /// The operator's namespace
-    #[arg(short, long, default_value = "lambda-operator", value_name = "NAME", value_parser = name())]
+    #[arg(short, long, default_value = DEFAULT_NAME, value_name = "NAME", value_parser = name())]
     namespace: String,
     /// The operator's service account
-    #[arg(long, default_value = "lambda-operator", value_name = "NAME", value_parser = name())]
+    #[arg(long, default_value = DEFAULT_NAME, value_name = "NAME", value_parser = name())]
     service_account: String,
     /// For IRSA: the cluster's OpenID Connect issuer
     #[arg(

@@ -11,7 +11,7 @@ pub struct ClusterReferences(pub Vec<String>);
 
 impl ClusterReferences {
     /// Checks one entry as a user has written it.
-    pub fn entry(text: &str) -> Result<String, &'static str> {
+    pub(crate) fn entry(text: &str) -> Result<String, &'static str> {
         let fits = |(group, kind): (&str, &str)| {
             (1..=253).contains(&group.len())
                 && group.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '.' | '-'))
@@ -28,7 +28,7 @@ impl ClusterReferences {
     }
 
     /// Returns what to do if the kind is not listed.
-    pub fn check(&self, resource: &ApiResource) -> Result<(), String> {
+    pub(crate) fn check(&self, resource: &ApiResource) -> Result<(), String> {
         let entry = format!("{}/{}", resource.group, resource.kind);
         if self.0.contains(&entry) {
             return Ok(());

@@ -21,8 +21,8 @@ pub struct Installation {
     container: Container,
 }
 
-/// Returns the Deployments' installations. With none, it returns the one that would run here, unless
-/// the user has said where the Deployment is.
+/// Returns the Deployments' installations. With none, it returns the one that would run here,
+/// unless the user has said where the Deployment is.
 pub async fn find(
     client: &Client,
     namespace: Option<&str>,
@@ -57,7 +57,7 @@ pub async fn find(
             "install the chart, unless you run `lambda-operator run` yourself",
         ),
         (Err(problem), _) => {
-            findings.unread(&format!("where it is installed, {instead}"), &problem)
+            findings.unread(&format!("where it is installed, {instead}"), &problem);
         }
     }
     let namespaces = namespaces_here.to_vec();

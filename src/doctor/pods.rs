@@ -137,8 +137,9 @@ fn trouble_of(pod: &Pod) -> Option<(String, &'static str)> {
         let cure = "correct image.repository and image.tag, and let the nodes pull it";
         return Some((format!("cannot pull {}", container.image), cure));
     }
-    let states = [&container.state, &container.last_state];
-    let Some(ended) = states.into_iter().flatten().find_map(|state| state.terminated.as_ref())
+    let now_and_before = [&container.state, &container.last_state];
+    let Some(ended) =
+        now_and_before.into_iter().flatten().find_map(|state| state.terminated.as_ref())
     else {
         let why = waiting?.message.as_ref()?;
         return Some((format!("cannot start: {why}"), "see `kubectl describe pod`"));

@@ -55,7 +55,7 @@ pub async fn check(
     match denied.await {
         Err(problem) => findings.unread(&format!("what {who} may do"), &problem),
         Ok(denied) if denied.is_empty() => {
-            findings.ok(format!("{who} may do all that it needs to"))
+            findings.ok(format!("{who} may do all that it needs to"));
         }
         Ok(denied) => {
             for (resource, (verbs, namespaces)) in denied {
@@ -228,7 +228,7 @@ fn report(
     namespaces: &BTreeSet<String>,
     findings: &mut Findings,
 ) {
-    let verbs = Vec::from_iter(verbs.iter().copied()).join(", ");
+    let verbs = verbs.iter().copied().collect::<Vec<_>>().join(", ");
     let place = if namespaces.contains("") {
         "the whole cluster".into()
     } else {

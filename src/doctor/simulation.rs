@@ -142,5 +142,5 @@ fn report(
 }
 
 fn distinct(items: impl Iterator<Item = String>) -> String {
-    listing(&Vec::from_iter(BTreeSet::from_iter(items)))
+    listing(&Vec::from_iter(items.collect::<BTreeSet<_>>()))
 }

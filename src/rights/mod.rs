@@ -1,7 +1,7 @@
 //! The operator's rights in IAM. A *right* is one action on one resource.
 //!
 //! - `actions` groups the actions by the feature that needs them.
-//! - `policy` and `trust` make the documents that `lambda-operator policy` prints, and `iam/` holds.
+//! - `policy` and `trust` make the documents that `lambda-operator policy` prints.
 //! - `needs` lists the rights that one object needs, for `doctor`.
 
 mod actions;

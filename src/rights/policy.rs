@@ -52,11 +52,7 @@ fn statements(scope: &Scope) -> Vec<Statement> {
     all.extend(on_what_a_spec_names(scope));
     let iam = |account| format!("arn:{}:iam::{account}:role/{OPERATOR_ROLE}*", scope.partition);
     all.extend([
-        statement(
-            "AssumeAccountRoles",
-            &[actions::ASSUME, actions::TAG_SESSION],
-            [iam("*")],
-        ),
+        statement("AssumeAccountRoles", &[actions::ASSUME, actions::TAG_SESSION], [iam("*")]),
         statement("DoctorChecksTheseRights", &[actions::DOCTOR], [iam(scope.account)]),
     ]);
     all

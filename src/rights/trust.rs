@@ -42,7 +42,8 @@ pub fn irsa(partition: &str, account: &str, issuer: &str, operator: &ServiceAcco
 
 /// For the role of an `AWSAccount`.
 pub fn account(operator_role: &str, external_id: Option<&str>) -> Value {
-    let allow = |actions| json!({"Effect": "Allow", "Principal": {"AWS": operator_role}, "Action": actions});
+    let principal = json!({"AWS": operator_role});
+    let allow = |actions| json!({"Effect": "Allow", "Principal": principal, "Action": actions});
     let mut assume = allow(ASSUME);
     if let (Some(members), Some(id)) = (assume.as_object_mut(), external_id) {
         members.insert("Condition".into(), json!({"StringEquals": {"sts:ExternalId": id}}));

@@ -216,12 +216,12 @@ async fn the_loss_of_any_rule_of_the_chart_is_found() {
     it.w.deploy("fn", with(inline("one"), json!({"outputs": {"configMapName": "out"}}))).await;
     it.w.apply("git", flux::from("GitRepository", "")).await;
     let name = format!("{RELEASE}:{}", it.system);
-    let roles = [
+    let granted = [
         (&it.system, format!("clusterrole/{name}")),
         (&it.w.namespace, format!("role/{name}")),
         (&it.system, format!("role/{name}:lease")),
     ];
-    for (namespace, role) in &roles {
+    for (namespace, role) in &granted {
         let json = kubectl(namespace, &["get", role, "-o", "jsonpath={.rules}"]).await.ok();
         let rules: Vec<Value> = serde_json::from_str(&json).unwrap();
         let set = async |rules: &[Value]| {

@@ -184,6 +184,130 @@ async fn argo_cd_reads_each_status_rightly() {
     assert!(argo_health(&account.object(&w.namespace).await).await.starts_with("Healthy"));
 }
 
+/// Each reason with the condition that it comes in, as `docs/reasons.md` lists them.
+fn reasons() -> Vec<(&'static str, &'static str)> {
+    let mut all = Vec::new();
+    for section in include_str!("../../docs/reasons.md").split("\n## ").skip(1) {
+        let Some(condition) = section.lines().next().unwrap().split('`').nth(1) else { continue };
+        let rows = section.lines().filter_map(|row| row.strip_prefix("| `")?.split('`').next());
+        all.extend(rows.map(|reason| (reason, condition)));
+    }
+    all
+}
+
+/// A sync with waves waits for as long as an object is Progressing, and takes no other commit.
+#[tokio::test]
+async fn argo_cd_waits_only_for_what_passes_by_itself() {
+    let passing = [
+        "Progressing",
+        "Deleting",
+        "DependencyMissing",
+        "Throttled",
+        "AWSError",
+        "KubernetesError",
+    ];
+    let page = include_str!("../../docs/gitops.md");
+    assert!(reasons().len() > 20);
+    for (reason, type_) in reasons() {
+        let conditions = [("Ready", "False"), (type_, "True")].map(
+            |(type_, status)| json!({"type": type_, "status": status, "reason": reason, "message": "why"}),
+        );
+        let status = json!({"observedGeneration": 1, "conditions": conditions});
+        let object = json!({"kind": FUNCTION, "metadata": {"generation": 1}, "status": status});
+        let expected = match reason {
+            "AwaitingPromotion" => "Suspended",
+            _ if passing.contains(&reason) => "Progressing",
+            _ => "Degraded",
+        };
+
+        assert_eq!(argo_health(&object).await, format!("{expected} {reason}: why"));
+        let row = page.lines().find(|row| row.starts_with(&format!("| {expected} |"))).unwrap();
+        assert_mentions(row, &[if type_ == "Stalled" { type_ } else { reason }]);
+    }
+}
+
+fn example(file: &str) -> Vec<Value> {
+    chart::documents(&std::fs::read_to_string(root().join("examples").join(file)).unwrap())
+}
+
+#[tokio::test]
+async fn the_gitops_examples_let_a_fix_overtake_what_it_fixes() {
+    let team = example("argocd/applications.yaml").remove(1);
+    assert_eq!(team["spec"]["syncPolicy"]["retry"]["refresh"], true);
+
+    let folder = TempDir::new().unwrap();
+    let components = run("flux", &["install", "--export"], "").await.ok();
+    let kustomization = example("flux/flux-system/kustomization.yaml").remove(0).to_string();
+    for (name, text) in [
+        ("gotk-components", components),
+        ("gotk-sync", String::new()),
+        ("kustomization", kustomization),
+    ] {
+        std::fs::write(folder.path().join(format!("{name}.yaml")), text).unwrap();
+    }
+    let built = run("kubectl", &["kustomize", folder.path().to_str().unwrap()], "").await.ok();
+    let mut patched = chart::documents(&built);
+    patched.retain(|it| {
+        it.to_string().contains("--feature-gates=CancelHealthCheckOnNewRevision=true")
+    });
+    let names: Vec<_> = patched.iter().map(|it| &it["metadata"]["name"]).collect();
+    assert_eq!(names, ["kustomize-controller"]);
+}
+
+#[test]
+fn the_flux_example_has_its_source_beside_the_functions_and_time_for_a_rollout() {
+    let objects = example("flux/sync.yaml");
+    let [.., source, sync] = objects.as_slice() else { panic!("{objects:?}") };
+    assert_eq!(source["metadata"]["namespace"], sync["spec"]["targetNamespace"]);
+
+    let duration = |text: &Value| humantime::parse_duration(text.as_str().unwrap()).unwrap();
+    let rollout = include_str!("../../docs/rollouts.md").split("```").nth(1).unwrap();
+    let rollout = chart::documents(rollout.trim_start_matches("yaml")).remove(0);
+    let steps = rollout["spec"]["aliases"][0]["rollout"]["steps"].as_array().unwrap();
+    let pauses: std::time::Duration = steps.iter().map(|step| duration(&step["pause"])).sum();
+    assert!(duration(&sync["spec"]["timeout"]) >= 2 * pauses);
+}
+
+#[tokio::test]
+async fn both_network_policies_admit_each_pod_of_flux_that_serves_artifacts() {
+    let export = ["install", "--export", "--components-extra=source-watcher"];
+    let mut servers = chart::documents(&run("flux", &export, "").await.ok());
+    servers
+        .retain(|it| it["kind"] == "Deployment" && it.to_string().contains("--storage-adv-addr"));
+    let apps: Vec<_> =
+        servers.iter().map(|it| &it["spec"]["template"]["metadata"]["labels"]["app"]).collect();
+    assert!(servers.iter().all(|it| it.to_string().contains(r#""containerPort":9090"#)));
+
+    let ours = chart::render("system", json!({"networkPolicy": {"enabled": true}})).await;
+    let ours = ours.iter().find(|object| object["kind"] == "NetworkPolicy").unwrap();
+    let theirs = example("flux/networkpolicy.yaml").remove(0);
+    for selector in
+        [&ours["spec"]["egress"][1]["to"][0]["podSelector"], &theirs["spec"]["podSelector"]]
+    {
+        assert_eq!(selector["matchExpressions"][0]["values"], json!(apps));
+    }
+}
+
+/// Flux takes over the fields of every manager whose name starts with `kubectl`, and drops them.
+#[tokio::test]
+async fn the_steps_for_someone_on_call_work_and_are_not_written_as_kubectl() {
+    let w = World::start().await;
+    w.deploy("orders", inline("one")).await;
+    let page = include_str!("../../docs/operations.md");
+    let patches: Vec<_> = page.lines().filter(|line| line.starts_with("kubectl patch")).collect();
+    let seen =
+        [("suspend", json!(true)), ("suspend", Value::Null), ("deletionPolicy", json!("Retain"))];
+    assert_eq!(patches.len(), seen.len());
+
+    for (line, (field, value)) in patches.into_iter().zip(seen) {
+        run("sh", &["-c", &format!("{line} --namespace {}", w.namespace)], "").await.ok();
+
+        let object = w.object("orders").await;
+        assert_eq!(object["spec"][field], value);
+        assert!(!object["metadata"]["managedFields"].to_string().contains("kubectl"), "{line}");
+    }
+}
+
 #[test]
 fn every_kind_has_an_argo_cd_health_check() {
     let checks = health_checks();

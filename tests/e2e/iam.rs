@@ -322,3 +322,17 @@ async fn the_log_says_who_the_operator_is_and_warns_of_a_nodes_role() {
         "arn:aws:sts::111122223333:assumed-role/nodes/i-0123456789abcdef0"
     );
 }
+
+#[tokio::test]
+async fn the_page_shows_the_trust_policies_that_its_commands_print() {
+    let page = include_str!("../../docs/iam.md")
+        .replace("\\\n", "")
+        .replace("\"$ISSUER\"", "a.example/id/1");
+    let mut printed = Vec::new();
+    for command in page.lines().filter_map(|line| line.strip_prefix("lambda-operator policy ")) {
+        printed.push(policy::printed(command.split(" > ").next().unwrap()).await);
+    }
+    let blocks = page.split("```json").skip(1).map(|rest| rest.split("```").next().unwrap());
+    let shown: Vec<Value> = blocks.map(|block| serde_json::from_str(block).unwrap()).collect();
+    assert_eq!(shown, [printed[0].clone(), printed[3].clone()]);
+}

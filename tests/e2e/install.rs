@@ -259,3 +259,35 @@ async fn install_yaml_gives_an_operator_that_works_and_that_helm_can_take_over()
         format!("helm install {RELEASE} {CHART} -n {RELEASE} --values - {}", flags_to_take_over());
     cluster.run(&install, &chart::base_values().to_string()).await.ok();
 }
+
+/// It has a tighter budget for CEL, and checks every rule again at each write of a status.
+#[tokio::test]
+async fn the_chart_and_a_function_with_everything_work_on_the_oldest_kubernetes() {
+    let (cluster, aws) = tokio::join!(PrivateCluster::oldest(), FakeAws::start());
+    aws.add_role("app");
+    let values = with(
+        chart::base_values(),
+        json!({"namespaces": ["default"], "podDisruptionBudget": {"enabled": true}}),
+    );
+    let install = format!("helm install {RELEASE} {CHART} --values -");
+    cluster.run(&install, &values.to_string()).await.ok();
+    cluster.run("kubectl wait --for=condition=Established crd --all", "").await.ok();
+    let container = chart::container(&chart::render("default", values).await);
+    let client = client_of(&cluster.kubeconfig).await;
+    let kubeconfig = chart::kubeconfig(&client, &cluster.kubeconfig, "default").await;
+    let mut operator = Operator::new(&container, kubeconfig, &aws.endpoint());
+    operator.start().await;
+
+    cluster.run("kubectl create -f -", &manifest("fn", everything(&aws)).to_string()).await.ok();
+
+    cluster
+        .run("kubectl wait --for=condition=Ready lambdafunction/fn --timeout=80s", "")
+        .await
+        .ok();
+    cluster.run("kubectl create --dry-run=server -f examples -f examples/accounts", "").await.ok();
+    let wrong = manifest("wrong", with(inline("one"), json!({"handler": null})));
+    assert_mentions(
+        &cluster.run("kubectl create -f -", &wrong.to_string()).await.error(),
+        &["handler"],
+    );
+}

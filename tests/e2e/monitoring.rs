@@ -80,7 +80,7 @@ async fn each_alert_is_silent_until_its_trouble_comes() {
         let series = prometheus.query("ALERTS").await.into_iter();
         series.map(|it| it["metric"]["alertname"].as_str().unwrap().to_owned()).collect()
     };
-    let mut raises = async |name: &str| {
+    let mut await_alert = async |name: &str| {
         let name = format!("LambdaOperator{name}");
         eventually(&name, async || active().await.contains(&name).then_some(())).await;
         raised.insert(name);
@@ -93,9 +93,9 @@ async fn each_alert_is_silent_until_its_trouble_comes() {
 
     made_by_hand(&w.aws, "theirs", "one", json!({}));
     w.apply("theirs", inline("one")).await;
-    raises("ObjectsStalled").await;
+    await_alert("ObjectsStalled").await;
     w.apply("early", zip_spec(json!({"configMap": {"name": "absent"}}))).await;
-    raises("ObjectsNotReady").await;
+    await_alert("ObjectsNotReady").await;
     assert_eq!(active().await.len(), 2);
 
     for number in 0..8 {
@@ -103,12 +103,12 @@ async fn each_alert_is_silent_until_its_trouble_comes() {
         w.aws.on("GetFunction").resource(&name).throttle();
         w.apply(&name, inline("one")).await;
     }
-    raises("Throttled").await;
+    await_alert("Throttled").await;
     w.aws.clear_faults();
     w.aws.on_any().server_error();
-    raises("AWSCallsFailing").await;
+    await_alert("AWSCallsFailing").await;
     w.operator.kill();
-    raises("HasNoLeader").await;
+    await_alert("HasNoLeader").await;
 
     let rules = find(&objects, "PrometheusRule")["spec"]["groups"][0]["rules"].as_array().unwrap();
     assert_eq!(raised, rules.iter().map(|it| it["alert"].as_str().unwrap().to_owned()).collect());

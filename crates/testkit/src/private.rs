@@ -19,9 +19,22 @@ pub struct PrivateCluster {
 
 impl PrivateCluster {
     pub async fn start() -> Self {
+        Self::with(&[]).await
+    }
+
+    /// Of the oldest Kubernetes that the chart takes.
+    pub async fn oldest() -> Self {
+        Self::with(&["--oldest"]).await
+    }
+
+    async fn with(flags: &[&str]) -> Self {
         let script = root().join("scripts/cluster");
-        let mut child =
-            Command::new(script).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut child = Command::new(script)
+            .args(flags)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
         let kubeconfig = answers.next_line().await.unwrap().expect("a cluster");
         Self { kubeconfig, child, answers }
