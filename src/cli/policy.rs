@@ -95,7 +95,8 @@ struct Trust {
         ),
     )]
     oidc_issuer: Option<String>,
-    /// For an AWSAccount: the operator's own role [default: lambda-operator, in --account]
+    /// The operator's own role, which an AWSAccount trusts and doctor checks [default:
+    /// lambda-operator, in --account]
     #[arg(
         long,
         value_name = "ARN",
@@ -141,11 +142,26 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             args.partition
         );
     }
+    args.role_prefix.iter().for_each(|prefix| warn_of(prefix));
     let output = match args.document {
         Some(one) => document(args, one)?,
         None => all_documents(args)?,
     };
     print(&(serde_json::to_string_pretty(&output)? + "\n"))
+}
+
+/// IAM takes each of these prefixes, but they are seldom meant.
+fn warn_of(prefix: &str) {
+    let doubt = if prefix.starts_with("role/") {
+        "is taken for a path: leave out role/ if it comes from an ARN"
+    } else if prefix.contains(',') {
+        "is taken for one prefix: repeat the flag for several"
+    } else if OPERATOR_ROLE.starts_with(prefix) {
+        "covers the operator's own role too: write a longer one"
+    } else {
+        return;
+    };
+    tell(format!("warning: --role-prefix {prefix} {doubt}"));
 }
 
 fn all_documents(args: &Args) -> anyhow::Result<Value> {
@@ -163,6 +179,7 @@ fn document(args: &Args, document: Document) -> anyhow::Result<Value> {
     let scope = Scope {
         partition,
         account,
+        operator_role: trust.operator_role.as_deref(),
         role_prefixes: &args.role_prefix,
         buckets: &args.bucket,
         keys: &args.kms_key,

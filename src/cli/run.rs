@@ -19,6 +19,8 @@ use crate::runtime::{self, Election, Options};
 /// chain: environment, profile, IRSA, Pod Identity.
 #[derive(clap::Args)]
 #[command(
+    // The chart's extraArgs come after its own.
+    args_override_self = true,
     after_help = "Example:\n  AWS_REGION=eu-west-1 lambda-operator run --cluster-id production"
 )]
 pub struct Args {

@@ -16,7 +16,7 @@ const PROXY_CURE: &str = "write HTTPS_PROXY, or the kubeconfig's proxy-url, like
 /// names a cluster and cannot be used is an error instead.
 pub async fn config(file: Option<&Path>, context: Option<&str>) -> anyhow::Result<Option<Config>> {
     let is_named = file.is_some() || context.is_some();
-    let kubeconfig = match file.map_or_else(Kubeconfig::read, Kubeconfig::read_from) {
+    let kubeconfig = match file.map_or_else(usual_kubeconfig, Kubeconfig::read_from) {
         Err(error) if !is_named && is_absent(&error) => return Ok(Config::incluster().ok()),
         result => result.map_err(|error| unusable(&error))?,
     };
@@ -38,6 +38,15 @@ pub fn client(config: Config) -> anyhow::Result<Client> {
             anyhow!("the kubeconfig cannot be used ({error}): see `kubectl config view`")
         }
     })
+}
+
+/// The library gives up at a file of `KUBECONFIG` that does not exist, which `kubectl` passes over.
+fn usual_kubeconfig() -> Result<Kubeconfig, KubeconfigError> {
+    let Some(paths) = std::env::var_os("KUBECONFIG").filter(|paths| !paths.is_empty()) else {
+        return Kubeconfig::read();
+    };
+    let mut files = std::env::split_paths(&paths).filter(|path| path.exists());
+    files.try_fold(Kubeconfig::default(), |merged, file| merged.merge(Kubeconfig::read_from(file)?))
 }
 
 fn is_absent(error: &KubeconfigError) -> bool {

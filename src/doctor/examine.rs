@@ -4,6 +4,7 @@ use kube::Client;
 
 use super::finding::{Finding, Findings, Level};
 use super::installation::{self, Installation};
+use super::objects::Present;
 use super::{accounts, argo_cd, definitions, identity, objects, pods, rbac, rights};
 use crate::aws::Aws;
 use crate::cluster::call;
@@ -33,12 +34,20 @@ pub async fn examine(
     let has_definitions = definitions::check(&client, Findings::about("CRDs", &mut all)).await;
     argo_cd::check(&client, Findings::about("Argo CD", &mut all)).await;
     let findings = Findings::about("operator", &mut all);
-    for installation in
-        installation::find(&client, options.namespace, options.namespaces, findings).await
-    {
+    let installations =
+        installation::find(&client, options.namespace, options.namespaces, findings).await;
+    let mut served = Vec::new();
+    for installation in &installations {
         let aws = connect_to_aws(installation.region()).await;
-        let run = Run { client: &client, installation: &installation, aws: &aws, options };
-        run.examine(has_definitions, &mut all).await;
+        let run = Run { client: &client, installation, aws: &aws, options };
+        served.push(run.examine(has_definitions, &mut all).await);
+    }
+    let knows_every_operator =
+        options.namespace.is_none() && installations.iter().any(|it| it.deployment.is_some());
+    if let Some(served) = served.into_iter().collect::<Option<Vec<_>>>()
+        && knows_every_operator
+    {
+        objects::check_all_are_served(&client, &served, Findings::about("objects", &mut all)).await;
     }
     all
 }
@@ -47,7 +56,8 @@ async fn reach(
     client: anyhow::Result<Option<Client>>,
     mut findings: Findings<'_>,
 ) -> Option<Client> {
-    let cure = "pass --kubeconfig and --context for a cluster that `kubectl version` reaches";
+    let cure = "pass --kubeconfig and --context for a cluster that `kubectl version` reaches; \
+                behind a proxy, check HTTPS_PROXY and NO_PROXY";
     let reached = async {
         let client = client.map_err(|error| error.to_string())?.ok_or("none is configured")?;
         let version = call("reach it", client.apiserver_version()).await;
@@ -81,7 +91,8 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
-    async fn examine(&self, has_definitions: bool, all: &mut Vec<Finding>) {
+    /// Returns the objects that it works on, if they could be read.
+    async fn examine(&self, has_definitions: bool, all: &mut Vec<Finding>) -> Option<Present> {
         let Self { client, installation, aws, options } = *self;
         let process = pods::check(client, installation, Findings::about("operator", all)).await;
         let present = if has_definitions {
@@ -95,13 +106,15 @@ impl Run<'_> {
             Some(process) => identity::in_pods(client, process, options.role, findings).await,
             None => identity::here(aws, options.role, findings).await,
         };
-        let Some(present) = &present else {
+        let Some(present) = present else {
             let mut findings = Findings::about("rights", all);
-            return findings.unknown("what the objects need", "mend what is said above");
+            findings.unknown("what the objects need", "mend what is said above");
+            return None;
         };
         let own_credentials = aws.as_ref().ok().filter(|_| process.is_none());
-        accounts::check(present, own_credentials, Findings::about("account", all)).await;
+        accounts::check(&present, own_credentials, Findings::about("account", all)).await;
         let operator = rights::Operator { installation, identity: identity.as_ref() };
-        rights::check(client, aws, &operator, present, Findings::about("rights", all)).await;
+        rights::check(client, aws, &operator, &present, Findings::about("rights", all)).await;
+        Some(present)
     }
 }

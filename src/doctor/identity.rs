@@ -9,7 +9,7 @@ use super::pods::Process;
 use crate::aws::Aws;
 use crate::cluster::call;
 use crate::model::identity::{Identity, RECREATE_THE_PODS};
-use crate::model::problem::listing;
+use crate::model::problem::{cause_and_cure, listing};
 
 const IRSA_ANNOTATION: &str = "eks.amazonaws.com/role-arn";
 /// What EKS puts into a Pod under IRSA, and under Pod Identity.
@@ -53,15 +53,21 @@ pub async fn in_pods(
     let stated = process.aws_identity.as_deref().and_then(Identity::from_arn);
     check_pods(process, annotated.as_deref(), stated.as_ref(), &mut findings);
 
-    match &stated {
-        Some(node) if node.is_of_a_node() => findings.add(
+    match (&stated, &process.aws_error) {
+        (_, Some(error)) => findings.add(
+            Level::Fatal,
+            format!("it {}", cause_and_cure(error).0),
+            "give its role the trust policy that `lambda-operator policy` prints, and see that \
+             its Pods can reach STS and the Pod Identity agent",
+        ),
+        (Some(node), None) if node.is_of_a_node() => findings.add(
             Level::Warning,
             format!("it calls AWS as {}, which is its node's role", node.arn),
             format!("if that is not meant, {RECREATE_THE_PODS}"),
         ),
-        Some(identity) => findings.ok(format!("it calls AWS as {}", identity.arn)),
-        None => findings.unknown(
-            "as whom it calls AWS, as no leader says so on the Lease",
+        (Some(identity), None) => findings.ok(format!("it calls AWS as {}", identity.arn)),
+        (None, None) => findings.unknown(
+            "as whom it calls AWS, as no Lease was read on which a leader says so",
             "see its log; pass --role to have a role's rights checked all the same",
         ),
     }

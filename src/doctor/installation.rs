@@ -6,9 +6,11 @@ use k8s_openapi::api::core::v1::{Container, PodSpec};
 use kube::api::ListParams;
 use kube::{Api, Client, ResourceExt};
 
+use super::access::user_is_the_operator;
 use super::finding::{Findings, Level};
 use crate::api::policy::DeletionPolicy;
 use crate::cluster::{ClusterReferences, call};
+use crate::model::problem::Reason;
 
 const LABEL: &str = "app.kubernetes.io/name=lambda-operator";
 const MAX_DEPLOYMENTS: u32 = 100;
@@ -21,8 +23,8 @@ pub struct Installation {
     container: Container,
 }
 
-/// Returns the Deployments' installations. With none, it returns the one that would run here,
-/// unless the user has said where the Deployment is.
+/// Returns the Deployments' installations. If the cluster is known to have none, or the user has
+/// the operator's own credentials, it returns the one that would run here.
 pub async fn find(
     client: &Client,
     namespace: Option<&str>,
@@ -56,8 +58,14 @@ pub async fn find(
             format!("no Deployment has the label {LABEL}, {instead}"),
             "install the chart, unless you run `lambda-operator run` yourself",
         ),
-        (Err(problem), _) => {
+        (Err(problem), _)
+            if problem.reason == Reason::AccessDenied && user_is_the_operator(client).await =>
+        {
             findings.unread(&format!("where it is installed, {instead}"), &problem);
+        }
+        (Err(problem), _) => {
+            findings.unread("where it is installed, so nothing more is checked", &problem);
+            return Vec::new();
         }
     }
     let namespaces = namespaces_here.to_vec();
@@ -135,6 +143,11 @@ impl Installation {
             Some("Retain") => DeletionPolicy::Retain,
             _ => DeletionPolicy::Delete,
         }
+    }
+
+    pub fn sweeps(&self) -> bool {
+        let interval = self.setting("drift-interval");
+        !interval.is_some_and(|text| humantime::parse_duration(&text).is_ok_and(|it| it.is_zero()))
     }
 
     pub fn cluster_references(&self) -> ClusterReferences {

@@ -4,6 +4,7 @@
 //! file checks one subject, and adds to the [`Findings`](finding::Findings). A check that cannot be
 //! made says so, and is never taken for one that has passed.
 
+mod access;
 mod accounts;
 mod argo_cd;
 mod definitions;

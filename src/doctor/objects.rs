@@ -1,6 +1,6 @@
 //! The objects that an installation works on.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use kube::Client;
@@ -97,6 +97,32 @@ pub async fn list(
         );
     }
     Some(present)
+}
+
+/// Finds the objects that are outside the namespaces or the selector of every installation.
+pub async fn check_all_are_served(client: &Client, served: &[Present], mut findings: Findings<'_>) {
+    let served: BTreeSet<_> = served.iter().flat_map(|it| &it.objects).map(|it| &it.key).collect();
+    let fetcher = Fetcher::new(client.clone());
+    let mut unserved = Vec::new();
+    for kind in ObjectKind::all().filter(|kind| kind.is_namespaced()) {
+        let visit = |stored: &Stored| {
+            let meta = stored.meta();
+            let key = ObjectKey::new(kind, &meta.namespace, &meta.name);
+            if !served.contains(&key) {
+                unserved.push(key.to_string());
+            }
+        };
+        if let Err(problem) = for_each_stored(&fetcher, (&kind.resource(), ""), None, visit).await {
+            return findings.unread("whether each has an operator", &problem);
+        }
+    }
+    if !unserved.is_empty() {
+        findings.add(
+            Level::Warning,
+            format!("no operator works on {}, so their status is stale", listing(&unserved)),
+            "add their namespaces to a release's `namespaces`, or label them to fit its `selector`",
+        );
+    }
 }
 
 async fn read(client: &Client, installation: &Installation) -> Result<Present, Problem> {

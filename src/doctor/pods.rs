@@ -12,7 +12,7 @@ use kube::{Api, Client, ResourceExt};
 use super::finding::{Findings, Level};
 use super::installation::Installation;
 use crate::cluster::call;
-use crate::model::identity::IDENTITY_ANNOTATION;
+use crate::model::identity::{IDENTITY_ANNOTATION, IDENTITY_ERROR_ANNOTATION};
 use crate::model::problem::{Lookup, listing};
 
 /// The Lease is renewed every few seconds. The rest is for the difference between two clocks.
@@ -26,6 +26,8 @@ pub struct Process {
     pub pods: Vec<Pod>,
     /// The ARN with which the leader says that it calls AWS.
     pub aws_identity: Option<String>,
+    /// Why the leader says that it cannot call AWS.
+    pub aws_error: Option<String>,
 }
 
 /// Returns `None` for an installation with no Deployment.
@@ -67,9 +69,13 @@ pub async fn check(
     for ((what, cure), pods) in troubles {
         findings.add(Level::Warning, format!("Pod {} {what}", listing(&pods)), cure);
     }
-    let aws_identity =
-        lease.and_then(|lease| lease.annotations().get(IDENTITY_ANNOTATION).cloned());
-    Some(Process { service_account: installation.service_account()?, pods, aws_identity })
+    let noted = |key| lease.as_ref()?.annotations().get(key).cloned();
+    Some(Process {
+        service_account: installation.service_account()?,
+        pods,
+        aws_identity: noted(IDENTITY_ANNOTATION),
+        aws_error: noted(IDENTITY_ERROR_ANNOTATION),
+    })
 }
 
 async fn pods_of(

@@ -1,23 +1,18 @@
 //! May the operator do in the cluster what it has to?
-//!
-//! The API server is asked by access reviews, which it answers and does not store.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use futures::{StreamExt, TryStreamExt, stream};
-use k8s_openapi::api::authorization::v1::{
-    ResourceAttributes, SelfSubjectAccessReview, SelfSubjectAccessReviewSpec, SubjectAccessReview,
-    SubjectAccessReviewSpec,
-};
-use kube::api::PostParams;
+use k8s_openapi::api::authorization::v1::ResourceAttributes;
+use kube::Client;
 use kube::core::GroupVersion;
 use kube::discovery::Scope;
-use kube::{Api, Client};
 
+use super::access::is_allowed;
 use super::finding::{Findings, Level};
 use super::installation::Installation;
 use super::objects::{Object, Present};
-use crate::cluster::{Discovery, ObjectKind, call};
+use crate::cluster::{Discovery, ObjectKey, ObjectKind};
 use crate::model::problem::{Problem, listing};
 use crate::target::inputs;
 
@@ -105,32 +100,36 @@ impl Rules {
         findings: &mut Findings<'_>,
     ) -> Result<(), Problem> {
         let is_cluster_wide = installation.scopes().any(str::is_empty);
-        let mut kinds: BTreeMap<_, BTreeSet<&str>> = BTreeMap::new();
+        let scope =
+            |key: &ObjectKey| if is_cluster_wide { String::new() } else { key.namespace.clone() };
+        let mut kinds: BTreeMap<_, BTreeSet<&ObjectKey>> = BTreeMap::new();
         for Object { key, spec, .. } in objects {
-            let namespace = if is_cluster_wide { "" } else { key.namespace.as_str() };
             if spec.get("outputs").is_some() {
-                self.add("", "configmaps", &["create", "update", "delete"], namespace);
+                self.add("", "configmaps", &["create", "update", "delete"], &scope(key));
             }
             for input in inputs::of(key, spec).into_iter().filter(|it| !it.namespace.is_empty()) {
-                kinds.entry((input.api_version, input.kind)).or_default().insert(namespace);
+                kinds.entry((input.api_version, input.kind)).or_default().insert(key);
             }
         }
-        for ((api_version, kind), namespaces) in kinds {
+        for ((api_version, kind), readers) in kinds {
             let Ok(version) = api_version.parse::<GroupVersion>() else { continue };
             match Discovery::default().find(client, &version.with_kind(&kind)).await? {
                 // The objects say that they wait for it.
                 None => {}
                 Some((resource, Scope::Namespaced)) => {
-                    for namespace in namespaces {
-                        self.add(&resource.group, &resource.plural, READ, namespace);
+                    for key in readers {
+                        self.add(&resource.group, &resource.plural, READ, &scope(key));
                     }
                 }
                 Some((resource, Scope::Cluster)) => {
                     match installation.cluster_references().check(&resource) {
                         Ok(()) => self.add(&resource.group, &resource.plural, READ, ""),
                         Err(cure) => {
-                            let message =
-                                format!("a reference names the cluster-scoped kind {kind}");
+                            let readers: Vec<_> = readers.iter().map(ToString::to_string).collect();
+                            let message = format!(
+                                "{} names the cluster-scoped kind {kind}",
+                                listing(&readers)
+                            );
                             findings.add(Level::Fatal, message, cure);
                         }
                     }
@@ -191,34 +190,6 @@ async fn denied(
         }
     }
     Ok(denied)
-}
-
-/// With no service account, it asks about the user.
-async fn is_allowed(
-    client: &Client,
-    account: Option<&(String, String)>,
-    attributes: ResourceAttributes,
-) -> Result<bool, Problem> {
-    let doing = "review an access";
-    let params = PostParams::default();
-    let resource_attributes = Some(attributes);
-    let status = if let Some((namespace, name)) = account {
-        let of_namespace = format!("system:serviceaccounts:{namespace}");
-        let groups = ["system:authenticated", "system:serviceaccounts", &of_namespace];
-        let spec = SubjectAccessReviewSpec {
-            user: Some(format!("system:serviceaccount:{namespace}:{name}")),
-            groups: Some(groups.map(Into::into).into()),
-            resource_attributes,
-            ..Default::default()
-        };
-        let review = SubjectAccessReview { spec, ..Default::default() };
-        call(doing, Api::all(client.clone()).create(&params, &review)).await?.status
-    } else {
-        let spec = SelfSubjectAccessReviewSpec { resource_attributes, ..Default::default() };
-        let review = SelfSubjectAccessReview { spec, ..Default::default() };
-        call(doing, Api::all(client.clone()).create(&params, &review)).await?.status
-    };
-    Ok(status.is_some_and(|status| status.allowed))
 }
 
 fn report(

@@ -64,6 +64,9 @@ pub async fn check(
             untold.entry(problem.message).or_default().push(object.key.to_string());
         }
     }
+    if survey.needed.is_empty() && untold.is_empty() {
+        findings.ok("no object needs any, as each is suspended, refused or without its account");
+    }
     for (why, names) in untold {
         let what = format!("all that {} needs: {why}", listing(&names));
         findings.unknown(what, "mend that, and run doctor again");
@@ -119,6 +122,9 @@ impl<'a> Survey<'a> {
                 let cluster = self.cluster.within(&object.key.namespace);
                 let expanded = spec::expand(&cluster, &object.spec, &location).await?;
                 let deletion = self.operator.installation.default_deletion_policy();
+                if self.operator.installation.sweeps() {
+                    self.note(role.clone(), object, needs::to_sweep(&location.region));
+                }
                 self.note(role, object, needs::of_function(&expanded, &location, deletion));
                 if expanded.gaps.all().next().is_some() {
                     return Err(Reason::DependencyMissing.because("a reference has no value"));

@@ -7,8 +7,9 @@ use super::finding::{Findings, Level};
 use super::objects::Object;
 use crate::aws::{Aws, Role, Session, retry_throttled};
 use crate::model::identity::Identity;
-use crate::model::problem::{Problem, Reason, listing};
+use crate::model::problem::{Class, Problem, Reason, listing};
 use crate::model::right::{Right, Verdict};
+use crate::rights::needs;
 
 const RESOURCES_PER_CALL: usize = 100;
 
@@ -41,6 +42,9 @@ pub async fn judge(
             for ((verdict, _), rights) in &lacking {
                 report(&principal, verdict, rights, needed, findings);
             }
+        }
+        Err(problem) if problem.class() == Class::Retry => {
+            findings.unread(&format!("what {} may do", identity.arn), &problem);
         }
         Err(problem) => findings.unknown(
             format!("what {} may do: {}", identity.arn, problem.cause_and_cure().0),
@@ -121,6 +125,11 @@ fn report(
             format!("whether {principal} may call {what}, as that depends on {cause}"),
             "see whether those objects become ready",
         ),
+        Verdict::Denied | Verdict::NotAllowed if rights.iter().all(needs::is_optional) => {
+            let message =
+                format!("{principal} may not call {what}, so drift takes more calls to find");
+            findings.add(Level::Warning, message, allow);
+        }
         Verdict::Denied => findings.add(
             Level::Fatal,
             format!("{principal} is denied {what}"),

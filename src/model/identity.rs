@@ -3,6 +3,9 @@
 /// On the Lease: the ARN with which the leader calls AWS. `doctor` reads it there.
 pub const IDENTITY_ANNOTATION: &str = "lambda-operator.dev/aws-identity";
 
+/// On the Lease in its place: why STS did not say that when the leader last asked.
+pub const IDENTITY_ERROR_ANNOTATION: &str = "lambda-operator.dev/aws-identity-error";
+
 /// EKS puts credentials into a Pod only as it is created, so a container that restarts gets none.
 pub const RECREATE_THE_PODS: &str = "give the service account a role through Pod Identity or \
     IRSA, and then recreate the Pods with `kubectl rollout restart`, as only a new Pod gets it";

@@ -63,6 +63,17 @@ pub fn of_layer(spec: &LayerSpec, at: &Location) -> BTreeSet<Right> {
     needs.rights
 }
 
+/// Returns the rights of the sweep for drift in one region.
+pub fn to_sweep(region: &str) -> BTreeSet<Right> {
+    let right = |action| Right { action, region: region.into(), resource: "*".into() };
+    actions::SWEEP.iter().copied().map(right).collect()
+}
+
+/// Whether the operator does its work without this right, though more slowly.
+pub fn is_optional(right: &Right) -> bool {
+    actions::SWEEP.contains(&right.action)
+}
+
 /// Returns the rights with which the operator assumes the role of an `AWSAccount`.
 pub fn to_assume(role: &str, region: &str, has_session_tags: bool) -> BTreeSet<Right> {
     let tags = if has_session_tags { actions::TAG_SESSION } else { &[] };

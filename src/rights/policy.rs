@@ -16,6 +16,8 @@ pub const OPERATOR_ROLE: &str = "lambda-operator";
 pub struct Scope<'a> {
     pub partition: &'a str,
     pub account: &'a str,
+    /// The operator's own role, if it has been named.
+    pub operator_role: Option<&'a str>,
     pub role_prefixes: &'a [String],
     pub buckets: &'a [String],
     /// Each is the id of a key of the account, or an ARN.
@@ -50,10 +52,17 @@ pub fn with_version(statements: Vec<Value>) -> Value {
 fn statements(scope: &Scope) -> Vec<Statement> {
     let mut all = on_what_it_makes(scope);
     all.extend(on_what_a_spec_names(scope));
-    let iam = |account| format!("arn:{}:iam::{account}:role/{OPERATOR_ROLE}*", scope.partition);
+    let iam = |account| format!("arn:{}:iam::{account}:role/{OPERATOR_ROLE}", scope.partition);
+    let is_here = |role: &&str| role.split(':').nth(4) == Some(scope.account);
+    let named = scope.operator_role.filter(is_here).map(String::from);
+    let checked = named.into_iter().chain([iam(scope.account) + "*"]);
     all.extend([
-        statement("AssumeAccountRoles", &[actions::ASSUME, actions::TAG_SESSION], [iam("*")]),
-        statement("DoctorChecksTheseRights", &[actions::DOCTOR], [iam(scope.account)]),
+        statement(
+            "AssumeAccountRoles",
+            &[actions::ASSUME, actions::TAG_SESSION],
+            [iam("*") + "-*"],
+        ),
+        statement("DoctorChecksTheseRights", &[actions::DOCTOR], checked),
     ]);
     all
 }

@@ -4,19 +4,18 @@
 //! The leader counts the shorter [`TENURE`] from before it sent its last renewal, so it has stopped
 //! writing before anyone can take over. Every write is guarded by the `resourceVersion`.
 
-use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use k8s_openapi::api::coordination::v1::{Lease, LeaseSpec};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::MicroTime;
 use k8s_openapi::jiff::Timestamp;
-use kube::api::{ObjectMeta, PostParams};
-use kube::{Api, Client};
+use kube::api::PostParams;
+use kube::{Api, Client, ResourceExt};
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
+use super::identity::OwnIdentity;
 use crate::aws::Fence;
 use crate::cluster::call;
-use crate::model::identity::IDENTITY_ANNOTATION;
 use crate::model::problem::{Class, Problem};
 use crate::model::text;
 
@@ -40,7 +39,7 @@ pub struct Election {
 pub struct Elector {
     api: Api<Lease>,
     election: Election,
-    aws_identity: Arc<OnceLock<String>>,
+    aws_identity: OwnIdentity,
     /// The Lease as it was last seen, and since when it has been so.
     seen: LeaseSpec,
     seen_since: Instant,
@@ -48,7 +47,7 @@ pub struct Elector {
 }
 
 impl Elector {
-    pub fn new(client: Client, election: Election, aws_identity: Arc<OnceLock<String>>) -> Self {
+    pub fn new(client: Client, election: Election, aws_identity: OwnIdentity) -> Self {
         let namespace =
             election.namespace.as_deref().unwrap_or(client.default_namespace()).to_owned();
         Self {
@@ -141,8 +140,9 @@ impl Elector {
             ..LeaseSpec::default()
         };
         let exists = found.is_some();
-        let metadata = found.map(|lease| lease.metadata).unwrap_or_default();
-        let lease = Lease { metadata: self.described(metadata), spec: Some(spec) };
+        let mut lease = Lease { spec: Some(spec), ..found.unwrap_or_default() };
+        lease.metadata.name = Some(name.clone());
+        self.aws_identity.annotate(lease.annotations_mut());
         if exists {
             call("write the Lease", self.api.replace(name, &PostParams::default(), &lease)).await?;
         } else {
@@ -151,16 +151,5 @@ impl Elector {
         self.tenure_ends = began + TENURE;
         fence.allow_until(self.tenure_ends);
         Ok(None)
-    }
-
-    /// Names the Lease, and says on it who this process is in AWS, in place of the last holder.
-    fn described(&self, mut metadata: ObjectMeta) -> ObjectMeta {
-        metadata.name = Some(self.election.name.clone());
-        let annotations = metadata.annotations.get_or_insert_default();
-        match self.aws_identity.get() {
-            Some(arn) => annotations.insert(IDENTITY_ANNOTATION.into(), arn.clone()),
-            None => annotations.remove(IDENTITY_ANNOTATION),
-        };
-        metadata
     }
 }

@@ -1,11 +1,11 @@
 //! The context of the controllers: all that the tasks of one process share.
 
 use std::collections::HashMap;
-use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
+use super::identity::OwnIdentity;
 use super::pacer::Pacer;
 use super::store::Stores;
 use super::triggers::Triggers;
@@ -20,8 +20,7 @@ pub struct Operator {
     pub pacer: Pacer,
     /// The turns to say in a status that its object waits for a permit.
     pub naming_waits: Pool,
-    /// The ARN of the process's own credentials, once STS has named it.
-    pub aws_identity: Arc<OnceLock<String>>,
+    pub identity: OwnIdentity,
     /// Cancelled when the process is told to end.
     pub stop: CancellationToken,
     /// An object's memory is absent while its reconcile has it.
@@ -36,7 +35,7 @@ impl Operator {
             triggers: Triggers::default(),
             pacer: Pacer::default(),
             naming_waits: Pool::new(2),
-            aws_identity: Arc::default(),
+            identity: OwnIdentity::default(),
             stop,
             memories: Mutex::default(),
         }

@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::lease::{Election, Elector};
 use super::operator::Operator;
-use super::{controller, first_checks, http, identity, startup, sweep, watch};
+use super::{controller, first_checks, http, startup, sweep, watch};
 use crate::metrics::Metrics;
 use crate::reconcile::Settings;
 
@@ -41,7 +41,8 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
         return Ok(());
     };
     let operator = Arc::new(Operator::new(context?, stop.clone()));
-    tokio::spawn(identity::find(Arc::clone(&operator)));
+    let asking = Arc::clone(&operator);
+    tokio::spawn(async move { asking.identity.keep_current(&asking.context.aws).await });
     // A standby watches too, so that it can start at once.
     let Some(_watches) = stop.run_until_cancelled(watch::start_all(&operator)).await else {
         return Ok(());
@@ -58,7 +59,7 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
 
 async fn lead_when_elected(operator: &Arc<Operator>, election: Election) {
     let fence = operator.context.aws.fence();
-    let aws_identity = Arc::clone(&operator.aws_identity);
+    let aws_identity = operator.identity.clone();
     let mut elector = Elector::new(operator.context.client.clone(), election, aws_identity);
     while operator.stop.run_until_cancelled(elector.acquire(fence)).await.is_some() {
         tracing::info!("leading");

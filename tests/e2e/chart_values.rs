@@ -73,6 +73,23 @@ async fn the_values_of_a_platform_team_reach_objects_that_the_api_server_takes()
     }
 }
 
+#[tokio::test]
+async fn an_objects_own_labels_win_unless_something_selects_by_the_charts() {
+    let labels = json!({"app.kubernetes.io/instance": "theirs"});
+    let own = json!({"enabled": true, "labels": labels});
+    let values = json!({
+        "serviceMonitor": own, "prometheusRule": own, "service": {"labels": labels}, "podLabels": labels,
+    });
+    let objects = chart::render("system", values).await;
+
+    let instance =
+        |object: &Value| object["metadata"]["labels"]["app.kubernetes.io/instance"].clone();
+    let of_kinds =
+        ["ServiceMonitor", "PrometheusRule", "Service"].map(|it| instance(&find(&objects, it)));
+    assert_eq!(of_kinds, ["theirs", "theirs", RELEASE]);
+    assert_eq!(instance(&find(&objects, "Deployment")["spec"]["template"]), RELEASE);
+}
+
 /// That brings none of today's defaults, which is as if each later value were null.
 #[tokio::test]
 async fn an_upgrade_that_reuses_the_first_releases_values_gives_the_same_pod() {
@@ -113,4 +130,10 @@ async fn what_helm_renders_passes_validate_and_diff() {
         &w.command(&["diff", "-f", "-"], &rendered).await.stdout,
         &["1 of 1 objects differ"],
     );
+}
+
+#[tokio::test]
+async fn an_extra_argument_wins_over_the_charts_own() {
+    let w = World::with_values(json!({"extraArgs": ["--cluster-id=other"]})).await;
+    assert_eq!(w.operator.lines("started")[0]["cluster_id"], "other");
 }

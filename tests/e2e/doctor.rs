@@ -108,7 +108,8 @@ fn asked_for(call: &Call) -> Vec<String> {
 
 #[tokio::test]
 async fn a_sound_installation_passes_unchanged_and_every_right_that_it_uses_is_asked_for() {
-    let it = Installed::running().await;
+    let mut it = Installed::with(json!({"driftInterval": "1s"})).await;
+    it.start().await;
     let w = &it.w;
     it.doctor(&[]).await.assert_sound();
     let names = deploy_every_feature(w, &w.aws).await;
@@ -137,7 +138,7 @@ async fn a_sound_installation_passes_unchanged_and_every_right_that_it_uses_is_a
     let asked: BTreeSet<_> = simulations.flat_map(asked_for).collect();
     let used = operators.iter().flat_map(Call::rights);
     let used: BTreeSet<_> = used.map(|right| generalized(&right.action, &right.resource)).collect();
-    assert!(used.len() > 80);
+    assert!(used.len() > 80 && used.contains("lambda:ListFunctions on *"));
     assert_eq!(&used - &asked, BTreeSet::new());
 }
 
@@ -166,6 +167,13 @@ async fn a_right_that_an_object_needs_is_named_with_the_object() {
     assert_eq!(report.at("fatal"), "");
     assert_mentions(&report.at("unknown"), &["could not tell all that", "/bold needs"]);
 
+    let policy = policy::printed(&format!("operator {ARGUMENTS}")).await.to_string();
+    let without_list = serde_json::from_str(&policy.replace("ListFunctions", "Other")).unwrap();
+    w.aws.put_role("lambda-operator", json!({}), without_list);
+    let report = it.doctor(&[]).await;
+    assert_eq!(report.at("fatal"), "");
+    assert_mentions(&report.at("warning"), &["lambda:ListFunctions"]);
+
     let mut narrowed = policy::printed(&format!("operator {ARGUMENTS}")).await;
     let statements = narrowed["Statement"].as_array_mut().unwrap();
     statements[0]["Condition"] = json!({"StringEquals": {"aws:ResourceTag/team": "shop"}});
@@ -190,6 +198,8 @@ async fn what_it_may_not_ask_is_neither_passed_nor_fatal() {
     assert_unknown(it.doctor(&[]).await, &["could not tell what", "iam:SimulatePrincipalPolicy"]);
     it.w.aws.on("SimulatePrincipalPolicy").times(1).reply_empty();
     assert_unknown(it.doctor(&[]).await, &["could not tell what"]);
+    it.w.aws.on("GetRole").times(1).server_error();
+    assert_unknown(it.doctor(&[]).await, &["InternalFailure", "run doctor again"]);
     let elsewhere = it.doctor(&["--role", "arn:aws:iam::444455556666:role/lambda-operator"]).await;
     assert_unknown(elsewhere, &["your credentials are for account 111122223333"]);
     let args = ["doctor", "-o", "json", "-n", &it.system];
@@ -207,6 +217,39 @@ async fn what_it_may_not_ask_is_neither_passed_nor_fatal() {
     assert_eq!(report.at("fatal"), "");
     assert_mentions(&report.at("unknown"), &["where it is installed", "whether lambdalayers"]);
     assert_mentions(&report.at("ok"), &["your user may do all", "would call AWS as", "rights:"]);
+}
+
+#[tokio::test]
+async fn someone_who_may_not_find_the_operator_is_not_judged_in_its_place() {
+    let it = Installed::running().await;
+    let mut config = chart::documents(&std::fs::read_to_string(kubeconfig()).unwrap()).remove(0);
+    config["users"][0]["user"]["as"] = json!("visitor");
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, config.to_string()).unwrap();
+
+    let report = it.doctor(&["--kubeconfig", file.path().to_str().unwrap()]).await;
+
+    assert_eq!(report.at("fatal"), "");
+    assert_mentions(&report.at("unknown"), &["where it is installed, so nothing more is checked"]);
+}
+
+#[tokio::test]
+async fn a_leader_whose_credentials_do_not_work_is_fatal_until_they_do() {
+    let mut it = Installed::with(json!({})).await;
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let token = "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE";
+    let (_, accepted) = it.w.operator.env.iter().find(|(name, _)| name == token).unwrap().clone();
+    std::fs::write(&file, SECRET).unwrap();
+    it.w.operator.set(token, file.path().to_str().unwrap());
+    it.start().await;
+
+    assert_mentions(
+        &it.doctor(&[]).await.at("fatal"),
+        &["identity: it could not read", "trust policy"],
+    );
+
+    std::fs::copy(accepted, &file).unwrap();
+    eventually("a cure", async || it.doctor(&[]).await.at("fatal").is_empty().then_some(())).await;
 }
 
 #[tokio::test]
@@ -383,7 +426,13 @@ async fn a_cluster_is_checked_from_before_the_installation_to_a_second_release()
         let values = with(values.clone(), json!({"selector": selector})).to_string();
         apply(&format!("helm install {release} {} --values -", chart::CHART), &values).await;
     }
+    for shard in ["a", "z"] {
+        let labels = json!({"metadata": {"labels": {"shard": shard}}});
+        apply("kubectl create -f -", &with(manifest(shard, inline("one")), labels).to_string())
+            .await;
+    }
     let report = doctor().await;
+    assert_mentions(&report.at("warning"), &["no operator works on default/z, so"]);
     assert_mentions(&report.at("ok"), &["Argo CD: it has the health checks"]);
     let fatal = report.at("fatal");
     assert_eq!(fatal.matches("work on the same objects").count(), 1);

@@ -265,6 +265,14 @@ async fn the_policy_allows_nothing_that_the_operator_has_no_use_for() {
 }
 
 #[tokio::test]
+async fn doctor_may_check_the_role_that_is_named_and_no_other() {
+    let role = "arn:aws:iam::111122223333:role/eks/ours";
+    let policy = policy::printed(&format!("read-only {ARGUMENTS} --operator-role {role}")).await;
+    let on = |role| decide(&policy, "", &Right::new("iam:SimulatePrincipalPolicy", role));
+    assert_eq!([on(role), on(ROLE)], [Decision::Allowed, Decision::ImplicitDeny]);
+}
+
+#[tokio::test]
 async fn the_trust_policy_of_irsa_names_the_issuer_and_the_service_account() {
     let issuer = "oidc.eks.cn-north-1.amazonaws.com.cn/id/AB12";
     let arguments = format!("trust-irsa --account {CENTRAL} --partition aws-cn -n ops");
@@ -305,6 +313,21 @@ async fn input_that_would_make_a_wrong_policy_is_refused_with_the_cure() {
         assert_mentions(&answer.stderr, &[words]);
     }
     assert!(policy::current().to_string().len() <= 6144, "too large for a managed policy");
+}
+
+#[tokio::test]
+async fn a_role_prefix_that_is_seldom_meant_gets_a_warning() {
+    for (prefix, words) in [
+        ("role/shop-", "leave out role/"),
+        ("a,b", "repeat the flag"),
+        ("lambda", "own role"),
+        ("shop-", ""),
+    ] {
+        let answer =
+            offline(&["policy", "--account=111122223333", "--role-prefix", prefix], "").await;
+        assert_eq!((answer.code, answer.stderr.is_empty()), (0, words.is_empty()));
+        assert_mentions(&answer.stderr, &[words]);
+    }
 }
 
 #[tokio::test]

@@ -29,6 +29,8 @@ async fn the_chart_lints_and_refuses_bad_values() {
     for (change, words) in [
         (json!({"image": null}), "build the Dockerfile"),
         (json!({"namespace": ["shop"]}), "namespace"),
+        (json!({"resyncInterval": "0m0s"}), "resyncInterval"),
+        (json!({"proxy": {"httpsProxy": "proxy.example:3128"}}), "https?://"),
         (json!({"defaultDeletionPolicy": "Orphan"}), "defaultDeletionPolicy"),
         (json!({"leaderElection": {"enabled": false}}), "or replicas=1"),
         (

@@ -126,4 +126,10 @@ async fn a_command_takes_its_cluster_from_kubeconfig_and_context() {
     assert_mentions(&answer.stdout, &[&format!("{}/fn", w.namespace)]);
     assert_mentions(&diff(&["--context", "other"]).await.stderr, &["has no context other"]);
     assert_mentions(&diff(&["--kubeconfig", "/absent"]).await.stderr, &["/absent cannot be read"]);
+
+    let two = format!("/absent:{}", kubeconfig());
+    let args = ["diff", "-f", "-", "-o", "json"];
+    let input = manifest("fn", inline("one")).to_string();
+    let answer = w.command_with(&[("KUBECONFIG", &two)], &args, input).await;
+    assert_mentions(&answer.stdout, &[r#""askedCluster": true"#]);
 }

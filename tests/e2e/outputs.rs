@@ -120,3 +120,16 @@ async fn the_config_map_follows_a_move_and_outlives_the_old_object() {
     assert_eq!(w.of("ConfigMap").object("out").await["metadata"]["uid"], uid);
     assert!(w.history("new").iter().all(|status| condition(status, "Stalled").is_null()));
 }
+
+#[tokio::test]
+async fn the_config_map_stays_when_a_move_names_another_function_by_mistake() {
+    let w = World::start().await;
+    w.deploy("old", with_outputs(json!({}))).await;
+
+    w.apply("new", with_outputs(json!({"adoptFrom": w.owner("old"), "functionName": null}))).await;
+
+    w.until("new", "Active", |status| status["state"] == "Active").await;
+    assert_mentions(&condition(&w.check("new").await, "Stalled").to_string(), &["ConfigMap out"]);
+    w.resync("old").await;
+    assert_is_of(&w, "old").await;
+}

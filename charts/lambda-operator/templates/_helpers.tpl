@@ -28,16 +28,21 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- end }}
 
 {{- define "lambda-operator.labels" -}}
-{{ include "lambda-operator.labelsWith" (list . dict) }}
+{{- $ours := include "lambda-operator.selectorLabels" . | fromYaml }}
+{{- $_ := set $ours "app.kubernetes.io/version" .Chart.AppVersion }}
+{{- $_ := set $ours "app.kubernetes.io/managed-by" .Release.Service }}
+{{- merge $ours (.Values.commonLabels | default dict) | toYaml }}
 {{- end }}
 
-{{/* Takes the root and one object's own labels, which win over commonLabels and not over the chart's. */}}
+{{/* Takes the root and one object's own labels, which win. */}}
 {{- define "lambda-operator.labelsWith" -}}
-{{- $root := first . }}
-{{- $ours := include "lambda-operator.selectorLabels" $root | fromYaml }}
-{{- $_ := set $ours "app.kubernetes.io/version" $root.Chart.AppVersion }}
-{{- $_ := set $ours "app.kubernetes.io/managed-by" $root.Release.Service }}
-{{- merge $ours (last . | default dict) ($root.Values.commonLabels | default dict) | toYaml }}
+{{ merge dict (last . | default dict) (include "lambda-operator.labels" (first .) | fromYaml) | toYaml }}
+{{- end }}
+
+{{/* The same for the Pods and the Service, which are selected by the chart's labels. */}}
+{{- define "lambda-operator.selectedLabelsWith" -}}
+{{- $own := merge (include "lambda-operator.selectorLabels" (first .) | fromYaml) (last . | default dict) }}
+{{- include "lambda-operator.labelsWith" (list (first .) $own) }}
 {{- end }}
 
 {{- define "lambda-operator.port" -}}

@@ -26,7 +26,7 @@ spec:
   template:
     metadata:
       labels:
-        {{- include "lambda-operator.labelsWith" (list . .Values.podLabels) | nindent 8 }}
+        {{- include "lambda-operator.selectedLabelsWith" (list . .Values.podLabels) | nindent 8 }}
       {{- with .Values.podAnnotations }}
       annotations:
         {{- toYaml . | nindent 8 }}

@@ -34,8 +34,12 @@ spec:
         - ipBlock: {cidr: 169.254.170.23/32}
         - ipBlock: {cidr: "fd00:ec2::23/128"}
     {{- range compact (list (.Values.proxy).httpsProxy (.Values.proxy).httpProxy) }}
-    # A proxy.
+    # A proxy, wherever it is, but not the node's metadata service.
     - ports: [{port: {{ regexFind ":[0-9]+/?$" . | trimAll ":/" | default (ternary 443 80 (hasPrefix "https:" .)) }}, protocol: TCP}]
+      to:
+        - namespaceSelector: {}
+        - ipBlock: {cidr: 0.0.0.0/0, except: [169.254.0.0/16]}
+        - ipBlock: {cidr: "::/0", except: ["fd00:ec2::/32"]}
     {{- end }}
     {{- with .Values.networkPolicy.extraEgress }}
     {{- toYaml . | nindent 4 }}

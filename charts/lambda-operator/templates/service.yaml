@@ -1,7 +1,8 @@
+{{- $labels := include "lambda-operator.selectedLabelsWith" (list . (.Values.service).labels) | fromYaml -}}
 apiVersion: v1
 kind: Service
 metadata:
-  {{- include "lambda-operator.metadata" (list . .Values.service) | nindent 2 }}
+  {{- include "lambda-operator.metadata" (list . (dict "labels" $labels "annotations" (.Values.service).annotations)) | nindent 2 }}
 spec:
   # For scraping only, so each Pod is reached by itself.
   clusterIP: None

@@ -36,7 +36,9 @@ impl Session {
             .context_entries(context("iam:PassedToService", LAMBDA));
         let ask = async {
             let results = required(request.send().await?.evaluation_results, "results")?;
-            let result = required(results.first(), "result")?;
+            let [result] = results.as_slice() else {
+                return Err(AwsError::unusable("the answer has not one result for the action"));
+            };
             rights.iter().map(|right| verdict(result, &right.resource)).collect::<Result<_, _>>()
         };
         ask.await

@@ -24,6 +24,8 @@ use crate::reconcile::reconciliation::Reconciliation;
 use crate::report::{self, events::Event};
 use crate::target::inputs;
 
+const ARN_KEY: &str = "FUNCTION_ARN";
+
 type This<'a> = Reconciliation<'a, FunctionStatus>;
 
 /// Runs before the status is stored, so that `Ready` implies a ConfigMap that is current.
@@ -110,6 +112,10 @@ fn mark_of(map: &ConfigMap) -> Option<&String> {
     map.annotations().get(OWNER_TAG)
 }
 
+fn function_of(map: &ConfigMap) -> Option<&String> {
+    map.data.as_ref()?.get(ARN_KEY)
+}
+
 fn has_owner_reference(this: &This, map: &ConfigMap) -> bool {
     map.owner_references().iter().any(|owner| owner.uid == this.object.uid())
 }
@@ -136,7 +142,8 @@ fn check_may_write(
     }
     let name = map.name_any();
     let is_adopting = spec.management_policy != Some(ManagementPolicy::Observe)
-        && spec.adopt_from.as_ref().is_some_and(|from| mark_of(map) == Some(from));
+        && spec.adopt_from.as_ref().is_some_and(|from| mark_of(map) == Some(from))
+        && live.is_some_and(|live| function_of(map) == Some(&live.arn));
     if !is_adopting {
         return Err(Reason::NotOwned.because(format!(
             "ConfigMap {name}, which spec.outputs names, exists and is not this object's: write \
@@ -195,7 +202,7 @@ async fn remove(this: &This<'_>, name: &str) -> Result<(), Problem> {
 fn data(status: &FunctionStatus) -> BTreeMap<String, String> {
     let arn = status.function_arn.clone().unwrap_or_default();
     let mut all = vec![
-        ("FUNCTION_ARN".to_owned(), Some(arn.clone())),
+        (ARN_KEY.to_owned(), Some(arn.clone())),
         ("FUNCTION_NAME".into(), arn.rsplit(':').next().map(Into::into)),
         ("FUNCTION_VERSION".into(), status.version.clone()),
         ("FUNCTION_URL".into(), status.url.clone()),
