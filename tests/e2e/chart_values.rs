@@ -1,15 +1,11 @@
 //! What the chart's values do to its objects.
 
 use serde_json::{Value, json};
-use testkit::chart::{self, CHART};
+use testkit::chart::{self, CHART, find};
 use testkit::*;
 
-fn find(objects: &[Value], kind: &str) -> Value {
-    objects.iter().find(|object| object["kind"] == kind).unwrap().clone()
-}
-
 fn pod(objects: &[Value]) -> Value {
-    find(objects, "Deployment")["spec"]["template"]["spec"].take()
+    find(objects, "Deployment")["spec"]["template"]["spec"].clone()
 }
 
 #[tokio::test]
@@ -85,7 +81,7 @@ async fn an_objects_own_labels_win_unless_something_selects_by_the_charts() {
     let instance =
         |object: &Value| object["metadata"]["labels"]["app.kubernetes.io/instance"].clone();
     let of_kinds =
-        ["ServiceMonitor", "PrometheusRule", "Service"].map(|it| instance(&find(&objects, it)));
+        ["ServiceMonitor", "PrometheusRule", "Service"].map(|it| instance(find(&objects, it)));
     assert_eq!(of_kinds, ["theirs", "theirs", RELEASE]);
     assert_eq!(instance(&find(&objects, "Deployment")["spec"]["template"]), RELEASE);
 }

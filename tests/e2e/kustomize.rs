@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
+use testkit::chart::find;
 use testkit::*;
 
 async fn build(folder: &str) -> String {
@@ -39,10 +40,6 @@ fn component() -> Value {
 
 fn object(api_version: &str, kind: &str, name: &str, spec: Value) -> Value {
     with(manifest(name, spec), json!({"apiVersion": api_version, "kind": kind}))
-}
-
-fn find<'a>(objects: &'a [Value], kind: &str) -> &'a Value {
-    objects.iter().find(|object| object["kind"] == kind).unwrap()
 }
 
 fn reference(name: &str, api_version: &str, kind: &str, object: &str) -> Value {

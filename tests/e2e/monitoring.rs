@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
+use testkit::chart::find;
 use testkit::prometheus::Prometheus;
 use testkit::*;
 
@@ -13,10 +14,6 @@ struct Monitored {
     w: World,
     prometheus: Prometheus,
     objects: Vec<Value>,
-}
-
-fn find<'a>(objects: &'a [Value], kind: &str) -> &'a Value {
-    objects.iter().find(|object| object["kind"] == kind).unwrap()
 }
 
 async fn monitored() -> Monitored {

@@ -28,10 +28,14 @@ pub async fn render(namespace: &str, values: Value) -> Vec<Value> {
     documents(&run("helm", &args, &with(base_values(), values).to_string()).await.ok())
 }
 
+/// The first object of a kind.
+pub fn find<'a>(objects: &'a [Value], kind: &str) -> &'a Value {
+    objects.iter().find(|object| object["kind"] == kind).unwrap()
+}
+
 /// The operator's container in a rendered chart.
 pub fn container(objects: &[Value]) -> Value {
-    let deployment = objects.iter().find(|object| object["kind"] == "Deployment").unwrap();
-    deployment["spec"]["template"]["spec"]["containers"][0].clone()
+    find(objects, "Deployment")["spec"]["template"]["spec"]["containers"][0].clone()
 }
 
 /// Creates the service account and RBAC of a release for this namespace, and for any in `values`.
