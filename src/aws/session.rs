@@ -28,6 +28,7 @@ use super::error::AwsError;
 use super::fence::Fence;
 use super::interceptor::Interceptor;
 use super::quota::{Limiters, Quota, SessionLimiters};
+use crate::api::account::AccountSpec;
 use crate::metrics::Metrics;
 use crate::model::identity::RECREATE_THE_PODS;
 
@@ -67,6 +68,13 @@ struct SessionCache {
 pub struct Role {
     pub arn: String,
     pub external_id: Option<String>,
+}
+
+impl Role {
+    /// Returns `None` for an account that uses the operator's own credentials.
+    pub fn of(account: &AccountSpec) -> Option<Self> {
+        Some(Self { arn: account.role_arn.clone()?, external_id: account.external_id.clone() })
+    }
 }
 
 /// Identifies a session: one set of credentials in one region.

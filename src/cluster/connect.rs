@@ -1,6 +1,6 @@
 //! From a kubeconfig or a service account to a client.
 //!
-//! No error here repeats the library's words, as they could quote a token or a proxy's password.
+//! The library's words are left out where they could quote a token or a proxy's password.
 
 use std::io::ErrorKind;
 use std::path::Path;

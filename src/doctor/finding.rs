@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::model::problem::{Problem, Reason};
+use crate::model::problem::{Problem, Reason, cause_and_cure};
 use crate::model::text;
 
 /// A finding may quote a Pod's last words, or a list of any length.
@@ -61,7 +61,7 @@ impl<'a> Findings<'a> {
         } else {
             "run doctor again, and if this lasts check your connection"
         };
-        self.unknown(format!("{what}: {}", problem.cause_and_cure().0), cure);
+        self.unknown(format!("{what}: {}", cause_and_cure(&problem.message).0), cure);
     }
 
     fn push(&mut self, level: Level, message: &str, cure: Option<&str>) {

@@ -104,7 +104,7 @@ impl<'a> Survey<'a> {
             }
         };
         let account = account.unwrap_or_default();
-        let role = account.role_arn.map(|arn| Role { arn, external_id: account.external_id });
+        let role = Role::of(&account);
         let region = [lifecycle.region, account.region, object.region.clone()];
         let region = region.into_iter().flatten().next().unwrap_or(self.default_region.clone());
         if let (Some(role), Some(operator)) = (&role, self.operator.identity) {

@@ -7,7 +7,7 @@ use super::finding::{Findings, Level};
 use super::objects::Object;
 use crate::aws::{Aws, Role, Session, retry_throttled};
 use crate::model::identity::Identity;
-use crate::model::problem::{Class, Problem, Reason, listing};
+use crate::model::problem::{Class, Problem, Reason, cause_and_cure, listing};
 use crate::model::right::{Right, Verdict};
 use crate::rights::needs;
 
@@ -47,7 +47,7 @@ pub async fn judge(
             findings.unread(&format!("what {} may do", identity.arn), &problem);
         }
         Err(problem) => findings.unknown(
-            format!("what {} may do: {}", identity.arn, problem.cause_and_cure().0),
+            format!("what {} may do: {}", identity.arn, cause_and_cure(&problem.message).0),
             format!(
                 "run doctor with credentials for account {} that may call iam:GetRole and \
                  iam:SimulatePrincipalPolicy on it",

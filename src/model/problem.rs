@@ -112,11 +112,6 @@ impl Problem {
         self.reason.class()
     }
 
-    /// Splits the message before its cure, which is empty if it names none.
-    pub fn cause_and_cure(&self) -> (&str, &str) {
-        cause_and_cure(&self.message)
-    }
-
     /// Turns this into the problem of a failed read.
     pub fn unsure(self) -> Self {
         Self { unsure: true, ..self }

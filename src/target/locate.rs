@@ -262,9 +262,7 @@ pub async fn account_session(
     account: &AccountSpec,
     region: Option<&str>,
 ) -> Arc<Session> {
-    let external_id = account.external_id.clone();
-    let role = account.role_arn.clone().map(|arn| Role { arn, external_id });
-    aws.session(role, region.or(account.region.as_deref())).await
+    aws.session(Role::of(account), region.or(account.region.as_deref())).await
 }
 
 fn suspended() -> Problem {
