@@ -9,7 +9,20 @@ use super::wire;
 const TIMESTAMP_TAG: u64 = 1;
 
 pub fn parse(body: &[u8]) -> Option<Value> {
-    ciborium::from_reader(body).ok()
+    decode(ciborium::from_reader(body).ok()?)
+}
+
+/// A timestamp becomes its number of seconds.
+fn decode(value: Cbor) -> Option<Value> {
+    match value {
+        Cbor::Tag(TIMESTAMP_TAG, seconds) => decode(*seconds),
+        Cbor::Array(list) => list.into_iter().map(decode).collect(),
+        Cbor::Map(members) => {
+            let members = members.into_iter();
+            members.map(|(name, value)| Some((name.into_text().ok()?, decode(value)?))).collect()
+        }
+        other => other.deserialized().ok(),
+    }
 }
 
 pub fn reply(status: u16, body: &Value) -> Response {
@@ -30,7 +43,10 @@ fn encode(member: &str, value: &Value) -> Cbor {
                 members.map(|(name, value)| (name.as_str().into(), encode(name, value))).collect(),
             )
         }
-        Value::Array(list) => Cbor::Array(list.iter().map(|item| encode("", item)).collect()),
+        Value::Array(list) => {
+            let singular = member.trim_end_matches('s');
+            Cbor::Array(list.iter().map(|item| encode(singular, item)).collect())
+        }
         _ if member.ends_with("Timestamp") => Cbor::Tag(TIMESTAMP_TAG, Box::new(encode("", value))),
         _ => Cbor::serialized(value).unwrap(),
     }

@@ -126,6 +126,8 @@ struct Filter {
     operation: Option<String>,
     resource: Option<String>,
     region: Option<String>,
+    /// The percentage of calls that it leaves alone, at random.
+    spared: u8,
     skip: usize,
     times: Option<usize>,
 }
@@ -139,6 +141,7 @@ impl Filter {
             || !admits(&self.operation, request.operation)
             || !admits(&self.region, &request.scope.region)
             || !admits(&self.resource, &request.resource)
+            || (self.spared > 0 && fastrand::u8(..100) < self.spared)
         {
             return false;
         }
@@ -186,6 +189,12 @@ impl When<'_> {
 
     pub fn region(mut self, region: &str) -> Self {
         self.filter.region = Some(region.to_owned());
+        self
+    }
+
+    /// Only this percentage of the calls, chosen at random.
+    pub fn percent(mut self, percent: u8) -> Self {
+        self.filter.spared = 100 - percent;
         self
     }
 

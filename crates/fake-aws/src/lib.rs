@@ -21,10 +21,10 @@
     reason = "these lints are for published libraries"
 )]
 
-mod alarms;
 mod archive;
 mod calls;
 mod cbor;
+mod cloudwatch;
 mod console;
 mod ecr;
 mod external;
@@ -43,15 +43,15 @@ mod time;
 mod wire;
 mod world;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::SystemTime};
 
 use parking_lot::{Mutex, MutexGuard};
 use tokio::{net::TcpListener, sync::watch};
 
 pub use self::{
-    alarms::AlarmState,
     archive::{base64_of, sha256_base64, zip_declaring, zip_of},
     calls::Call,
+    cloudwatch::{alarms::AlarmState, metrics::Traffic},
     ecr::Image,
     external::External,
     faults::When,
@@ -127,6 +127,15 @@ impl FakeAws {
     /// Changes the quirks of every account and Region.
     pub fn quirks(&self, change: impl FnOnce(&mut Quirks)) {
         change(&mut self.world().quirks);
+    }
+
+    /// Replaces the wall clock by which CloudWatch stamps alarms and metrics.
+    pub fn set_clock(&self, clock: fn() -> SystemTime) {
+        self.world().clock = Some(clock);
+    }
+
+    pub fn now(&self) -> SystemTime {
+        self.world().now()
     }
 
     /// Keeps all work in progress, in every account and Region, until `resume`.

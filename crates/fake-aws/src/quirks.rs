@@ -71,6 +71,10 @@ pub struct Quirks {
     pub empty_destination: Clearing,
     /// Every mapping reads back with `OnFailure: {}`, even one whose source refuses that member.
     pub every_mapping_echoes_on_failure: bool,
+    /// From the end of an invocation until its metrics can be read.
+    pub metrics_delay: Duration,
+    /// From an alarm's change of state until its history shows that.
+    pub alarm_history_delay: Duration,
 }
 
 /// What becomes of an empty value that is sent to clear a setting.
@@ -128,6 +132,8 @@ impl Default for Quirks {
             empty_on_failure: Clearing::Refused,
             empty_destination: Clearing::Clears,
             every_mapping_echoes_on_failure: false,
+            metrics_delay: Duration::from_mins(2),
+            alarm_history_delay: Duration::ZERO,
         }
     }
 }

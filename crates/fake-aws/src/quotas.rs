@@ -1,4 +1,5 @@
-//! Lambda's quotas on calls: 100 GetFunction, 15 GetPolicy and 15 others a second.
+//! The quotas on calls a second. Lambda has 100 GetFunction, 15 GetPolicy and 15 others, and
+//! CloudWatch has one for each operation.
 //!
 //! AWS does not say how it counts. Here each is a bucket that holds one second's worth.
 
@@ -16,13 +17,15 @@ use super::{
 pub type Allowances = HashMap<&'static str, (f64, Instant)>;
 
 pub fn check(world: &mut World, service: Service, request: &Request) -> Result<()> {
-    if !world.quirks.quotas || service != Service::Lambda || request.operation == "Invoke" {
-        return Ok(());
-    }
-    let (quota, rate) = match request.operation {
-        "GetFunction" => ("GetFunction", 100.0),
-        "GetPolicy" => ("GetPolicy", 15.0),
-        _ => ("other", 15.0),
+    let (quota, rate) = match (service, request.operation) {
+        _ if !world.quirks.quotas => return Ok(()),
+        (Service::Lambda, "GetFunction") => ("GetFunction", 100.0),
+        (Service::Lambda, "GetPolicy") => ("GetPolicy", 15.0),
+        (Service::Lambda, operation) if operation != "Invoke" => ("other", 15.0),
+        (Service::CloudWatch, "DescribeAlarms") => ("DescribeAlarms", 9.0),
+        (Service::CloudWatch, "DescribeAlarmHistory") => ("DescribeAlarmHistory", 20.0),
+        (Service::CloudWatch, "GetMetricData") => ("GetMetricData", 500.0),
+        _ => return Ok(()),
     };
     let now = Instant::now();
     let (left, at) = world.region(&request.scope).allowances.entry(quota).or_insert((rate, now));

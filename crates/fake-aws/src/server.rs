@@ -17,7 +17,7 @@ use serde_json::Value;
 use tokio::{net::TcpListener, sync::watch, time::Instant};
 
 use super::{
-    ACCOUNT, Call, FakeAws, REGION, Shared, alarms, cbor, ecr,
+    ACCOUNT, Call, FakeAws, REGION, Shared, cbor, cloudwatch, ecr,
     faults::Interference,
     iam, lambda, logs, quotas, s3, sts,
     wire::{self, Error, Operation, Request, Service},
@@ -41,7 +41,7 @@ pub fn operations(service: Service) -> &'static [Operation] {
         Service::Sts => sts::OPERATIONS,
         Service::Iam => iam::service::OPERATIONS,
         Service::Logs => logs::OPERATIONS,
-        Service::CloudWatch => alarms::OPERATIONS,
+        Service::CloudWatch => cloudwatch::OPERATIONS,
     }
 }
 
@@ -53,7 +53,7 @@ fn route(service: Service, request: &mut Request) -> Option<&'static Operation> 
         Service::Sts => sts::route(request),
         Service::Iam => iam::service::route(request),
         Service::Logs => logs::route(request),
-        Service::CloudWatch => alarms::route(request),
+        Service::CloudWatch => cloudwatch::route(request),
     }
 }
 

@@ -1,10 +1,21 @@
 //! Everything the fake remembers, behind one lock.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::time::SystemTime;
 
 use super::{
-    Call, Quirks, alarms::Alarm, ecr::Repository, faults::Faults, iam::Iam, lambda, logs::LogGroup,
-    quotas::Allowances, s3::Bucket,
+    Call, Quirks,
+    cloudwatch::{
+        alarms::{Alarm, StateUpdate},
+        metrics::Sample,
+    },
+    ecr::Repository,
+    faults::Faults,
+    iam::Iam,
+    lambda,
+    logs::LogGroup,
+    quotas::Allowances,
+    s3::Bucket,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -54,6 +65,8 @@ pub struct World {
     pub externals: HashSet<String>,
     pub iam: Iam,
     pub quirks: Quirks,
+    /// Absent for the real one.
+    pub clock: Option<fn() -> SystemTime>,
     /// No work finishes by itself.
     pub is_paused: bool,
     pub faults: Faults,
@@ -76,6 +89,10 @@ impl World {
         }
     }
 
+    pub fn now(&self) -> SystemTime {
+        self.clock.unwrap_or(SystemTime::now)()
+    }
+
     pub fn region(&mut self, scope: &Scope) -> &mut Region {
         self.regions.entry(scope.clone()).or_default()
     }
@@ -88,6 +105,10 @@ pub struct Region {
     pub repositories: HashMap<String, Repository>,
     pub log_groups: BTreeMap<String, LogGroup>,
     pub alarms: BTreeMap<String, Alarm>,
+    /// Oldest first.
+    pub alarm_history: Vec<StateUpdate>,
+    /// By the function's name.
+    pub samples: BTreeMap<String, Vec<Sample>>,
     pub allowances: Allowances,
 }
 

@@ -1,6 +1,6 @@
 //! Invoke. No code runs: a function answers `null` unless a test has said otherwise.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, time::Duration};
 
 use axum::response::Response;
 use serde_json::{Value, json};
@@ -12,7 +12,7 @@ use super::{
     too_large,
 };
 use crate::{
-    FakeAws,
+    FakeAws, Traffic,
     logs::LogGroup,
     wire::{Error, Request, Result, json_reply, no_content, text},
     world::{World, uuid},
@@ -35,7 +35,8 @@ pub struct Invocation {
 /// The maps are keyed by `CodeSha256` or by `name:version`.
 #[derive(Clone, Default)]
 pub struct Behaviour {
-    errors: HashMap<String, String>,
+    /// Each with its type and its message.
+    errors: HashMap<String, (String, String)>,
     replies: HashMap<String, Value>,
     invocations: Vec<Invocation>,
 }
@@ -68,13 +69,25 @@ pub fn invoke(world: &mut World, request: &Request) -> Result<Response> {
         headers.insert("x-amz-function-error", "Unhandled".parse().unwrap());
     }
     region.lambda.behaviour.invocations.push(Invocation {
-        function: target.name,
-        qualifier: target.qualifier,
-        executed_version: version,
+        function: target.name.clone(),
+        qualifier: target.qualifier.clone(),
+        executed_version: version.clone(),
         digest,
         payload: request.body.clone(),
         failed: outcome.is_err(),
     });
+    // Only an invocation through an alias has the dimension `ExecutedVersion`.
+    if let Some(alias) = target.qualifier.filter(|qualifier| *qualifier != version) {
+        let traffic = Traffic {
+            alias,
+            version,
+            at: world.now(),
+            invocations: 1,
+            errors: outcome.is_err().into(),
+            duration: Duration::from_millis(1),
+        };
+        world.record_traffic(&request.scope, &target.name, traffic);
+    }
     Ok(response)
 }
 
@@ -157,12 +170,12 @@ fn check_callable(
 /// The payload of the reply, or of the `FunctionError`.
 fn outcome(lambda: &Lambda, version: &str, digest: &str) -> std::result::Result<Value, Value> {
     let Behaviour { errors, replies, .. } = &lambda.behaviour;
-    let error = errors.get(version).or(errors.get(digest)).map(String::as_str);
-    let crash = lambda.cannot_start.contains(digest).then_some("Runtime startup fails");
-    match crash.or(error) {
-        Some(message) => Err(json!({
+    let error = errors.get(version).or(errors.get(digest));
+    let crash = ("Exception".to_owned(), "Runtime startup fails".to_owned());
+    match lambda.cannot_start.contains(digest).then_some(&crash).or(error) {
+        Some((type_, message)) => Err(json!({
             "errorMessage": message,
-            "errorType": "Exception",
+            "errorType": type_,
             "requestId": uuid(),
             "stackTrace": [],
         })),
@@ -173,9 +186,12 @@ fn outcome(lambda: &Lambda, version: &str, digest: &str) -> std::result::Result<
 impl FakeAws {
     /// `code` is a `CodeSha256` or `name:version`. It answers with a `FunctionError` from now on.
     pub fn fail_invocations(&self, code: &str, message: &str) {
-        self.with_lambda(|lambda| {
-            lambda.behaviour.errors.insert(code.to_owned(), message.to_owned())
-        });
+        self.fail_invocations_with(code, "Exception", message);
+    }
+
+    pub fn fail_invocations_with(&self, code: &str, error_type: &str, message: &str) {
+        let error = (error_type.to_owned(), message.to_owned());
+        self.with_lambda(|lambda| lambda.behaviour.errors.insert(code.to_owned(), error));
     }
 
     /// Sets the payload with which `code` answers when it does not fail.

@@ -1,21 +1,15 @@
 //! CloudWatch alarms, whose states a test sets: no metric is evaluated.
 
-use std::time::{SystemTime, UNIX_EPOCH};
-
 use axum::response::Response;
 use serde_json::{Value, json};
 
-use super::{
+use super::{invalid, invalid_token};
+use crate::{
     FakeAws, cbor, paging,
-    wire::{Error, Operation, Request, Result, items, text},
+    time::epoch_seconds,
+    wire::{Error, Request, Result, items, text},
     world::World,
 };
-
-pub const OPERATIONS: &[Operation] = &[Operation::read(
-    "DescribeAlarms",
-    "/service/GraniteServiceVersion20100801/operation/DescribeAlarms",
-    describe,
-)];
 
 const METRIC: &str = "MetricAlarm";
 const COMPOSITE: &str = "CompositeAlarm";
@@ -35,19 +29,24 @@ pub struct Alarm {
     view: Value,
 }
 
-pub fn route(request: &mut Request) -> Option<&'static Operation> {
-    let speaks_cbor = request.header("smithy-protocol") == Some("rpc-v2-cbor");
-    OPERATIONS.iter().find(|known| speaks_cbor && known.route == request.path)
+/// One entry of the history, which outlives its alarm.
+#[derive(Clone)]
+pub struct StateUpdate {
+    name: String,
+    kind: &'static str,
+    at: f64,
+    old: String,
+    new: &'static str,
 }
 
 /// A name that matches no alarm is no error, and neither is a composite or log alarm's when its
 /// type is not asked for: both are left out.
-fn describe(world: &mut World, request: &Request) -> Result<Response> {
+pub fn describe(world: &mut World, request: &Request) -> Result<Response> {
     let (body, quirks) = (&request.body, world.quirks.clone());
     let size = check(request)?;
     let (names, kinds) = (items(&body["AlarmNames"]), items(&body["AlarmTypes"]));
     let is_wanted = |name: &str, alarm: &Alarm| {
-        (kinds.contains(&json!(alarm.kind)) || (kinds.is_empty() && alarm.kind == METRIC))
+        is_asked_for(alarm.kind, kinds)
             && (names.is_empty() || names.contains(&json!(name)))
             && name.starts_with(text(&body["AlarmNamePrefix"]))
             && (body["StateValue"].is_null() || body["StateValue"] == alarm.view["StateValue"])
@@ -55,14 +54,58 @@ fn describe(world: &mut World, request: &Request) -> Result<Response> {
     let alarms = &world.region(&request.scope).alarms;
     let all = alarms.iter().filter(|(name, alarm)| is_wanted(name, alarm));
     let all = all.map(|(name, alarm)| (name.clone(), alarm.view.clone()));
-    let page = paging::page(all, body["NextToken"].as_str(), size, &quirks)
-        .ok_or_else(|| Error::new(400, "InvalidNextToken", "The next token is invalid."))?;
+    let page =
+        paging::page(all, body["NextToken"].as_str(), size, &quirks).ok_or_else(invalid_token)?;
     let mut body = json!({"NextToken": page.next});
     for kind in [METRIC, COMPOSITE, LOG] {
         let views = page.items.iter().filter(|view| alarms[text(&view["AlarmName"])].kind == kind);
         body[format!("{kind}s")] = views.cloned().collect();
     }
     Ok(cbor::reply(200, &body))
+}
+
+/// Only changes of state are kept. They come newest first.
+pub fn history(world: &mut World, request: &Request) -> Result<Response> {
+    let (body, quirks) = (&request.body, world.quirks.clone());
+    let size = check(request)?;
+    if body["HistoryItemType"] != "StateUpdate" || body["ScanBy"] == "TimestampAscending" {
+        return Err(Error::unimplemented("any history but StateUpdate, newest first"));
+    }
+    let shown_until = epoch_seconds(world.now() - quirks.alarm_history_delay);
+    let from = body["StartDate"].as_f64().unwrap_or_default();
+    let until = body["EndDate"].as_f64().unwrap_or(shown_until).min(shown_until);
+    let is_wanted = |update: &StateUpdate| {
+        is_asked_for(update.kind, items(&body["AlarmTypes"]))
+            && (body["AlarmName"].is_null() || body["AlarmName"] == update.name)
+            && (from..=until).contains(&update.at)
+    };
+    let all = world.region(&request.scope).alarm_history.iter().enumerate().rev();
+    let all = all.filter(|(_, update)| is_wanted(update));
+    let all = all.map(|(index, update)| (format!("{:020}", usize::MAX - index), update.view()));
+    let page =
+        paging::page(all, body["NextToken"].as_str(), size, &quirks).ok_or_else(invalid_token)?;
+    Ok(cbor::reply(200, &json!({"AlarmHistoryItems": page.items, "NextToken": page.next})))
+}
+
+impl StateUpdate {
+    fn view(&self) -> Value {
+        let Self { name, kind, at, old, new } = self;
+        let data = json!({
+            "version": "1.0", "oldState": {"stateValue": old}, "newState": {"stateValue": new},
+        });
+        json!({
+            "AlarmName": name,
+            "AlarmType": kind,
+            "Timestamp": at,
+            "HistoryItemType": "StateUpdate",
+            "HistorySummary": format!("Alarm updated from {old} to {new}"),
+            "HistoryData": data.to_string(),
+        })
+    }
+}
+
+fn is_asked_for(kind: &str, kinds: &[Value]) -> bool {
+    kinds.contains(&json!(kind)) || (kinds.is_empty() && kind == METRIC)
 }
 
 /// Returns the size of a page.
@@ -90,7 +133,7 @@ fn check(request: &Request) -> Result<usize> {
     } else {
         return Ok(size);
     };
-    Err(Error::new(400, "ValidationError", message))
+    Err(invalid(message))
 }
 
 impl FakeAws {
@@ -123,15 +166,26 @@ impl FakeAws {
                 ("INSUFFICIENT_DATA", "Unchecked: Initial alarm creation")
             }
         };
-        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_secs();
+        let mut world = self.world();
+        let now = epoch_seconds(world.now());
+        let region = world.region(&self.scope);
+        let before = region.alarms.get(name).map(|alarm| &alarm.view);
+        // Every alarm begins without data.
+        let old = before.map_or("INSUFFICIENT_DATA", |view| text(&view["StateValue"])).to_owned();
+        let unchanged = before.filter(|_| old == value);
+        let changed_at = unchanged.map_or(json!(now), |view| view["StateUpdatedTimestamp"].clone());
+        if old != value {
+            let update = StateUpdate { name: name.to_owned(), kind, at: now, old, new: value };
+            region.alarm_history.push(update);
+        }
         let mut view = json!({
             "AlarmName": name,
             "AlarmArn": self.scope.arn("cloudwatch", &format!("alarm:{name}")),
             "ActionsEnabled": true,
             "StateValue": value,
             "StateReason": reason,
-            "StateUpdatedTimestamp": now,
-            "StateTransitionedTimestamp": now,
+            "StateUpdatedTimestamp": changed_at,
+            "StateTransitionedTimestamp": changed_at,
         });
         if kind == METRIC {
             view["Namespace"] = json!("AWS/Lambda");
@@ -139,7 +193,6 @@ impl FakeAws {
         } else if kind == COMPOSITE {
             view["AlarmRule"] = json!("ALARM(errors)");
         }
-        let mut world = self.world();
-        world.region(&self.scope).alarms.insert(name.to_owned(), Alarm { kind, view });
+        region.alarms.insert(name.to_owned(), Alarm { kind, view });
     }
 }
