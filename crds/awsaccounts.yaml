@@ -199,6 +199,10 @@ spec:
                 description: The generation that this status describes; -1 before the first check.
                 format: int64
                 type: integer
+              progressingSince:
+                description: When the time began that counts towards the progress deadline, if there is one.
+                format: date-time
+                type: string
             type: object
             default:
               observedGeneration: -1

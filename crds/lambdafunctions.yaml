@@ -644,6 +644,15 @@ spec:
                         smokeTest:
                           description: An invocation that a new version must pass before it gets any traffic.
                           properties:
+                            expect:
+                              description: "JSON text that the reply must contain: each of its keys with an equal value, at any depth. Default: any reply that is no error."
+                              maxLength: 2048
+                              type: string
+                              x-kubernetes-validations:
+                              - message: "must be JSON text, at most 10 levels deep, such as '{\"statusCode\": 200}'"
+                                rule: >-
+                                  self.contains('$(') ||
+                                  (self.matches(r'^((\s*\[|\s*\{\s*"([^"\\\n\t]|\\["\\/bfnrtu])*"\s*:)*\s*("([^"\\\n\t]|\\["\\/bfnrtu])*"|-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?|true|false|null|\{\s*\}|\[\s*\])[\]}\s]*(,(\s*"([^"\\\n\t]|\\["\\/bfnrtu])*"\s*:)?(\s*\[|\s*\{\s*"([^"\\\n\t]|\\["\\/bfnrtu])*"\s*:)*\s*("([^"\\\n\t]|\\["\\/bfnrtu])*"|-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?|true|false|null|\{\s*\}|\[\s*\])[\]}\s]*)*)$') && self.matches(r'^(\s*(\{("([^"\\]|\\.)*"|[^"\[\]{}]|[\[{]("([^"\\]|\\.)*"|[^"\[\]{}]|[\[{]("([^"\\]|\\.)*"|[^"\[\]{}]|[\[{]("([^"\\]|\\.)*"|[^"\[\]{}]|[\[{]("([^"\\]|\\.)*"|[^"\[\]{}]|[\[{]("([^"\\]|\\.)*"|[^"\[\]{}]|[\[{]("([^"\\]|\\.)*"|[^"\[\]{}]|[\[{]("([^"\\]|\\.)*"|[^"\[\]{}]|[\[{]("([^"\\]|\\.)*"|[^"\[\]{}]|[\[{]("([^"\\]|\\.)*"|[^"\[\]{}])*[\]}])*[\]}])*[\]}])*[\]}])*[\]}])*[\]}])*[\]}])*[\]}])*[\]}])*\}|\[("([^"\\]|\\.)*"|[^"\[\]{}]|[\[{]("([^"\\]|\\.)*"|[^"\[\]{}]|[\[{]("([^"\\]|\\.)*"|[^"\[\]{}]|[\[{]("([^"\\]|\\.)*"|[^"\[\]{}]|[\[{]("([^"\\]|\\.)*"|[^"\[\]{}]|[\[{]("([^"\\]|\\.)*"|[^"\[\]{}]|[\[{]("([^"\\]|\\.)*"|[^"\[\]{}]|[\[{]("([^"\\]|\\.)*"|[^"\[\]{}]|[\[{]("([^"\\]|\\.)*"|[^"\[\]{}]|[\[{]("([^"\\]|\\.)*"|[^"\[\]{}])*[\]}])*[\]}])*[\]}])*[\]}])*[\]}])*[\]}])*[\]}])*[\]}])*[\]}])*\]|"([^"\\\n\t]|\\["\\/bfnrtu])*"|[^"\[\]{},]+)\s*)$'))
                             payload:
                               description: "The event, as JSON text. Default: {}."
                               maxLength: 65536
@@ -1954,6 +1963,15 @@ spec:
                   type: object
                 maxItems: 64
                 type: array
+              progressDeadline:
+                description: "How long the object may be unready before it is Stalled with ProgressDeadlineExceeded. A rollout's pause, or its wait for a promotion, starts the time afresh. Default: the operator's --default-progress-deadline."
+                maxLength: 24
+                type: string
+                x-kubernetes-validations:
+                - message: >-
+                    must be a duration above zero in h, m and s, of up to 5 digits each, such as
+                    30s or 1h30m
+                  rule: self.matches(r'^(([0-9]{1,5}[hms])*[1-9][0-9]{0,4}[hms](0[ms])*)$')
               publish:
                 description: >-
                   Publishes a version for each change of code or configuration. An alias with no
@@ -2532,6 +2550,10 @@ spec:
                 items:
                   type: string
                 type: array
+              progressingSince:
+                description: When the time began that counts towards the progress deadline, if there is one.
+                format: date-time
+                type: string
               region:
                 description: The function's region.
                 type: string

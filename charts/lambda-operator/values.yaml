@@ -41,6 +41,9 @@ requireAccount: false
 clusterReferences: []
 # What deleting an object does if its spec does not say: Delete or Retain.
 defaultDeletionPolicy: Delete
+# How long an object may be unready before it is Stalled, if its spec does not say, such as 15m.
+# Empty for as long as it takes.
+defaultProgressDeadline: ""
 # The time between full checks of each object.
 resyncInterval: 10m
 # The time between sweeps for changes to code and configuration. 0s turns them off.

@@ -286,6 +286,11 @@ pub struct FunctionSpec {
     /// The time between full checks. Default: the operator's --resync-interval.
     #[schemars(transform = duration())]
     pub interval: Option<String>,
+    /// How long the object may be unready before it is Stalled with ProgressDeadlineExceeded. A
+    /// rollout's pause, or its wait for a promotion, starts the time afresh.
+    /// Default: the operator's --default-progress-deadline.
+    #[schemars(transform = duration())]
+    pub progress_deadline: Option<String>,
 }
 
 impl FunctionSpec {
@@ -316,6 +321,7 @@ pub struct Lifecycle {
     pub management_policy: ManagementPolicy,
     pub suspend: bool,
     pub interval: Option<String>,
+    pub progress_deadline: Option<String>,
 }
 
 /// Refuses `field` on a function whose code is an image. `advice` ends the message.

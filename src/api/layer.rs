@@ -89,6 +89,10 @@ pub struct LayerSpec {
     /// The time between full checks. Default: the operator's --resync-interval.
     #[schemars(transform = duration())]
     pub interval: Option<String>,
+    /// How long the object may be unready before it is Stalled with ProgressDeadlineExceeded.
+    /// Default: the operator's --default-progress-deadline.
+    #[schemars(transform = duration())]
+    pub progress_deadline: Option<String>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]

@@ -8,7 +8,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::rules::{choices, duration};
+use super::rules::{choices, duration, json_text};
 
 // Each of these annotations is acted on once for each new value.
 pub const PROMOTE: &str = "lambda-operator.dev/promote";
@@ -38,6 +38,10 @@ pub struct SmokeTest {
     /// The event, as JSON text. Default: {}.
     #[schemars(length(max = 65536))]
     pub payload: Option<String>,
+    /// JSON text that the reply must contain: each of its keys with an equal value, at any depth.
+    /// Default: any reply that is no error.
+    #[schemars(transform = json_text())]
+    pub expect: Option<String>,
     /// The tenant to invoke as, for a function with tenancyConfig.
     pub tenant_id: Option<String>,
 }

@@ -103,6 +103,34 @@ pub fn duration() -> Rule {
     )
 }
 
+/// Requires JSON text, unless it has a `$(…)`.
+///
+/// CEL cannot parse JSON. So one pattern checks what may follow what, and another that the
+/// brackets pair up. The few mistakes that pass both are found when the text is used.
+pub fn json_text() -> Rule {
+    const MAX_DEPTH: usize = 10;
+    let string = r#""([^"\\\n\t]|\\["\\/bfnrtu])*""#;
+    let number = r"-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?";
+    let key = format!(r"\s*{string}\s*:");
+    let leaf = format!(r"{string}|{number}|true|false|null|\{{\s*\}}|\[\s*\]");
+    let value = format!(r"(\s*\[|\s*\{{{key})*\s*({leaf})[\]}}\s]*");
+    let in_order = format!("{value}(,({key})?{value})*");
+
+    let plain = r#""([^"\\]|\\.)*"|[^"\[\]{}]"#;
+    let mut inside = format!("({plain})*");
+    for _ in 1..MAX_DEPTH {
+        inside = format!(r"({plain}|[\[{{]{inside}[\]}}])*");
+    }
+    let paired = format!(r#"\s*(\{{{inside}\}}|\[{inside}\]|{string}|[^"\[\]{{}},]+)\s*"#);
+    let expression = format!(
+        "self.contains('$(') || (self.matches(r'^({in_order})$') && self.matches(r'^({paired})$'))"
+    );
+    let message = format!(
+        r#"must be JSON text, at most {MAX_DEPTH} levels deep, such as '{{"statusCode": 200}}'"#
+    );
+    Rule { max_length: Some(2048), ..rule(expression, message) }
+}
+
 /// Requires exactly one of the object's `fields` to be present.
 pub fn one_of(fields: &[&str]) -> Rule {
     let count: Vec<_> = fields.iter().map(|field| format!("(has(self.{field}) ? 1 : 0)")).collect();

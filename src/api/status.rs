@@ -29,6 +29,8 @@ pub struct Health {
     pub conditions: Vec<Condition>,
     /// The last value of the annotation reconcile.fluxcd.io/requestedAt that was acted on.
     pub last_handled_reconcile_at: Option<String>,
+    /// When the time began that counts towards the progress deadline, if there is one.
+    pub progressing_since: Option<Time>,
 }
 
 impl Health {

@@ -3,7 +3,7 @@
 //! The result is a [`Reply`] if AWS accepted the write, and a [`Refusal`] if not. Accepted does not
 //! mean done: AWS may go on working after it has replied.
 
-use super::error::{AwsError, none_if_not_found, none_if_not_offered};
+use super::error::{AwsError, none_if_not_found, none_if_not_offered, required};
 use super::place::Place;
 use super::session::Session;
 use crate::blocking;
@@ -31,6 +31,8 @@ pub enum Reply {
     Nothing,
     /// AWS received code with this digest.
     Took(Digest),
+    /// The version has this number.
+    Published(u64),
     /// A smoke test ran. The value says why it failed, if it did.
     Tested(Option<String>),
 }
@@ -90,7 +92,10 @@ impl Session {
                 self.update_configuration(name, config, fields, revision).await?;
             }
             Action::Adopt { owner } => self.tag_resource(arn, OWNER_TAG, owner).await?,
-            Action::Publish(request) => self.publish_version(name, request, revision).await?,
+            Action::Publish(request) => {
+                let version = self.publish_version(name, request, revision).await?;
+                return Ok(version.map_or(Reply::Nothing, Reply::Published));
+            }
             Action::Put { key, value, over } => {
                 let place = Place { name, key, secrets };
                 let owner = live.and_then(Live::owner).map(String::as_str);
@@ -101,7 +106,8 @@ impl Session {
                 none_if_not_offered(self.remove_attachment(place, over.as_deref(), arn).await)?;
             }
             Action::SmokeTest { version, test } => {
-                return self.smoke_test(name, version, test, secrets).await.map(Reply::Tested);
+                let config = &required(live, "function")?.config;
+                return self.smoke_test(name, version, test, config).await.map(Reply::Tested);
             }
             Action::Prune(number) => ignore_not_found(self.delete_version(name, *number).await)?,
             Action::Delete => ignore_not_found(self.delete_function(name).await)?,

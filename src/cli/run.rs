@@ -90,6 +90,17 @@ pub struct Args {
     )]
     default_deletion_policy: DeletionPolicy,
 
+    /// How long an object may be unready before it is Stalled, if its spec does not say; 0 for as
+    /// long as it takes
+    #[arg(
+        long,
+        env = "LAMBDA_OPERATOR_DEFAULT_PROGRESS_DEADLINE",
+        default_value = "0",
+        value_name = "DURATION",
+        value_parser = duration_or_off
+    )]
+    default_progress_deadline: Duration,
+
     /// Namespaces to watch, separated by commas [default: all]
     #[arg(
         long,
@@ -168,6 +179,8 @@ pub async fn run(mut args: Args) -> anyhow::Result<()> {
             quota_percent: args.aws_quota_percent,
         },
         default_deletion_policy: args.default_deletion_policy,
+        default_progress_deadline: Some(args.default_progress_deadline)
+            .filter(|deadline| !deadline.is_zero()),
         namespaces: args.namespaces,
         selector: args.selector,
         require_account: args.require_account,

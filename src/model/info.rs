@@ -1,5 +1,7 @@
 //! What planning and reporting need to know of a reconcile, besides the spec and AWS.
 
+use std::time::Duration;
+
 use k8s_openapi::jiff::Timestamp;
 
 use crate::api::rollout::Requests;
@@ -15,4 +17,6 @@ pub struct ReconcileInfo {
     pub requests: Requests,
     /// How many reconciles in a row before this one found nothing wrong but a failed read.
     pub failed_reads: u32,
+    /// Absent if the object may take as long as it needs.
+    pub progress_deadline: Option<Duration>,
 }

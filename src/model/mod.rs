@@ -43,6 +43,7 @@ pub mod priority;
 pub mod problem;
 pub mod right;
 pub mod rollout;
+pub mod smoke_test;
 pub mod step;
 pub mod text;
 pub mod url;

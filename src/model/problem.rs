@@ -35,6 +35,7 @@ pub enum Reason {
     LocationChanged,
     CreateFailed,
     RolledBack,
+    ProgressDeadlineExceeded,
     Suspended,
 }
 
@@ -81,6 +82,7 @@ impl Reason {
             | Self::NotAllowed
             | Self::LocationChanged
             | Self::RolledBack
+            | Self::ProgressDeadlineExceeded
             | Self::CreateFailed => Class::Stall,
             Self::Suspended => Class::Suspended,
         }
@@ -90,11 +92,19 @@ impl Reason {
     /// must not contain a variable's value. Whatever it quotes, it becomes one printable line.
     pub fn because(self, message: impl AsRef<str>) -> Problem {
         let message = text::line(message.as_ref(), MAX_MESSAGE_BYTES);
-        Problem { reason: self, message, unsure: false, polled: true, is_consequence: false }
+        Problem {
+            reason: self,
+            message,
+            unsure: false,
+            polled: true,
+            is_consequence: false,
+            is_intended: false,
+        }
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent of each other")]
 pub struct Problem {
     pub reason: Reason,
     pub message: String,
@@ -105,6 +115,8 @@ pub struct Problem {
     pub polled: bool,
     /// True when the problem only follows from another, which may be a failed read.
     pub is_consequence: bool,
+    /// True for a wait that the spec asks for, which no progress deadline cuts short.
+    pub is_intended: bool,
 }
 
 impl Problem {
@@ -125,6 +137,11 @@ impl Problem {
     /// Turns this into a problem that only follows from another.
     pub fn consequence(self) -> Self {
         Self { is_consequence: true, ..self }
+    }
+
+    /// Turns this into a wait that the spec asks for. A timer or a person ends it.
+    pub fn intended(self) -> Self {
+        Self { is_intended: true, ..self.unpolled() }
     }
 
     /// Turns this into a problem that asks for no requeue of its own.

@@ -268,7 +268,10 @@ impl<Status: StoredStatus<Seen = Seen>> Reconciliation<'_, Status> {
                 .and_then(|owner| object_of(owner, &self.context.cluster_id))
                 .map(|(namespace, name)| ObjectKey::new(self.object.key.kind, namespace, name));
         }
-        let (_, change) = step.describe();
+        let (_, mut change) = step.describe();
+        if let Reply::Published(number) = reply {
+            change.message = format!("published version {number}");
+        }
         self.object.publish(&(&change).into()).await;
         let problem = match (step.action.digest(), reply) {
             (Some(sent), Reply::Took(taken)) if taken != sent => {

@@ -70,6 +70,10 @@ impl<'a, Status: StoredStatus> Reconciliation<'a, Status> {
         let generation = object.generation();
         let requested_at = object.annotation(REQUESTED_AT);
         memory.begin(Fingerprint::of(&(object.uid(), generation, &requested_at)));
+        let lifecycle = spec::parse::<Lifecycle>(object.spec()).unwrap_or_default();
+        let duration = |text: Option<String>| humantime::parse_duration(&text?).ok();
+        let progress_deadline =
+            duration(lifecycle.progress_deadline).or(context.settings.default_progress_deadline);
         let info = ReconcileInfo {
             now: (context.clock)(),
             generation,
@@ -80,10 +84,9 @@ impl<'a, Status: StoredStatus> Reconciliation<'a, Status> {
                 retry: object.annotation(RETRY),
             },
             failed_reads: memory.backoff.failed_reads,
+            progress_deadline: progress_deadline.filter(|_| object.deleted_at().is_none()),
         };
-        let interval = spec::parse::<Lifecycle>(object.spec()).unwrap_or_default().interval;
-        let interval = interval.and_then(|text| humantime::parse_duration(&text).ok());
-        let resync = interval.unwrap_or(context.settings.resync_interval);
+        let resync = duration(lifecycle.interval).unwrap_or(context.settings.resync_interval);
         let fresh_since = memory.ended_at.map_or(triggered_at, |ended| ended.max(triggered_at));
         Self {
             context,

@@ -18,7 +18,7 @@ use crate::model::priority::Priority;
 use crate::model::problem::{Class, Problem, Reason};
 use crate::report::conditions::most_severe;
 use crate::report::events::Event;
-use crate::report::{self, Status};
+use crate::report::{self, Status, deadline};
 use crate::target::{Purpose, inputs};
 
 type OutcomeOf<Kind> = Outcome<<<Kind as Reconcile>::Status as Status>::Seen>;
@@ -216,6 +216,10 @@ async fn conclude<Kind: Reconcile>(
 
     let class = most_severe(&outcome.problems()).map(Problem::class);
     let mut requeue = this.memory.backoff.next(outcome, this.resync);
+    let since = this.object.status.health().progressing_since.as_ref();
+    if let Some(left) = deadline::time_left(since, &this.info).filter(|left| !left.is_zero()) {
+        requeue.after = requeue.after.min(left);
+    }
     if let Some(limit) = Kind::max_requeue(&this.object.status)
         && this.object.deleted_at().is_none()
         && class != Some(Class::Suspended)

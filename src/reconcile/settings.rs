@@ -13,6 +13,7 @@ pub struct Settings {
     pub drift_interval: Option<Duration>,
     pub aws: aws::Options,
     pub default_deletion_policy: DeletionPolicy,
+    pub default_progress_deadline: Option<Duration>,
     /// Empty for all namespaces.
     pub namespaces: Vec<String>,
     pub selector: Option<String>,

@@ -96,6 +96,7 @@ pub fn health(
         observed_generation: info.generation,
         conditions,
         last_handled_reconcile_at: requested_at.cloned(),
+        progressing_since: None,
     }
 }
 

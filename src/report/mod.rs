@@ -7,6 +7,7 @@
 mod account;
 mod code;
 pub mod conditions;
+pub mod deadline;
 pub mod events;
 mod function;
 mod layer;

@@ -1,6 +1,7 @@
 //! The next status of an object, from its previous status and the outcome of a reconcile.
 
 use super::conditions::{self, ConditionInput};
+use super::deadline;
 use super::events::{self, Event};
 use super::status::{ConditionSpec, Status};
 use crate::model::info::ReconcileInfo;
@@ -24,7 +25,11 @@ pub fn report<S: Status>(
     let warned = status.warnings().first().map(|first| format!("{}, but {first}", S::READY));
     ready.when_true = warned.as_deref().unwrap_or(S::READY);
     let parts: Vec<_> = S::PARTS.iter().map(|spec| input_of(spec, &outcome.findings)).collect();
+    let since = deadline::since(previous.health(), &ready.problems, info);
+    let exceeded = deadline::exceeded(since.as_ref(), &ready.problems, info);
+    ready.problems.extend(&exceeded);
     *status.health_mut() = conditions::health(previous.health(), &ready, &parts, info);
+    status.health_mut().progressing_since = since;
     events.extend(events::readiness(previous.health(), status.health(), &ready.problems));
     (status, events)
 }

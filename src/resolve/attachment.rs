@@ -134,7 +134,8 @@ impl Collector<'_> {
         let own_field =
             if self.gaps.under(&rollout).is_some() { rollout } else { format!("{at}/description") };
         let wanted = Wanted::new(key.path(""), Attachment::Alias(routing));
-        self.add(key, wanted, &own_field);
+        let mistake = mistakes::of_alias(&wanted.path, alias);
+        self.add(key, wanted.unless(mistake), &own_field);
         self.triggers(Some(&alias.name), &alias.triggers, at);
     }
 

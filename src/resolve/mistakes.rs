@@ -7,6 +7,7 @@
 
 use serde::de::IgnoredAny;
 
+use crate::api::alias::Alias;
 use crate::api::mapping::MappingSettings;
 use crate::api::permission::Permission;
 use crate::model::config::is_log_group_name;
@@ -49,6 +50,13 @@ pub fn of_mapping_tag(path: &str, key: &str) -> Option<Problem> {
 pub fn of_permission(path: &str, permission: &Permission) -> Option<Problem> {
     let has_dot = permission.statement_id.as_ref()?.contains('.');
     has_dot.then(|| invalid(path, "Lambda takes no '.' in a statementId: write '-' or '_'"))
+}
+
+pub fn of_alias(path: &str, alias: &Alias) -> Option<Problem> {
+    let expect = alias.rollout.as_ref()?.smoke_test.as_ref()?.expect.as_ref()?;
+    let error = serde_json::from_str::<serde_json::Value>(expect).err()?;
+    let cause = format!(r#"it is not JSON ({error}): write it like '{{"statusCode": 200}}'"#);
+    Some(invalid(&format!("{path}.rollout.smokeTest.expect"), &cause))
 }
 
 /// The schema has checked a name that is written out, so a bad one is the value of a reference.

@@ -25,6 +25,7 @@ pub fn settings() -> Settings {
         drift_interval: Some(Duration::from_mins(1)),
         aws: AwsOptions { call_deadline: Duration::from_mins(1), region: None, quota_percent: 70 },
         default_deletion_policy: DeletionPolicy::Delete,
+        default_progress_deadline: None,
         namespaces: Vec::new(),
         selector: None,
         require_account: false,

@@ -272,6 +272,15 @@ spec:
                     rule: "!has(self.organizationId) || self.principal == '*'"
                 maxItems: 64
                 type: array
+              progressDeadline:
+                description: "How long the object may be unready before it is Stalled with ProgressDeadlineExceeded. Default: the operator's --default-progress-deadline."
+                maxLength: 24
+                type: string
+                x-kubernetes-validations:
+                - message: >-
+                    must be a duration above zero in h, m and s, of up to 5 digits each, such as
+                    30s or 1h30m
+                  rule: self.matches(r'^(([0-9]{1,5}[hms])*[1-9][0-9]{0,4}[hms](0[ms])*)$')
               region:
                 description: "The layer's region. Default: the account's, or the operator's."
                 maxLength: 32
@@ -501,6 +510,10 @@ spec:
                 items:
                   type: string
                 type: array
+              progressingSince:
+                description: When the time began that counts towards the progress deadline, if there is one.
+                format: date-time
+                type: string
               region:
                 description: The layer's region.
                 type: string

@@ -61,6 +61,9 @@ spec:
             - --drift-interval={{ .Values.driftInterval | default "1m" }}
             - --aws-quota-percent={{ .Values.aws.quotaPercent | default 70 | int }}
             - --default-deletion-policy={{ .Values.defaultDeletionPolicy }}
+            {{- with .Values.defaultProgressDeadline }}
+            - --default-progress-deadline={{ . }}
+            {{- end }}
             {{- with .Values.clusterId }}
             - --cluster-id={{ . }}
             {{- end }}

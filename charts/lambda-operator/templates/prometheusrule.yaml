@@ -1,6 +1,6 @@
 {{- if .Values.prometheusRule.enabled }}
 {{- $ours := printf `job="%s",namespace="%s"` (include "lambda-operator.name" .) .Release.Namespace }}
-{{- $stalls := "InvalidSpec|NotOwned|NotAllowed|LocationChanged|CreateFailed|RolledBack" }}
+{{- $stalls := "InvalidSpec|NotOwned|NotAllowed|LocationChanged|CreateFailed|RolledBack|ProgressDeadlineExceeded" }}
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:

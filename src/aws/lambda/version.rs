@@ -97,15 +97,17 @@ impl Session {
         Ok(response.versions().len() > 1 || response.next_marker.is_some())
     }
 
-    /// Publishes `$LATEST`. AWS refuses if that does not have the request's digest and `revision`.
+    /// Publishes `$LATEST`, and returns the version's number if it has one. AWS refuses if
+    /// `$LATEST` does not have the request's digest and `revision`.
     pub(in crate::aws) async fn publish_version(
         &self,
         name: &str,
         request: &Publish,
         revision: Option<String>,
-    ) -> Result<(), AwsError> {
+    ) -> Result<Option<u64>, AwsError> {
         let Publish { description, code_sha256, to_latest } = request;
-        self.lambda()
+        let response = self
+            .lambda()
             .await
             .publish_version()
             .function_name(name)
@@ -117,7 +119,7 @@ impl Session {
             .set_revision_id(revision)
             .send()
             .await?;
-        Ok(())
+        Ok(response.version().and_then(|number| number.parse().ok()))
     }
 
     pub(in crate::aws) async fn delete_version(

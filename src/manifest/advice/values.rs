@@ -130,7 +130,7 @@ fn for_map(field: &str, first_key: &str) -> Option<&'static str> {
         }
         "env" => "write [{name: STAGE, value: prod}]",
         "aliases" | "eventSources" => "each item has its name in a field, as in [{name: NAME}]",
-        "pattern" | "payload" => "write it as JSON text, in single quotes",
+        "pattern" | "payload" | "expect" => "write it as JSON text, in single quotes",
         _ => return None,
     })
 }
