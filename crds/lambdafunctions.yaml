@@ -31,6 +31,9 @@ spec:
     - jsonPath: .status.version
       name: Version
       type: string
+    - jsonPath: .status.serving
+      name: Serving
+      type: string
     - jsonPath: .status.rollout
       name: Rollout
       type: string
@@ -41,7 +44,7 @@ spec:
       name: Region
       priority: 1
       type: string
-    - jsonPath: .status.url
+    - jsonPath: .status.servingUrl
       name: URL
       priority: 1
       type: string
@@ -635,12 +638,55 @@ spec:
                             type: string
                           maxItems: 100
                           type: array
+                        analysis:
+                          description: >-
+                            Judges the new version by Lambda's own metrics, against the stable one. {} is
+                            enough.
+                          properties:
+                            maxErrorPercent:
+                              description: "By how many percentage points the new version's share of errors may exceed the stable one's. Default: 1."
+                              format: double
+                              type: number
+                              x-kubernetes-validations:
+                              - message: must be percentage points from 0 to 100, such as 1 or 0.5
+                                rule: self >= 0.0 && self <= 100.0
+                            maxP99Duration:
+                              description: "The longest that the 99th percentile of the new version's duration may be. Default: any."
+                              maxLength: 24
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration above zero in whole ms, s or m, such as 800ms, 1500ms or 3s
+                                rule: self.matches(r'^(([0-9]{1,5}[hms])*[1-9][0-9]{0,5}(ms|[hms])(0[ms])*)$')
+                            minErrors:
+                              description: "Fewer errors than this never roll a version back. Default: 3."
+                              format: int32
+                              type: integer
+                              x-kubernetes-validations:
+                              - message: must be a count of 1 or more, such as 3
+                                rule: self >= 1
+                            minInvocations:
+                              description: "How many invocations the new version must have had in a step to pass it. Default: 10."
+                              format: int32
+                              type: integer
+                              x-kubernetes-validations:
+                              - message: "must be a count of 1 or more, such as 10: no step is passed without data"
+                                rule: self >= 1
+                          type: object
                         onEnvChange:
                           description: "Immediate lets a version that differs only in its variables skip steps and alarms. Default: Rollout."
                           enum:
                           - Rollout
                           - Immediate
                           type: string
+                        rollbackWindow:
+                          description: "How many of the releases that the alias served in full before the present one get all traffic at once if the spec goes back to them. Default: 3, or 0 if a step has no pause."
+                          format: int32
+                          type: integer
+                          x-kubernetes-validations:
+                          - message: >-
+                              must be a number of releases from 0 to 10, such as 3; with 0 a revert takes the
+                              steps
+                            rule: self >= 0 && self <= 10
                         smokeTest:
                           description: An invocation that a new version must pass before it gets any traffic.
                           properties:
@@ -686,6 +732,9 @@ spec:
                           maxItems: 20
                           type: array
                       type: object
+                      x-kubernetes-validations:
+                      - message: "analysis judges a version on its share of the traffic: add steps, such as [{percent: 10, pause: 5m}]"
+                        rule: "!has(self.analysis) || (has(self.steps) && size(self.steps) > 0)"
                     routingConfig:
                       description: A second version that gets a share of the traffic of a pinned alias.
                       properties:
@@ -2334,6 +2383,11 @@ spec:
                     name:
                       description: The alias's name.
                       type: string
+                    shortDigest:
+                      description: >-
+                        The first 12 hex digits of the digest of that version's code, if versions are
+                        published.
+                      type: string
                     upToDate:
                       description: Whether it points where the spec asks.
                       type: boolean
@@ -2403,11 +2457,80 @@ spec:
               functionArn:
                 description: The function's ARN.
                 type: string
+              history:
+                description: The last 10 releases, newest first.
+                items:
+                  properties:
+                    aliases:
+                      description: What became of it at each alias that follows.
+                      items:
+                        properties:
+                          name:
+                            description: The alias's name.
+                            type: string
+                          outcome:
+                            description: >-
+                              RollingOut, Rejected or Abandoned if it has not had all traffic. Serving while
+                              it has, and then Superseded, Reverted or RolledBack.
+                            type: string
+                        type: object
+                      type: array
+                    at:
+                      description: When the operator first saw it.
+                      format: date-time
+                      type: string
+                    changed:
+                      description: >-
+                        The fields in which it differs from the release before, spelled as in
+                        ignoreChanges.
+                      items:
+                        type: string
+                      type: array
+                    codeSha256:
+                      description: The digest of its code, as AWS spells it.
+                      type: string
+                    source:
+                      description: Where that code came from.
+                      properties:
+                        artifactDigest:
+                          description: The digest of the Flux source's whole artifact.
+                          type: string
+                        etag:
+                          description: The S3 object's ETag.
+                          type: string
+                        expired:
+                          description: The artifact is no longer there. The function still runs it.
+                          type: boolean
+                        imageDigest:
+                          description: The digest that the image URI resolved to, which may be that of an index.
+                          type: string
+                        revision:
+                          description: The revision of the Flux source.
+                          type: string
+                        uri:
+                          description: "The place that the spec named: an S3 or image URI, `inline`, or a kind, name and path."
+                          type: string
+                        version:
+                          description: The S3 object version.
+                          type: string
+                      type: object
+                    version:
+                      description: Its version, or $LATEST for a function that publishes none.
+                      type: string
+                  type: object
+                type: array
               inventory:
                 description: >-
                   What the operator manages or has set out to change. It records intent, and is
                   never evidence of success.
                 properties:
+                  changed:
+                    description: >-
+                      The fields that updates have changed since the last release, if none is
+                      published.
+                    items:
+                      type: string
+                    type: array
                   claims:
                     description: What this object manages besides code and configuration, and so may remove.
                     items:
@@ -2428,7 +2551,7 @@ spec:
                     description: "The credentials with which it was last reached: `AWSAccount/<name>`, or `operator`."
                     type: string
                   handled:
-                    description: The last requests to promote, abort and retry that were acted on.
+                    description: The last requests to promote, abort, retry and roll back that were acted on.
                     properties:
                       abort:
                         description: lambda-operator.dev/abort
@@ -2438,6 +2561,9 @@ spec:
                         type: string
                       retry:
                         description: lambda-operator.dev/retry
+                        type: string
+                      rollback:
+                        description: lambda-operator.dev/rollback
                         type: string
                     type: object
                   hashed:
@@ -2480,6 +2606,9 @@ spec:
                   outputs:
                     description: The ConfigMap that holds the outputs.
                     type: string
+                  paused:
+                    description: The function had the tag lambda-operator.dev/paused when it was last read.
+                    type: boolean
                   rollouts:
                     description: The rollouts that are under way, or were rejected.
                     items:
@@ -2487,6 +2616,23 @@ spec:
                       properties:
                         alias:
                           description: The alias.
+                          type: string
+                        aliasRevision:
+                          description: >-
+                            The alias's RevisionId as it was last read, with which one write can take the
+                            share away.
+                          type: string
+                        backTo:
+                          description: The earlier version that lambda-operator.dev/rollback has put the alias on.
+                          type: string
+                        began:
+                          description: >-
+                            When it reached the first step. An alarm that has rung since then rejects the
+                            version.
+                          format: date-time
+                          type: string
+                        envSources:
+                          description: A hash of where the spec takes each variable from. It covers no value.
                           type: string
                         rejected:
                           description: Why the version was rejected.
@@ -2496,6 +2642,12 @@ spec:
                             The generation and code that it was rejected at, by which it is known if it is
                             deleted.
                           type: string
+                        rejectedBy:
+                          description: What rejected it, as the label cause of lambda_operator_rollbacks_total.
+                          type: string
+                        retried:
+                          description: It began with a retry, so older metrics of the version are not its own.
+                          type: boolean
                         since:
                           description: When AWS first showed that step's share.
                           format: date-time
@@ -2509,6 +2661,18 @@ spec:
                         tested:
                           description: The smoke test has passed.
                           type: boolean
+                        unwatched:
+                          description: The time of this step in which the alarms or metrics could not be read.
+                          properties:
+                            seconds:
+                              description: The length of the spells that are over. The step's pause ends that much later.
+                              format: int64
+                              type: integer
+                            since:
+                              description: When the present spell began.
+                              format: date-time
+                              type: string
+                          type: object
                         version:
                           description: The new version.
                           type: string
@@ -2559,6 +2723,12 @@ spec:
                 type: string
               rollout:
                 description: Where each rollout stands, in a few words.
+                type: string
+              serving:
+                description: "What callers get: the version and code of each alias, or else of the function."
+                type: string
+              servingUrl:
+                description: The function's URL, or else that of the first alias that has one.
                 type: string
               shortDigest:
                 description: The first 12 hex digits of that digest.

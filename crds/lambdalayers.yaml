@@ -365,6 +365,13 @@ spec:
                   What the operator manages or has set out to change. It records intent, and is
                   never evidence of success.
                 properties:
+                  changed:
+                    description: >-
+                      The fields that updates have changed since the last release, if none is
+                      published.
+                    items:
+                      type: string
+                    type: array
                   claims:
                     description: What this object manages besides code and configuration, and so may remove.
                     items:
@@ -385,7 +392,7 @@ spec:
                     description: "The credentials with which it was last reached: `AWSAccount/<name>`, or `operator`."
                     type: string
                   handled:
-                    description: The last requests to promote, abort and retry that were acted on.
+                    description: The last requests to promote, abort, retry and roll back that were acted on.
                     properties:
                       abort:
                         description: lambda-operator.dev/abort
@@ -395,6 +402,9 @@ spec:
                         type: string
                       retry:
                         description: lambda-operator.dev/retry
+                        type: string
+                      rollback:
+                        description: lambda-operator.dev/rollback
                         type: string
                     type: object
                   hashed:
@@ -437,6 +447,9 @@ spec:
                   outputs:
                     description: The ConfigMap that holds the outputs.
                     type: string
+                  paused:
+                    description: The function had the tag lambda-operator.dev/paused when it was last read.
+                    type: boolean
                   rollouts:
                     description: The rollouts that are under way, or were rejected.
                     items:
@@ -444,6 +457,23 @@ spec:
                       properties:
                         alias:
                           description: The alias.
+                          type: string
+                        aliasRevision:
+                          description: >-
+                            The alias's RevisionId as it was last read, with which one write can take the
+                            share away.
+                          type: string
+                        backTo:
+                          description: The earlier version that lambda-operator.dev/rollback has put the alias on.
+                          type: string
+                        began:
+                          description: >-
+                            When it reached the first step. An alarm that has rung since then rejects the
+                            version.
+                          format: date-time
+                          type: string
+                        envSources:
+                          description: A hash of where the spec takes each variable from. It covers no value.
                           type: string
                         rejected:
                           description: Why the version was rejected.
@@ -453,6 +483,12 @@ spec:
                             The generation and code that it was rejected at, by which it is known if it is
                             deleted.
                           type: string
+                        rejectedBy:
+                          description: What rejected it, as the label cause of lambda_operator_rollbacks_total.
+                          type: string
+                        retried:
+                          description: It began with a retry, so older metrics of the version are not its own.
+                          type: boolean
                         since:
                           description: When AWS first showed that step's share.
                           format: date-time
@@ -466,6 +502,18 @@ spec:
                         tested:
                           description: The smoke test has passed.
                           type: boolean
+                        unwatched:
+                          description: The time of this step in which the alarms or metrics could not be read.
+                          properties:
+                            seconds:
+                              description: The length of the spells that are over. The step's pause ends that much later.
+                              format: int64
+                              type: integer
+                            since:
+                              description: When the present spell began.
+                              format: date-time
+                              type: string
+                          type: object
                         version:
                           description: The new version.
                           type: string

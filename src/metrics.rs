@@ -25,6 +25,8 @@ pub struct Metrics {
     quota_waits: Histograms,
     sweeps: Family<Labels, Counter>,
     objects: Family<Labels, Gauge>,
+    canaries: Family<Labels, Gauge>,
+    rollbacks: Family<Labels, Counter>,
     pub aws_throttles: Counter,
     pub drift_repairs: Counter,
     pub leader: Gauge,
@@ -55,6 +57,8 @@ impl Default for Metrics {
             ),
             sweeps: add.metric("drift_sweeps", "Sweeps for drift, by how they went"),
             objects: add.metric("objects", "Objects, by readiness and reason"),
+            canaries: add.metric("canaries", "Canaries, by how well they are guarded"),
+            rollbacks: add.metric("rollbacks", "Versions that were rejected, by cause"),
             aws_throttles: add.metric("aws_throttles", "Calls that AWS throttled"),
             drift_repairs: add.metric("drift_repairs", "Changes in AWS that were put right"),
             leader: add.metric("leader", "1 if this process is the one at work"),
@@ -130,14 +134,28 @@ impl Metrics {
 
     pub fn count_object(&self, kind: &str, ready: &str, reason: &str) -> Counted {
         let labels = labels(&[("kind", kind), ("ready", ready), ("reason", reason)]);
-        let gauge = self.objects.get_or_create(&labels).clone();
-        gauge.inc();
-        Counted(gauge)
+        Counted::new(self.objects.get_or_create(&labels).clone())
+    }
+
+    pub fn count_canary(&self, state: &str) -> Counted {
+        Counted::new(self.canaries.get_or_create(&labels(&[("state", state)])).clone())
+    }
+
+    /// A count of 0 makes the series exist, without which an alert would miss its first increase.
+    pub fn rolled_back(&self, cause: &str, count: u64) {
+        self.rollbacks.get_or_create(&labels(&[("cause", cause)])).inc_by(count);
     }
 }
 
-/// Counts one object in `lambda_operator_objects`, until this is dropped.
+/// Counts one thing in a gauge, until this is dropped.
 pub struct Counted(Gauge);
+
+impl Counted {
+    fn new(gauge: Gauge) -> Self {
+        gauge.inc();
+        Self(gauge)
+    }
+}
 
 impl Drop for Counted {
     fn drop(&mut self) {

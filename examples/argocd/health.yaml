@@ -25,6 +25,7 @@ data:
       OutOfSync = "Degraded",
       UpdateFailed = "Degraded",
       AwaitingPromotion = "Suspended",
+      InsufficientData = "Suspended",
       Suspended = "Suspended",
     }
     local health = by_reason[ready.reason] or "Progressing"

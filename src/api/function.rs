@@ -52,10 +52,11 @@ use super::triggers::Triggers;
     ),
     printcolumn(name = "Code", type_ = "string", json_path = ".status.shortDigest"),
     printcolumn(name = "Version", type_ = "string", json_path = ".status.version"),
+    printcolumn(name = "Serving", type_ = "string", json_path = ".status.serving"),
     printcolumn(name = "Rollout", type_ = "string", json_path = ".status.rollout"),
     printcolumn(name = "Age", type_ = "date", json_path = ".metadata.creationTimestamp"),
     printcolumn(name = "Region", type_ = "string", json_path = ".status.region", priority = "1"),
-    printcolumn(name = "URL", type_ = "string", json_path = ".status.url", priority = "1"),
+    printcolumn(name = "URL", type_ = "string", json_path = ".status.servingUrl", priority = "1"),
     printcolumn(
         name = "Message",
         type_ = "string",

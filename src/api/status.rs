@@ -64,12 +64,18 @@ pub struct FunctionStatus {
     pub version: Option<String>,
     /// The function's URL.
     pub url: Option<String>,
+    /// What callers get: the version and code of each alias, or else of the function.
+    pub serving: Option<String>,
+    /// The function's URL, or else that of the first alias that has one.
+    pub serving_url: Option<String>,
     /// Where each rollout stands, in a few words.
     pub rollout: Option<String>,
     /// The declared aliases that exist.
     pub aliases: Vec<AliasStatus>,
     #[serde(flatten)]
     pub code: CodeStatus,
+    /// The last 10 releases, newest first.
+    pub history: Vec<Release>,
     /// The fields that still differ from AWS, spelled as in ignoreChanges.
     pub pending_changes: Vec<String>,
     /// What is worth knowing though it does not make the function unready, such as an event source
@@ -87,12 +93,41 @@ pub struct AliasStatus {
     pub name: String,
     /// The version that it points to.
     pub version: String,
+    /// The first 12 hex digits of the digest of that version's code, if versions are published.
+    pub short_digest: Option<String>,
     /// A second version, and its share of the traffic.
     pub additional_version_weights: Option<BTreeMap<String, f64>>,
     /// The alias's URL.
     pub url: Option<String>,
     /// Whether it points where the spec asks.
     pub up_to_date: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Release {
+    /// Its version, or $LATEST for a function that publishes none.
+    pub version: String,
+    /// The digest of its code, as AWS spells it.
+    pub code_sha256: Option<String>,
+    /// Where that code came from.
+    pub source: Option<Source>,
+    /// The fields in which it differs from the release before, spelled as in ignoreChanges.
+    pub changed: Vec<String>,
+    /// When the operator first saw it.
+    pub at: Option<Time>,
+    /// What became of it at each alias that follows.
+    pub aliases: Vec<AliasOutcome>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(default)]
+pub struct AliasOutcome {
+    /// The alias's name.
+    pub name: String,
+    /// RollingOut, Rejected or Abandoned if it has not had all traffic. Serving while it has, and
+    /// then Superseded, Reverted or RolledBack.
+    pub outcome: String,
 }
 
 /// The code that a function is known to run, or that a layer's current version holds.
@@ -145,8 +180,12 @@ pub struct Inventory {
     pub hashed: Option<Hashed>,
     /// The rollouts that are under way, or were rejected.
     pub rollouts: Vec<RolloutNote>,
-    /// The last requests to promote, abort and retry that were acted on.
+    /// The last requests to promote, abort, retry and roll back that were acted on.
     pub handled: Option<Requests>,
+    /// The fields that updates have changed since the last release, if none is published.
+    pub changed: Vec<String>,
+    /// The function had the tag lambda-operator.dev/paused when it was last read.
+    pub paused: Option<bool>,
     /// The ConfigMap that holds the outputs.
     pub outputs: Option<String>,
     /// The versions beyond the history limit that AWS has refused to delete.

@@ -4,6 +4,7 @@
 
 use std::error::Error;
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use aws_smithy_runtime_api::client::orchestrator::HttpResponse;
 use aws_smithy_runtime_api::client::result::SdkError;
@@ -148,6 +149,15 @@ impl From<BuildError> for AwsError {
     fn from(error: BuildError) -> Self {
         Self::without_response(&error)
     }
+}
+
+/// Gives a call less time than the deadline that all have.
+pub async fn within<T>(
+    deadline: Duration,
+    call: impl Future<Output = Result<T, impl Into<AwsError>>>,
+) -> Result<T, AwsError> {
+    let answer = tokio::time::timeout(deadline, call).await;
+    answer.map_err(|elapsed| AwsError::without_response(&elapsed))?.map_err(Into::into)
 }
 
 /// Converts the result of a call, so that "not found" is `Ok(None)`.

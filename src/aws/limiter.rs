@@ -4,6 +4,9 @@
 //! the order that `turns.rs` decides. That rate is its *share*: the part of a quota that this
 //! process may use. After a 429 the rate drops, and then climbs back to the share.
 //!
+//! The guard's calls go ahead of all others, and always at the full share: a 429 that another call
+//! has met must not keep a bad version in service.
+//!
 //! The usual crates for this have neither priorities nor a rate that can change.
 
 use std::sync::Arc;
@@ -11,10 +14,10 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::sync::{mpsc, oneshot};
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, timeout_at};
 
 use super::turns::{Turns, Waiter};
-use crate::model::priority::Requester;
+use crate::model::priority::{Priority, Requester};
 use crate::supervise::restart_on_panic;
 
 /// A 429 multiplies the rate by this.
@@ -26,6 +29,9 @@ const MIN_RATE_FRACTION: f64 = 0.05;
 /// After a slowdown, the rate regains this fraction of the share each second.
 const RECOVERY_FRACTION: f64 = 0.04;
 const MAX_RETRY_AFTER: Duration = Duration::from_mins(5);
+/// After this many slots in a row the guard leaves one to the others, so that writes which keep
+/// failing cannot stop everything else.
+const MAX_GUARD_STREAK: u32 = 24;
 
 /// A handle to the task that hands out the slots of one quota.
 #[derive(Clone, Debug)]
@@ -41,7 +47,10 @@ struct Schedule {
     share: f64,
     /// How many unused slots are saved up.
     burst: f64,
+    /// At the full rate. It binds every call.
     next_slot: Instant,
+    /// At the rate that 429s have left. It binds all but the guard.
+    next_slowed_slot: Instant,
     slowdown: Option<Slowdown>,
 }
 
@@ -86,7 +95,7 @@ impl Limiter {
         let now = Instant::now();
         schedule.slow_down(now);
         let pause = retry_after.unwrap_or_default().min(MAX_RETRY_AFTER);
-        schedule.next_slot = schedule.next_slot.max(now + pause);
+        schedule.next_slowed_slot = schedule.next_slowed_slot.max(now + pause);
     }
 }
 
@@ -96,7 +105,8 @@ impl Schedule {
         // A burst must fit in what the share leaves of the quota. A small one is always allowed, to
         // make up for timers that fire late.
         let burst = (f64::from(quota) - share - 1.0).clamp(share / 30.0, share);
-        Self { share, burst, next_slot: Instant::now(), slowdown: None }
+        let now = Instant::now();
+        Self { share, burst, next_slot: now, next_slowed_slot: now, slowdown: None }
     }
 
     fn rate(&self, now: Instant) -> f64 {
@@ -114,31 +124,79 @@ impl Schedule {
         }
     }
 
-    fn use_slot(&mut self, now: Instant) {
-        let gap = Duration::from_secs_f64(1.0 / self.rate(now));
+    fn due(&self, is_for_guard: bool) -> Instant {
+        if is_for_guard { self.next_slot } else { self.next_slot.max(self.next_slowed_slot) }
+    }
+
+    fn use_slot(&mut self, now: Instant, is_for_guard: bool) {
+        self.next_slot = self.slot_after(self.next_slot, self.share, now);
+        if !is_for_guard {
+            self.next_slowed_slot = self.slot_after(self.next_slowed_slot, self.rate(now), now);
+        }
+    }
+
+    fn slot_after(&self, slot: Instant, rate: f64, now: Instant) -> Instant {
+        let gap = Duration::from_secs_f64(1.0 / rate);
         let oldest_saved = now.checked_sub(gap.mul_f64(self.burst)).unwrap_or(now);
-        self.next_slot = self.next_slot.max(oldest_saved) + gap;
+        slot.max(oldest_saved) + gap
+    }
+}
+
+/// The calls that wait for a slot.
+#[derive(Default)]
+struct Waiting {
+    guard: Turns,
+    others: Turns,
+    /// How many slots in a row have gone to the guard.
+    guard_streak: u32,
+}
+
+impl Waiting {
+    fn add(&mut self, waiter: Waiter) {
+        if waiter.requester.priority.get() == Priority::Guard {
+            self.guard.add(waiter);
+        } else {
+            self.others.add(waiter);
+        }
+    }
+
+    /// Grants a slot if one is due. Returns when to look again, unless no call waits.
+    fn serve_one(&mut self, schedule: &mut Schedule) -> Option<Instant> {
+        let now = Instant::now();
+        let must_yield = self.guard_streak >= MAX_GUARD_STREAK
+            && !self.others.is_empty()
+            && schedule.due(false) <= now;
+        let is_for_guard = !self.guard.is_empty() && !must_yield;
+        let turns = if is_for_guard { &mut self.guard } else { &mut self.others };
+        if turns.is_empty() {
+            return None;
+        }
+        let due = schedule.due(is_for_guard);
+        if due <= now && turns.next().is_some_and(|waiter| waiter.wake.send(()).is_ok()) {
+            schedule.use_slot(now, is_for_guard);
+            self.guard_streak = if is_for_guard { self.guard_streak.saturating_add(1) } else { 0 };
+        }
+        Some(due)
     }
 }
 
 /// Hands out slots until every handle to the limiter has been dropped.
 async fn serve(schedule: &Mutex<Schedule>, arrivals: &mut mpsc::UnboundedReceiver<Waiter>) {
-    let mut turns = Turns::default();
+    let mut waiting = Waiting::default();
     loop {
-        if turns.is_empty() {
-            let Some(waiter) = arrivals.recv().await else { return };
-            turns.add(waiter);
-        }
-        let next_slot = schedule.lock().next_slot;
-        if next_slot > Instant::now() {
-            sleep_until(next_slot).await;
-            continue;
-        }
         while let Ok(waiter) = arrivals.try_recv() {
-            turns.add(waiter);
+            waiting.add(waiter);
         }
-        if turns.next().is_some_and(|waiter| waiter.wake.send(()).is_ok()) {
-            schedule.lock().use_slot(Instant::now());
+        let due = waiting.serve_one(&mut schedule.lock());
+        let arrival = match due {
+            Some(due) if due <= Instant::now() => continue,
+            Some(due) => timeout_at(due, arrivals.recv()).await,
+            None => Ok(arrivals.recv().await),
+        };
+        match arrival {
+            Ok(Some(waiter)) => waiting.add(waiter),
+            Ok(None) => return,
+            Err(_) => {}
         }
     }
 }
@@ -149,7 +207,6 @@ mod tests {
     use tokio::time::{sleep, timeout};
 
     use super::*;
-    use crate::model::priority::Priority;
 
     /// Asks for `count` slots at once, and returns the seconds after which each is granted.
     async fn slot_times(limiter: &Limiter, priority: Priority, count: usize) -> Vec<f64> {
@@ -213,7 +270,7 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn a_namespace_takes_at_most_twice_as_long_whatever_another_does() {
-        let all = [Priority::Guard, Priority::Edit, Priority::Repair, Priority::Routine];
+        let all = [Priority::Ongoing, Priority::Edit, Priority::Repair, Priority::Routine];
         for (ours, theirs) in all.into_iter().flat_map(|ours| all.map(|theirs| (ours, theirs))) {
             for latency in [1, 50, 110, 150, 210] {
                 let alone = beside(ours, latency, &[]).await;
@@ -247,6 +304,21 @@ mod tests {
             let both = join(slot_times(&limiter, of_others, 200), sweep);
             timeout(Duration::from_secs(12), both).await.unwrap_err();
             assert!(slots.abs_diff(of_120_slots) <= 1, "{of_sweep:?} {of_others:?}: {slots}");
+        }
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn the_guard_has_the_full_share_whatever_others_wait_for_or_have_met() {
+        for retry_after in [None, Some(Duration::from_mins(1))] {
+            let limiter = Limiter::new(10, 100);
+            let (edits, guard) = tokio::join!(slot_times(&limiter, Priority::Edit, 500), async {
+                sleep(Duration::from_secs(1)).await;
+                limiter.throttled(retry_after);
+                slot_times(&limiter, Priority::Guard, 200).await
+            });
+            assert!(guard[0] <= 0.11 && guard[199] < 21.0, "{} {}", guard[0], guard[199]);
+            let meanwhile = edits.iter().filter(|at| (1.1..21.0).contains(*at)).count();
+            assert_eq!(meanwhile > 0, retry_after.is_none(), "{meanwhile}");
         }
     }
 

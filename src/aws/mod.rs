@@ -9,7 +9,7 @@
 //! lambda/, s3/, ecr/, logs/, …   make the calls, and convert between the model and the SDK
 //! session                        has the credentials and the clients
 //! interceptor, reply_limit       run before and after every call
-//! quota, limiter, turns          keep the calls to Lambda within its rate limits
+//! quota, limiter, turns          keep calls within the rate limits
 //! fence                          stops the writes of a process that has lost the leadership
 //! error, wordings                classify errors
 //! paging, place, retry           read lists, address attachments, and retry for the commands

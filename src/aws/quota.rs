@@ -1,8 +1,8 @@
-//! Keeps the calls to Lambda within its quotas.
+//! Keeps the calls to Lambda and CloudWatch within their quotas.
 //!
-//! A *quota* is a limit that Lambda puts on the calls each second. There are three, and they apply
-//! to each account and region separately. Each has a [`Limiter`] there, from which a call acquires
-//! a slot before it is sent.
+//! A *quota* is a limit that a service puts on the calls each second. It applies to each account
+//! and region separately, and has a [`Limiter`] there, from which a call acquires a slot before it
+//! is sent.
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock, Weak};
@@ -27,8 +27,11 @@ pub fn on_behalf_of<F: Future>(requester: Requester, work: F) -> impl Future<Out
 pub enum Quota {
     GetFunction,
     GetPolicy,
-    /// All other operations share this one.
+    /// All other operations of Lambda share this one.
     Other,
+    DescribeAlarms,
+    DescribeAlarmHistory,
+    GetMetricData,
 }
 
 impl Quota {
@@ -46,6 +49,9 @@ impl Quota {
         match self {
             Self::GetFunction => 100,
             Self::GetPolicy | Self::Other => 15,
+            Self::DescribeAlarms => 9,
+            Self::DescribeAlarmHistory => 20,
+            Self::GetMetricData => 500,
         }
     }
 }

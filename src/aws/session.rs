@@ -111,7 +111,7 @@ pub struct Session {
     pub(super) s3: OnFirstUse<aws_sdk_s3::Client>,
     pub(super) ecr: OnFirstUse<aws_sdk_ecr::Client>,
     pub(super) logs: OnFirstUse<aws_sdk_cloudwatchlogs::Client>,
-    pub(super) cloudwatch: OnFirstUse<aws_sdk_cloudwatch::Client>,
+    cloudwatch: OnFirstUse<aws_sdk_cloudwatch::Client>,
     pub(super) iam: OnFirstUse<aws_sdk_iam::Client>,
     pub(super) sts: OnFirstUse<aws_sdk_sts::Client>,
 }
@@ -294,6 +294,12 @@ impl Session {
         self.limiters.acquire(quota).await;
         self.fence.halt_if_closed().await;
         &self.lambda
+    }
+
+    /// Waits for a slot, and returns the client for one call to CloudWatch.
+    pub(super) async fn cloudwatch_for(&self, quota: Quota) -> &aws_sdk_cloudwatch::Client {
+        self.limiters.acquire(quota).await;
+        &self.cloudwatch
     }
 
     /// Starts an Invoke request. It needs no slot, because it counts against none of the quotas.

@@ -9,15 +9,12 @@
 //! urgent calls: with half of the slots, it would slow down the edits of a lone namespace.
 
 use std::collections::VecDeque;
-use std::time::Duration;
 
 use tokio::sync::oneshot;
 use tokio::time::Instant;
 
 use crate::model::priority::{Priority, Requester};
 
-/// A rollout's guard goes ahead of its namespace's edits that have waited up to this much longer.
-const GUARD_HEAD_START: Duration = Duration::from_secs(10);
 /// One of a namespace's slots in this many goes to its oldest call, so that none starves.
 const OLDEST_EVERY: u8 = 12;
 /// While urgent calls wait, the sweep takes at most one slot in this many. It must be even.
@@ -92,8 +89,7 @@ impl Line {
         most_urgent.map(|priority| match priority {
             Priority::Repair | Priority::Routine => Priority::Routine,
             _ if self.is_of_sweep() => Priority::Repair,
-            Priority::Guard => Priority::Guard,
-            Priority::Ongoing | Priority::Edit => Priority::Edit,
+            Priority::Guard | Priority::Ongoing | Priority::Edit => Priority::Edit,
         })
     }
 
@@ -108,15 +104,8 @@ impl Line {
 impl Waiter {
     /// Returns the key by which a namespace's waiters are served, the lowest first.
     ///
-    /// Ongoing work and edits rank alike, and so are served in the order of their arrival. The
-    /// guards of rollouts join that order with a head start. They get no rank of their own, because
-    /// enough rollouts could then take every slot.
+    /// Ongoing work and edits rank alike, and so are served in the order of their arrival.
     fn rank(&self) -> (Priority, Instant) {
-        let priority = self.requester.priority.get();
-        match priority {
-            Priority::Guard => (Priority::Edit, self.since),
-            Priority::Ongoing | Priority::Edit => (Priority::Edit, self.since + GUARD_HEAD_START),
-            Priority::Repair | Priority::Routine => (priority, self.since + GUARD_HEAD_START),
-        }
+        (self.requester.priority.get().max(Priority::Edit), self.since)
     }
 }

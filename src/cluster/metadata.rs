@@ -11,11 +11,11 @@ use serde::Deserialize;
 
 use super::key::ObjectKey;
 use crate::api::REQUESTED_AT;
-use crate::api::rollout::{ABORT, PROMOTE, RETRY};
+use crate::api::rollout::{ABORT, PROMOTE, RETRY, ROLLBACK};
 use crate::model::fingerprint::Fingerprint;
 
 /// The annotations by which a user asks for something. A new value of one counts as an edit.
-const REQUESTS: [&str; 4] = [REQUESTED_AT, PROMOTE, ABORT, RETRY];
+const REQUESTS: [&str; 5] = [REQUESTED_AT, PROMOTE, ABORT, RETRY, ROLLBACK];
 
 /// An object's name, and a fingerprint of what its user has asked for.
 ///

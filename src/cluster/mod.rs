@@ -21,6 +21,7 @@ mod watch;
 
 pub use self::dependents::{Address, Dependents};
 pub use self::discovery::{Discovery, cluster_uid};
+pub use self::event::publish;
 pub use self::fetch::Fetcher;
 pub use self::key::{ObjectKey, ObjectKind};
 pub use self::metadata::Metadata;

@@ -17,6 +17,7 @@ use super::key::ObjectKey;
 use super::request::{MANAGER, call, post_params};
 use super::stored::{Meta, Stored};
 use crate::api::crd::drop_empty;
+use crate::api::rollout::{ABORT, PROMOTE, RETRY, ROLLBACK, Requests};
 use crate::model::fingerprint::Fingerprint;
 use crate::model::problem::{Lookup, Problem};
 use crate::pool::Share;
@@ -93,6 +94,19 @@ impl<Status: Default + PartialEq + Serialize + DeserializeOwned> Object<Status> 
 
     pub fn spec(&self) -> &Value {
         &self.spec
+    }
+
+    pub fn part_of_spec<Part: DeserializeOwned>(&self) -> Option<Part> {
+        self.stored.part_of_spec()
+    }
+
+    pub fn requests_to_rollouts(&self) -> Requests {
+        Requests {
+            promote: self.annotation(PROMOTE),
+            abort: self.annotation(ABORT),
+            retry: self.annotation(RETRY),
+            rollback: self.annotation(ROLLBACK),
+        }
     }
 
     pub fn annotation(&self, name: &str) -> Option<String> {

@@ -63,6 +63,11 @@ impl Stored {
         Ok(serde_json::from_str(self.spec_text()).unwrap_or_default())
     }
 
+    /// Parses only the fields of the spec that `Part` has. The rest takes no memory.
+    pub fn part_of_spec<Part: DeserializeOwned>(&self) -> Option<Part> {
+        serde_json::from_str(self.spec_text()).ok()
+    }
+
     /// Parses only the small fields of the spec, which include all that a deletion needs.
     pub fn small_fields_of_spec(&self) -> Value {
         let fields: BTreeMap<String, &RawValue> =

@@ -119,15 +119,16 @@ fn report(
                  given --role-prefix, --bucket, --kms-key and --log-group-prefix";
     let has_own_policy =
         |right: &Right| WITH_OWN_POLICY.iter().any(|service| right.action.starts_with(service));
+    let losses: Option<BTreeSet<_>> = rights.iter().map(needs::loss_without).collect();
+    let losses = losses.map(Vec::from_iter);
     match verdict {
         Verdict::Allowed => {}
         Verdict::DependsOn(cause) => findings.unknown(
             format!("whether {principal} may call {what}, as that depends on {cause}"),
             "see whether those objects become ready",
         ),
-        Verdict::Denied | Verdict::NotAllowed if rights.iter().all(needs::is_optional) => {
-            let message =
-                format!("{principal} may not call {what}, so drift takes more calls to find");
+        Verdict::Denied | Verdict::NotAllowed if let Some(losses) = losses => {
+            let message = format!("{principal} may not call {what}, so {}", losses.join(" and "));
             findings.add(Level::Warning, message, allow);
         }
         Verdict::Denied => findings.add(

@@ -281,6 +281,22 @@ impl Found {
         };
         Some(routing)
     }
+
+    /// Says why an alias's provisioned concurrency is not ready, if it is not.
+    pub fn warming(&self, alias: &str) -> Option<&Problem> {
+        self.present.get(&Key::of(Some(alias), Kind::ProvisionedConcurrency))?.trouble.as_ref()
+    }
+
+    /// Returns the version that has an alias's traffic, apart from a canary's share. While AWS
+    /// warms up another one, the alias points to that, and a weight of 1 keeps the traffic here.
+    pub fn stable_version(&self, alias: &str) -> Option<&str> {
+        match self.routing(alias)? {
+            Routing { weighted: Some((old, 1.0)), .. } if self.warming(alias).is_some() => {
+                Some(old)
+            }
+            routing => Some(&routing.version),
+        }
+    }
 }
 
 impl Kind {

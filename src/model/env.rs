@@ -4,6 +4,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+use super::fingerprint::Fingerprint;
+
 /// Lambda's limit on the variables, as compact JSON.
 pub const MAX_BYTES: usize = 4096;
 
@@ -18,6 +20,16 @@ const MAX_REDACTED_BYTES: usize = 2000;
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Env(BTreeMap<String, String>);
+
+/// Where the spec takes its variables from. It holds no value.
+#[derive(Clone, Debug, Default)]
+pub struct EnvSources {
+    /// The variables whose values are written in the spec. All others come from inputs.
+    pub literal: BTreeSet<String>,
+    /// A hash of the names of the variables, and of their Secrets, ConfigMaps and keys. It is
+    /// stored, so it must stay the same from release to release.
+    pub id: String,
+}
 
 impl Env {
     pub fn set(&mut self, name: String, value: String) {
@@ -36,6 +48,11 @@ impl Env {
     /// for nothing else.
     pub fn expose(&self) -> impl Iterator<Item = (String, String)> {
         self.0.clone().into_iter()
+    }
+
+    /// Returns a stand-in for the value of each variable.
+    pub fn fingerprints(&self) -> BTreeMap<String, Fingerprint> {
+        self.0.iter().map(|(name, value)| (name.clone(), Fingerprint::of(value))).collect()
     }
 
     /// Makes `name` what it is in `other`, or absent if it is absent there.

@@ -26,6 +26,10 @@ pub enum EventReason {
     VersionKept,
     Deactivated,
     StatusNotWritten,
+    RequestIgnored,
+    StaleVariables,
+    CanaryUnguarded,
+    AlarmHistoryDenied,
 }
 
 /// One write to AWS, in words for an Event and a log line.

@@ -10,10 +10,12 @@ use super::attachment::{Attachment, Declared, Found, Key, Kind};
 use super::code::{Artifact, LiveCode, Packaging};
 use super::config::{Config, Field};
 use super::digest::Digest;
+use super::env::EnvSources;
 use super::ignore::Ignored;
 use super::owner::Marks;
 use super::problem::{Lookup, Problem};
-use super::rollout::Alarms;
+use super::rollout::GuardReport;
+use super::signals::Alarms;
 use super::versions::Versions;
 use super::warning::Warning;
 use crate::api::policy::{AdoptionPolicy, ManagementPolicy};
@@ -39,8 +41,9 @@ pub struct Desired {
     pub history_limit: Option<i32>,
     /// The versions that the aliases in the spec name, as their main ones or their weighted ones.
     pub pinned: BTreeSet<u64>,
-    /// The rollout of each alias that has one, by the alias's name.
-    pub rollouts: BTreeMap<String, Rollout>,
+    /// Each alias that follows, by its name, with its rollout if it has one.
+    pub following: BTreeMap<String, Option<Rollout>>,
+    pub env_sources: EnvSources,
     /// What the spec declares that the normal form has dropped.
     pub warnings: Vec<Warning>,
 }
@@ -58,6 +61,16 @@ impl Desired {
             return None;
         };
         live.code.shows(artifact).then_some(artifact)
+    }
+
+    /// Returns the rollout of each alias that has one, with the alias's name.
+    pub fn rollouts(&self) -> impl Iterator<Item = (&String, &Rollout)> {
+        self.following.iter().filter_map(|(name, rollout)| Some((name, rollout.as_ref()?)))
+    }
+
+    /// Whether someone else moves this alias, once it exists.
+    pub fn leaves_version_of(&self, alias: &str) -> bool {
+        self.policy.ignored.covers(&format!("aliases[{alias}].version"))
     }
 
     /// Whether callers reach the function by its plain name: it has triggers of its own, or no
@@ -97,6 +110,10 @@ pub struct Observed {
     pub versions: Result<Versions, Problem>,
     /// The alarms are read only while a rollout needs them.
     pub alarms: Alarms,
+    /// It is tried only before a rollout with an analysis starts.
+    pub metrics_access: Result<(), Problem>,
+    /// It is taken after the aliases are read, and before the alarms are.
+    pub guard: GuardReport,
 }
 
 /// Who the object is, and what it lets the operator do to the function.

@@ -13,7 +13,7 @@ pub struct ReconcileInfo {
     pub generation: i64,
     /// The value of the annotation that asks for a full check.
     pub requested_at: Option<String>,
-    /// The values of the annotations that promote, abort and retry a rollout.
+    /// The values of the annotations that promote, abort, retry and roll back.
     pub requests: Requests,
     /// How many reconciles in a row before this one found nothing wrong but a failed read.
     pub failed_reads: u32,

@@ -9,7 +9,7 @@ use super::digest::Digest;
 use super::problem::Problem;
 use super::step::Subject;
 use super::warning::Warning;
-use crate::api::status::{AliasStatus, Inventory, Source};
+use crate::api::status::{AliasStatus, Inventory, Release, Source};
 
 /// The result of one reconcile. `S` is what this kind of object learns from AWS.
 #[derive(Clone, Debug)]
@@ -49,6 +49,8 @@ pub struct Seen {
     /// The pending paths that were changed in AWS, and not in the cluster.
     pub drifted: Vec<String>,
     pub warnings: Vec<Warning>,
+    /// The requests that were used up with no effect, each with the reason.
+    pub ignored_requests: Vec<String>,
     pub inventory: Inventory,
 }
 
@@ -65,6 +67,7 @@ pub struct Confirmed {
     pub url: Option<String>,
     pub aliases: Vec<AliasStatus>,
     pub rollout: Option<String>,
+    pub history: Vec<Release>,
 }
 
 /// The code that is known to run.

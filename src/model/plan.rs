@@ -12,6 +12,7 @@ use std::time::Duration;
 
 use super::outcome::Confirmed;
 use super::problem::{Class, Problem, Reason};
+use super::rollout::Cause;
 use super::step::{Step, Subject};
 use super::waits::Waits;
 use super::warning::Warning;
@@ -37,6 +38,8 @@ pub struct Plan {
     pub confirmed: Option<Confirmed>,
     /// Where each rollout stands, in a few words.
     pub rollouts: Vec<String>,
+    /// The requests that were used up with no effect, each with the reason.
+    pub ignored_requests: Vec<String>,
     /// The time until a rollout's pause ends.
     pub requeue_within: Option<Duration>,
 }
@@ -95,7 +98,9 @@ impl Plan {
     pub fn note_smoke_test(&mut self, alias: &str, failure: Option<String>) {
         if let Some(note) = self.inventory.rollouts.iter_mut().find(|note| note.alias == alias) {
             note.tested = failure.is_none();
-            note.rejected = failure;
+            if let Some(failure) = failure {
+                note.reject(Cause::SmokeTest.because(failure));
+            }
         }
     }
 

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 /// The most urgent comes first, and so compares as the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Priority {
-    /// A check of a rollout's alarms.
+    /// A call of the guard, which goes ahead of all others. No reconcile has this priority.
     Guard,
     /// The next step of something that has begun, such as an update to confirm.
     Ongoing,

@@ -23,6 +23,7 @@ pub enum Reason {
     OutOfSync,
     AwaitingPromotion,
     AlarmRinging,
+    InsufficientData,
     Throttled,
     #[strum(serialize = "AWSError")]
     AwsError,
@@ -71,6 +72,7 @@ impl Reason {
             | Self::AdoptionPending
             | Self::AwaitingPromotion
             | Self::AlarmRinging
+            | Self::InsufficientData
             | Self::OutOfSync => Class::Wait,
             Self::Throttled
             | Self::AwsError

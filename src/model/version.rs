@@ -4,7 +4,7 @@
 //! <note>]`. The mark tells the operator's versions from others. For a function, the *note* in it
 //! is the start of the code's digest.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::code::LiveCode;
 use super::config::{Config, Field};
@@ -24,6 +24,8 @@ pub struct Version {
     description: String,
     /// In the order of [`Field::ALL`].
     settings: Vec<Fingerprint>,
+    /// Kept only for the current version and for those that the status names.
+    pub variables: Option<BTreeMap<String, Fingerprint>>,
 }
 
 /// Everything that one PublishVersion sends.
@@ -63,7 +65,8 @@ pub fn description(of_function: &str, digest: Option<Digest>) -> String {
 impl Version {
     pub fn new(number: u64, config: &Config, code: LiveCode) -> Self {
         let settings = Field::ALL.iter().map(|field| config.fingerprint(*field)).collect();
-        Self { number, code, description: config.description.clone(), settings }
+        let variables = Some(config.env.fingerprints());
+        Self { number, code, description: config.description.clone(), settings, variables }
     }
 
     /// Returns `$LATEST` in the form of a version, to compare others with.
@@ -97,6 +100,26 @@ impl Version {
         self.code.digest == other.code.digest
             && (other.code.digest.is_some() || marks.is_none_or(|(ours, theirs)| ours == theirs))
             && self.code.packaging.architecture == other.code.packaging.architecture
+    }
+
+    /// Returns the names of the variables that differ, unless those of either were not kept.
+    pub fn differing_variables<'a>(&'a self, other: &'a Self) -> Option<BTreeSet<&'a String>> {
+        let (ours, theirs) = self.variables.as_ref().zip(other.variables.as_ref())?;
+        let names = ours.keys().chain(theirs.keys());
+        Some(names.filter(|name| ours.get(*name) != theirs.get(*name)).collect())
+    }
+
+    /// Returns the variables that differ, if nothing else does and none of them is `literal`.
+    pub fn differing_inputs<'a>(
+        &'a self,
+        other: &'a Self,
+        literal: &BTreeSet<String>,
+    ) -> Option<BTreeSet<&'a String>> {
+        let names = self.differing_variables(other)?;
+        let is_otherwise_alike = self.has_code_of(other)
+            && self.differing_settings(other).iter().all(|field| *field == Field::Env)
+            && names.iter().all(|name| !literal.contains(*name));
+        is_otherwise_alike.then_some(names)
     }
 
     /// Returns the settings that differ, other than the description.

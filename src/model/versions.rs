@@ -10,6 +10,9 @@ use std::collections::BTreeMap;
 use super::problem::{Lookup, Problem};
 use super::version::Version;
 
+/// The qualifier of the function as it was last updated.
+pub const LATEST: &str = "$LATEST";
+
 /// The qualifier of the published latest.
 pub const PUBLISHED_LATEST: &str = "$LATEST.PUBLISHED";
 
@@ -25,6 +28,13 @@ pub struct Versions {
     pub use_unknown: Option<Problem>,
     /// Present for a function on Managed Instances.
     pub instances: Option<Instances>,
+}
+
+impl Versions {
+    pub fn get(&self, number: &str) -> Option<&Version> {
+        let number: u64 = number.parse().ok()?;
+        self.all.iter().find(|version| version.number == number)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

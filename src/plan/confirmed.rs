@@ -5,7 +5,7 @@
 
 use crate::api::status::{AliasStatus, FunctionStatus};
 use crate::model::attachment::{Found, Key, Kind};
-use crate::model::function::Desired;
+use crate::model::function::{Desired, Observed};
 use crate::model::plan::Plan;
 use crate::model::step::Subject;
 
@@ -21,21 +21,36 @@ pub fn url(found: &Found, alias: Option<&str>, before: Option<&String>) -> Optio
 pub fn aliases(
     plan: &Plan,
     desired: &Desired,
-    found: &Found,
+    observed: &Observed,
     status: &FunctionStatus,
 ) -> Vec<AliasStatus> {
     let declared = desired.attachments.keys().filter(|key| key.kind == Kind::Alias);
-    declared.filter_map(|key| alias(plan, key, found, status)).collect()
+    declared.filter_map(|key| alias(plan, key, observed, status)).collect()
 }
 
-fn alias(plan: &Plan, key: &Key, found: &Found, status: &FunctionStatus) -> Option<AliasStatus> {
+fn alias(
+    plan: &Plan,
+    key: &Key,
+    observed: &Observed,
+    status: &FunctionStatus,
+) -> Option<AliasStatus> {
+    let found = &observed.attachments;
     let name = key.qualifier.as_deref()?;
     let before = status.aliases.iter().find(|alias| alias.name == name);
     if found.get(key).is_err() {
         return before.map(|before| AliasStatus { up_to_date: false, ..before.clone() });
     }
     let routing = found.routing(name)?;
+    let short_digest = match &observed.versions {
+        Ok(versions) => {
+            versions.get(&routing.version).and_then(|it| Some(it.code.digest?.short(12)))
+        }
+        Err(_) => {
+            before.filter(|it| it.version == routing.version).and_then(|it| it.short_digest.clone())
+        }
+    };
     Some(AliasStatus {
+        short_digest,
         name: name.into(),
         version: routing.version.clone(),
         additional_version_weights: routing.weighted.clone().map(|weighted| [weighted].into()),

@@ -17,6 +17,8 @@ pub const WHOLE_FUNCTION: &str = "function";
 pub fn plan(plan: &mut Plan, desired: &Desired) {
     plan.inventory.update = None;
     plan.inventory.unconfirmed.clear();
+    plan.inventory.changed.clear();
+    plan.inventory.paused = None;
     if matches!(desired.artifact, Ok(None)) {
         let problem = Reason::DependencyMissing.because(format!(
             "function {} does not exist, and cannot be created without spec.code: create it in \

@@ -5,7 +5,8 @@ use std::time::Duration;
 use super::attachment::Serving;
 use super::rollout::AliasTargets;
 use super::{
-    attachment, code, confirmed, creation, instances, ownership, rollout, update, version, warnings,
+    attachment, code, confirmed, creation, history, instances, ownership, rollout, update, version,
+    warnings,
 };
 use crate::api::status::FunctionStatus;
 use crate::model::function::{Desired, Live, Observed};
@@ -13,6 +14,7 @@ use crate::model::info::ReconcileInfo;
 use crate::model::outcome::Confirmed;
 use crate::model::plan::Plan;
 use crate::model::step::Subject;
+use crate::model::versions::LATEST;
 
 /// Returns every step that would make AWS match the spec, and what blocks each one.
 pub fn plan(
@@ -28,6 +30,17 @@ pub fn plan(
         None => plan_absent(&mut plan, desired, observed),
     }
     ownership::decide(&mut plan, desired, observed.function.as_ref(), &status.inventory);
+    if !plan.ours || observed.function.is_none() {
+        let why = if plan.ours {
+            "the function does not exist"
+        } else {
+            "this object does not manage the function"
+        };
+        rollout::ignore_requests(&mut plan, status.inventory.handled.as_ref(), &info.requests, why);
+        if let Some(confirmed) = &mut plan.confirmed {
+            confirmed.history.clone_from(&status.history);
+        }
+    }
     attachment::drop_early_claims(&mut plan, desired, &observed.attachments, &status.inventory);
     plan
 }
@@ -67,7 +80,18 @@ fn plan_existing(
     let doubts = update::plan(plan, desired, live, status);
     let in_sync = update::is_in_sync(plan);
     let current = version::publish(plan, desired, live, &observed.versions);
-    let targets = rollout::plan(plan, desired, live, observed, current.as_deref(), info);
+    let code = code::running(desired, live, &doubts);
+    let version = if in_sync && !desired.publish { Some(LATEST.into()) } else { current.clone() };
+
+    let mut releases = status.history.clone();
+    let confirmed = version.as_deref().zip(code.as_ref());
+    history::add_release(&mut releases, &mut plan.inventory, confirmed, (live, observed), status);
+    history::note_what_serves(&mut releases, desired, observed, &status.inventory.rollouts);
+    let function = (desired, live, observed);
+    let targets = rollout::plan(plan, function, current.as_deref(), (status, &releases), info);
+    history::note_rollouts(&mut releases, &plan.inventory.rollouts, found);
+    history::shorten(&mut releases);
+
     let versions = observed.versions.as_ref();
     let published_latest =
         versions.map(|versions| instances::plan(plan, desired, live, versions)).unwrap_or_default();
@@ -86,10 +110,11 @@ fn plan_existing(
         arn: live.arn.clone(),
         region: desired.location.region.clone(),
         state: live.state.clone(),
-        code: code::running(desired, live, &doubts),
-        version: if in_sync && !desired.publish { Some("$LATEST".into()) } else { current },
+        code,
+        version,
         url: confirmed::url(found, None, status.url.as_ref()),
-        aliases: confirmed::aliases(plan, desired, found, status),
+        aliases: confirmed::aliases(plan, desired, observed, status),
+        history: releases,
         rollout: Some(plan.rollouts.join(", ")).filter(|progress| !progress.is_empty()),
     });
 }

@@ -19,7 +19,7 @@ use crate::model::versions::{
 };
 use crate::model::warning::Warning;
 
-/// Call this when the steps for code and configuration are in the plan.
+/// Call this when the steps for code and configuration, and the rollouts, are in the plan.
 pub fn plan(plan: &mut Plan, desired: &Desired, live: &Live, versions: &Versions) -> Scalable {
     let Some(instances) = &versions.instances else {
         return Scalable::No;
@@ -29,8 +29,10 @@ pub fn plan(plan: &mut Plan, desired: &Desired, live: &Live, versions: &Versions
         plan.warnings.push(Warning::new(EventReason::Deactivated, message));
     }
     let current = versions.current.as_ref().and_then(|current| current.number.parse().ok());
-    activate(plan, desired, instances, current);
-    deactivate(plan, instances, current, &versions.spare);
+    let notes = plan.inventory.rollouts.iter();
+    let restored: Vec<u64> = notes.filter_map(|note| note.back_to.as_ref()?.parse().ok()).collect();
+    activate(plan, desired, instances, (current, &restored));
+    deactivate(plan, instances, current, &[versions.spare.as_slice(), &restored].concat());
 
     match &instances.published_latest {
         Ok(Some(published)) if is_kept_current(desired, published) => {
@@ -85,18 +87,26 @@ fn keep_published(plan: &mut Plan, desired: &Desired, live: &Live, published: &P
     plan.obstacles.push((Subject::PublishedLatest, obstacle));
 }
 
-/// An alias waits for the activation of each version that it is to point to.
-fn activate(plan: &mut Plan, desired: &Desired, instances: &Instances, current: Option<u64>) {
+/// An alias waits for the activation of each version that it is to point to. `restored` are those
+/// that a rollback goes back to.
+fn activate(
+    plan: &mut Plan,
+    desired: &Desired,
+    instances: &Instances,
+    (current, restored): (Option<u64>, &[u64]),
+) {
     let current = current.filter(|_| desired.publish && !desired.scales_to_nothing());
     for (&number, availability) in &instances.availability {
         let is_current = Some(number) == current;
-        if !is_current && !desired.pinned.contains(&number) {
+        let is_followed =
+            is_current || (restored.contains(&number) && !desired.scales_to_nothing());
+        if !is_followed && !desired.pinned.contains(&number) {
             continue;
         }
         let subject = Subject::Activation(number);
         match availability {
             Availability::Deactivated => {
-                let limits = desired.scaling().filter(|_| is_current).cloned().unwrap_or_default();
+                let limits = desired.scaling().filter(|_| is_followed).cloned().unwrap_or_default();
                 plan.steps.push(scale(subject, number, limits));
             }
             Availability::Unavailable(problem) if !is_current => {
@@ -107,8 +117,9 @@ fn activate(plan: &mut Plan, desired: &Desired, instances: &Instances, current: 
     }
 }
 
-fn deactivate(plan: &mut Plan, instances: &Instances, current: Option<u64>, spare: &[u64]) {
-    for &number in instances.idle.iter().filter(|number| !spare.contains(number)) {
+/// `exempt` are the versions that are about to be deleted, or to be used again.
+fn deactivate(plan: &mut Plan, instances: &Instances, current: Option<u64>, exempt: &[u64]) {
+    for &number in instances.idle.iter().filter(|number| !exempt.contains(number)) {
         plan.steps.push(scale(Subject::OldVersion(number), number, Scaling::ZERO));
     }
     // To give up such a claim would reset the version's limits, and so activate it.

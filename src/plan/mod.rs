@@ -23,7 +23,7 @@
 //!   AWS cannot tell it. Every plan carries an updated copy.
 //!
 //! There are three ways in: [`plan`] for a function, [`layer::plan`] for a layer, and [`deletion`]
-//! for an object that is being deleted.
+//! for an object that is being deleted. The decisions of the [`guard`] are here too.
 //!
 //! What is special about each setting is in one table in `setting.rs`, and what is special about
 //! each kind of attachment is in one table in `attachment/kind.rs`.
@@ -36,6 +36,8 @@ mod creation;
 pub mod deletion;
 mod doubt;
 mod function;
+pub mod guard;
+mod history;
 mod instances;
 pub mod layer;
 mod order;
@@ -51,5 +53,6 @@ mod warnings;
 
 pub use self::attachment::keys as attachment_keys;
 pub use self::function::plan;
+pub use self::history::revert::is_foreseen as foresees_revert;
 pub use self::room::makes_room;
 pub use self::version::PUBLISH;

@@ -53,6 +53,7 @@ fn check_tags(plan: &mut Plan, desired: &Desired, live: &Live) -> Result<(), Pro
         }
         None => apply_adoption_policy(plan, desired)?,
     }
+    plan.inventory.paused = marks.paused.then_some(true);
     if marks.paused {
         plan.veto = Some(paused(name));
     }
@@ -123,6 +124,7 @@ fn revert_inventory(
         inventory.rollouts = rejections.cloned().collect();
     }
     inventory.unconfirmed.clear();
+    inventory.changed.clear();
     inventory.creating_since = None;
 }
 

@@ -75,7 +75,7 @@ pub fn prune(
     };
     let aliases = desired.attachments.keys().filter(|key| key.kind == Kind::Alias);
     let mut waits: Vec<Subject> = aliases.cloned().map(Subject::Attachment).collect();
-    waits.extend(desired.rollouts.keys().cloned().map(Subject::Rollout));
+    waits.extend(desired.following.keys().cloned().map(Subject::Rollout));
     waits.extend([
         Subject::Configuration,
         Subject::Code,

@@ -9,9 +9,11 @@ use std::time::Duration;
 use super::locks::Ticket;
 use super::reconciliation::{Reconciliation, StoredStatus};
 use crate::api::FINALIZER;
+use crate::api::rollout::RolloutNote;
 use crate::api::status::{Inventory, KeptVersion, UpdateNote};
 use crate::aws::{Refusal, Reply};
 use crate::cluster::ObjectKey;
+use crate::model::attachment::{Key, Kind};
 use crate::model::function::Live;
 use crate::model::outcome::{Outcome, Seen};
 use crate::model::owner::object_of;
@@ -178,7 +180,11 @@ impl<Status: StoredStatus<Seen = Seen>> Reconciliation<'_, Status> {
         let intent = self.intent(&progress.plan.inventory, step, live);
         self.record_intent(progress, step, intent.as_ref()).await?;
 
-        let answer = target.session.apply(&target.location.name, live, step).await;
+        let answer = tokio::select! {
+            biased;
+            refusal = self.overruled(&progress.plan.inventory, step) => Err(refusal),
+            answer = target.session.apply(&target.location.name, live, step) => answer,
+        };
         let may_have_begun = !answer.as_ref().is_err_and(|refusal| refusal.certain);
         let attempt = match answer {
             Ok(reply) => self.accepted(progress, step, reply).await,
@@ -193,6 +199,21 @@ impl<Status: StoredStatus<Seen = Seen>> Reconciliation<'_, Status> {
             progress.plan.inventory = intent;
         }
         Ok(if step.action.ends_the_reconcile() { Attempt::Last } else { attempt })
+    }
+
+    /// Returns only if `step` advances a rollout, and the guard has a verdict against that. The
+    /// write may have waited long for its slot since it was planned.
+    async fn overruled(&self, inventory: &Inventory, step: &Step) -> Refusal {
+        let advances = |note: &&RolloutNote| {
+            note.is_under_way()
+                && step.subject == Subject::Attachment(Key::of(Some(&note.alias), Kind::Alias))
+        };
+        let Some(note) = inventory.rollouts.iter().find(advances) else {
+            return std::future::pending().await;
+        };
+        self.context.canaries.until_rejected(&self.object.key, note).await;
+        let problem = Reason::Progressing.because(format!("rolling back aliases[{}]", note.alias));
+        Refusal { problem, certain: false, too_large: false, conflict: false }
     }
 
     /// Tries again to delete a version that AWS has kept. Only a success changes the status.
@@ -242,7 +263,7 @@ impl<Status: StoredStatus<Seen = Seen>> Reconciliation<'_, Status> {
         if let (Some(seen), Some(intent)) = (&mut outcome.seen, intent) {
             seen.inventory = intent.clone();
         }
-        self.object.record(report::intent(&self.object.status, &outcome, &self.info)).await?;
+        self.record(report::intent(&self.object.status, &outcome, &self.info)).await?;
         progress.drifted.clear();
         progress.is_noted = intent.is_none();
         Ok(())
@@ -337,6 +358,7 @@ impl Progress<'_> {
                 pending: self.plan.pending_changes(),
                 drifted: self.drifted.clone(),
                 warnings: self.plan.warnings.clone(),
+                ignored_requests: self.plan.ignored_requests.clone(),
                 inventory: self.plan.inventory.clone(),
             }),
             findings: self.plan.findings(&self.tried),

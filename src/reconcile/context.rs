@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use k8s_openapi::jiff::Timestamp;
 
+use super::canaries::Canaries;
 use super::locks::FunctionLocks;
 use super::revisions::SeenRevisions;
 use super::room::Room;
@@ -24,6 +25,7 @@ pub struct Context {
     pub dependents: Dependents,
     pub watches: Watches,
     pub seen_revisions: SeenRevisions,
+    pub canaries: Canaries,
     /// The wall clock. The simulation has its own.
     pub clock: fn() -> Timestamp,
     pub(super) artifacts: Artifacts,
@@ -49,6 +51,7 @@ impl Context {
             aws,
             dependents: Dependents::default(),
             seen_revisions: SeenRevisions::default(),
+            canaries: Canaries::new(&metrics),
             clock: Timestamp::now,
             artifacts: Artifacts::new(&metrics),
             locks: FunctionLocks::default(),
@@ -62,15 +65,16 @@ impl Context {
     pub fn forget(&self, key: &ObjectKey) {
         self.dependents.remove(key);
         self.seen_revisions.forget(key);
+        self.canaries.lock().remove(key);
     }
 
-    pub(super) fn reader<'a>(&'a self, namespace: &'a str, in_use: &'a WatchesInUse) -> Reader<'a> {
+    pub fn reader<'a>(&'a self, namespace: &'a str, in_use: &'a WatchesInUse) -> Reader<'a> {
         let Self { fetcher, discovery, watches, .. } = self;
         let cluster_references = &self.settings.cluster_references;
         Reader { fetcher, discovery, watches, in_use, cluster_references, namespace }
     }
 
-    pub(super) fn locator(&self) -> Locator<'_> {
+    pub fn locator(&self) -> Locator<'_> {
         let caller = Caller::Operator { require_account: self.settings.require_account };
         Locator { aws: &self.aws, cluster_id: &self.cluster_id, caller }
     }

@@ -13,6 +13,7 @@ mod account_finalizer;
 mod apply;
 mod attempts;
 mod backoff;
+pub mod canaries;
 mod context;
 mod function;
 mod layer;

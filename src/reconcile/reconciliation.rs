@@ -12,13 +12,12 @@ use super::account_finalizer;
 use super::context::Context;
 use super::memory::Memory;
 use crate::api::function::Lifecycle;
-use crate::api::rollout::{ABORT, PROMOTE, RETRY, Requests};
 use crate::api::{FINALIZER, REQUESTED_AT};
 use crate::cluster::{Object, Reader, WatchesInUse};
 use crate::model::fingerprint::Fingerprint;
 use crate::model::info::ReconcileInfo;
 use crate::model::problem::Problem;
-use crate::report;
+use crate::report::{self, events::Event};
 use crate::resolve::Sources;
 use crate::target::{Purpose, Target, TargetStatus, credentials_of, spec};
 
@@ -78,11 +77,7 @@ impl<'a, Status: StoredStatus> Reconciliation<'a, Status> {
             now: (context.clock)(),
             generation,
             requested_at,
-            requests: Requests {
-                promote: object.annotation(PROMOTE),
-                abort: object.annotation(ABORT),
-                retry: object.annotation(RETRY),
-            },
+            requests: object.requests_to_rollouts(),
             failed_reads: memory.backoff.failed_reads,
             progress_deadline: progress_deadline.filter(|_| object.deleted_at().is_none()),
         };
@@ -112,6 +107,21 @@ impl<'a, Status: StoredStatus> Reconciliation<'a, Status> {
             self.context.seen_revisions.withdraw(&self.object.key);
         }
         stays
+    }
+
+    /// Stores a status, and tells the guard if that may concern it.
+    pub async fn record(&mut self, report: (Status, Vec<Event>)) -> Result<(), Problem> {
+        let before = self.object.status.rollouts().to_vec();
+        self.object.record(report).await?;
+        let Object { key, status, .. } = &self.object;
+        let canaries = &self.context.canaries;
+        canaries.count_rollbacks(key, &before, status.rollouts());
+        if status.needs_the_guard() {
+            canaries.ask_for_review(key);
+        } else {
+            canaries.ask_for_review_if_known(key);
+        }
+        Ok(())
     }
 
     pub fn spec<Spec: DeserializeOwned>(&self) -> Result<Spec, Problem> {

@@ -14,7 +14,6 @@ use crate::model::event::EventReason;
 use crate::model::fingerprint::Fingerprint;
 use crate::model::info::ReconcileInfo;
 use crate::model::outcome::Outcome;
-use crate::model::priority::Priority;
 use crate::model::problem::{Class, Problem, Reason};
 use crate::report::conditions::most_severe;
 use crate::report::events::Event;
@@ -31,11 +30,6 @@ pub trait Reconcile: 'static {
     /// Returns false if the object is the concern of another operator in the cluster.
     fn is_responsible(_: &Reconciliation<Self::Status>) -> bool {
         true
-    }
-
-    /// Returns the longest that the next reconcile may be put off, whatever came of this one.
-    fn max_requeue(_: &Self::Status) -> Option<Duration> {
-        None
     }
 
     /// Whether a deletion that is stuck can be tried with the credentials in the status.
@@ -130,6 +124,11 @@ async fn steps<Kind: Reconcile>(
     context.dependents.remove(key);
     context.dependents.add(key, inputs::of(key, object.spec()));
 
+    // Whatever this reconcile comes to wait for, the guard has then heard of the canary.
+    if object.status.needs_the_guard() && !context.canaries.lock().contains_key(key) {
+        context.canaries.ask_for_review(key);
+    }
+
     let own_parts = object.own_parts();
     let mut this = Reconciliation::new(context, object, memory, trigger.at);
     if parsed.is_ok() && !Kind::is_responsible(&this) {
@@ -202,7 +201,7 @@ async fn conclude<Kind: Reconcile>(
         this.context.seen_revisions.withdraw(&this.object.key);
     }
     let report = report::report(&this.object.status, outcome, &this.info);
-    if let Err(problem) = this.object.record(report).await {
+    if let Err(problem) = this.record(report).await {
         announce_unwritten_status(this, &problem).await;
         if problem.reason == Reason::LimitExceeded {
             // With no room for the new conditions, the old ones must not go on saying `Ready`.
@@ -219,12 +218,6 @@ async fn conclude<Kind: Reconcile>(
     let since = this.object.status.health().progressing_since.as_ref();
     if let Some(left) = deadline::time_left(since, &this.info).filter(|left| !left.is_zero()) {
         requeue.after = requeue.after.min(left);
-    }
-    if let Some(limit) = Kind::max_requeue(&this.object.status)
-        && this.object.deleted_at().is_none()
-        && class != Some(Class::Suspended)
-    {
-        requeue = Requeue { after: requeue.after.min(limit), priority: Priority::Guard };
     }
     this.memory.rest = this.values.map(|values| Rest {
         values,

@@ -3,9 +3,12 @@
 use super::events::Event;
 use super::status::{ConditionSpec, Status};
 use super::{code, warnings};
-use crate::api::status::{FunctionStatus, Health};
+use crate::api::rollout::RolloutNote;
+use crate::api::status::{AliasStatus, FunctionStatus, Health};
+use crate::model::event::EventReason;
 use crate::model::outcome::Seen;
 use crate::model::step::Subject;
+use crate::model::versions::LATEST;
 
 impl Status for FunctionStatus {
     type Seen = Seen;
@@ -46,16 +49,50 @@ impl Status for FunctionStatus {
         self.url = function.and_then(|f| f.url.clone());
         self.rollout = function.and_then(|f| f.rollout.clone());
         self.aliases = function.map(|f| f.aliases.clone()).unwrap_or_default();
+        self.history = function.map(|f| f.history.clone()).unwrap_or_default();
         self.pending_changes.clone_from(&seen.pending);
+        let has_used_requests = self.inventory.handled != seen.inventory.handled;
         self.inventory = seen.inventory.clone();
         let mut events = code::confirm(&mut self.code, seen);
+        self.serving = serving(self);
+        let mut urls = self.aliases.iter().filter_map(|alias| alias.url.as_ref());
+        self.serving_url = self.url.as_ref().or(urls.next()).cloned();
         events.extend(warnings::confirm(&mut self.warnings, seen));
+        if has_used_requests {
+            let ignored = seen.ignored_requests.iter();
+            events.extend(ignored.map(|why| Event::warning(EventReason::RequestIgnored, why)));
+        }
         events
     }
 
     fn warnings(&self) -> &[String] {
         &self.warnings
     }
+
+    fn rollouts(&self) -> &[RolloutNote] {
+        &self.inventory.rollouts
+    }
+
+    fn needs_the_guard(&self) -> bool {
+        self.may_have_a_canary()
+    }
+}
+
+/// Says what callers get, in few enough words for a column.
+fn serving(status: &FunctionStatus) -> Option<String> {
+    if status.aliases.is_empty() {
+        return Some(format!("{LATEST} ({})", status.code.short_digest.as_ref()?));
+    }
+    let each: Vec<_> = status.aliases.iter().map(served_by).collect();
+    Some(each.join(", "))
+}
+
+fn served_by(alias: &AliasStatus) -> String {
+    let code = alias.short_digest.as_ref().map(|digest| format!(" ({digest})"));
+    let weights = alias.additional_version_weights.iter().flatten();
+    let share = weights.map(|(version, share)| format!(" + {:.0}% {version}", share * 100.0));
+    let head = format!("{}: {}", alias.name, alias.version);
+    [head].into_iter().chain(code).chain(share).collect()
 }
 
 /// Whether `AttachmentsSynced` reports on `subject`. It takes all that has no condition of its own.

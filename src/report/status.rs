@@ -1,6 +1,7 @@
 //! What differs between the statuses of the kinds.
 
 use super::events::Event;
+use crate::api::rollout::RolloutNote;
 use crate::api::status::Health;
 use crate::model::step::Subject;
 
@@ -20,6 +21,14 @@ pub trait Status: Clone {
 
     fn warnings(&self) -> &[String] {
         &[]
+    }
+
+    fn rollouts(&self) -> &[RolloutNote] {
+        &[]
+    }
+
+    fn needs_the_guard(&self) -> bool {
+        false
     }
 }
 

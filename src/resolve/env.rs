@@ -3,13 +3,14 @@
 //! As in a Pod, the last entry to set a name wins. Each Secret or ConfigMap is read once, so that
 //! all values from it are of one revision, and is dropped before the next is read.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::cluster::{Cluster, Data, Input, InputKind};
 use crate::api::RESERVED_VARIABLES;
 use crate::api::env::{EnvFrom, EnvVar};
 use crate::api::function::FunctionSpec;
-use crate::model::env::{Env, MAX_BYTES};
+use crate::model::digest::Digest;
+use crate::model::env::{Env, EnvSources, MAX_BYTES};
 use crate::model::ignore::Ignored;
 use crate::model::problem::{Problem, Reason};
 
@@ -62,6 +63,23 @@ pub async fn resolve<C: Cluster>(
         }
     }
     variables.into_env()
+}
+
+pub fn sources(spec: &FunctionSpec) -> EnvSources {
+    let mut literal = BTreeSet::new();
+    let mut lines = Vec::new();
+    for (input, entry) in spec.env_from.iter().filter_map(|source| Entry::of_all_keys(0, source)) {
+        lines.push(entry.describe(&input));
+    }
+    for variable in &spec.env {
+        if let Some((input, entry)) = Entry::of_one_key(0, variable) {
+            lines.push(entry.describe(&input));
+        } else {
+            literal.insert(variable.name.clone());
+        }
+    }
+    lines.extend(literal.iter().cloned());
+    EnvSources { literal, id: Digest::of(lines.join("\n")).short(12) }
 }
 
 /// Returns every problem with the variables that can be read, and skips those that cannot.
@@ -176,6 +194,13 @@ impl Variables<'_> {
 }
 
 impl<'a> Entry<'a> {
+    fn describe(&self, input: &Input) -> String {
+        match self.takes {
+            Takes::AllKeys { prefix } => format!("{prefix}* from {input}"),
+            Takes::OneKey { name, key } => format!("{name} from {key} of {input}"),
+        }
+    }
+
     fn of_all_keys(rank: usize, source: &'a EnvFrom) -> Option<(Input, Self)> {
         let (kind, from) =
             secret_or_config_map(source.secret_ref.as_ref(), source.config_map_ref.as_ref())?;

@@ -11,8 +11,9 @@ use super::deployed::Deployed;
 use super::expand::Expanded;
 use super::inputs::Inputs;
 use super::sources::Sources;
-use super::{attachment, code, config};
+use super::{attachment, code, config, env};
 use crate::api::function::FunctionSpec;
+use crate::api::rollout::Rollout;
 use crate::api::status::{FunctionStatus, Hashed, Location};
 use crate::model::code::Packaging;
 use crate::model::config::{Config, Field};
@@ -76,14 +77,16 @@ pub async fn function<C: Cluster>(
         publish: spec.publishes(),
         history_limit: spec.version_history_limit,
         pinned: pinned_versions(spec),
-        rollouts: spec
-            .aliases
-            .iter()
-            .filter_map(|alias| Some((alias.name.clone(), alias.rollout.clone()?)))
-            .collect(),
+        following: following_aliases(spec),
+        env_sources: env::sources(spec),
         warnings: config::without_effect(spec).collect(),
     };
     (desired, hashed)
+}
+
+fn following_aliases(spec: &FunctionSpec) -> BTreeMap<String, Option<Rollout>> {
+    let following = spec.aliases.iter().filter(|alias| alias.version.is_none());
+    following.map(|alias| (alias.name.clone(), alias.rollout.clone())).collect()
 }
 
 fn pinned_versions(spec: &FunctionSpec) -> BTreeSet<u64> {

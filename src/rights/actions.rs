@@ -31,6 +31,11 @@ pub const SMOKE_TEST: &[&str] = &["lambda:InvokeFunction"];
 /// Composite alarms are returned only to those who may describe every alarm.
 pub const ALARMS: &[&str] = &["cloudwatch:DescribeAlarms"];
 
+/// Without it, an alarm that rings only between two reads is missed.
+pub const ALARM_HISTORY: &[&str] = &["cloudwatch:DescribeAlarmHistory"];
+
+pub const ANALYSIS: &[&str] = &["cloudwatch:GetMetricData"];
+
 pub const SWEEP: &[&str] = &["lambda:ListFunctions"];
 
 pub const CREATE_MAPPING: &[&str] = &["lambda:CreateEventSourceMapping"];

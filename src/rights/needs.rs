@@ -69,9 +69,15 @@ pub fn to_sweep(region: &str) -> BTreeSet<Right> {
     actions::SWEEP.iter().copied().map(right).collect()
 }
 
-/// Whether the operator does its work without this right, though more slowly.
-pub fn is_optional(right: &Right) -> bool {
-    actions::SWEEP.contains(&right.action)
+/// If the operator does its work without this right, says what it then does less well.
+pub fn loss_without(right: &Right) -> Option<&'static str> {
+    if actions::SWEEP.contains(&right.action) {
+        Some("drift takes more calls to find")
+    } else if actions::ALARM_HISTORY.contains(&right.action) {
+        Some("an alarm that rings only between two reads is missed")
+    } else {
+        None
+    }
 }
 
 /// Returns the rights with which the operator assumes the role of an `AWSAccount`.
@@ -192,6 +198,12 @@ impl Needs<'_> {
             }
             if !rollout.alarms.is_empty() {
                 self.add(actions::ALARMS, "*");
+            }
+            if !rollout.alarms.is_empty() && !rollout.steps.is_empty() {
+                self.add(actions::ALARM_HISTORY, "*");
+            }
+            if rollout.analysis.is_some() {
+                self.add(actions::ANALYSIS, "*");
             }
             if !rollout.steps.is_empty() || alias.routing_config.is_some() {
                 self.add(actions::READ_SPLIT_ALIAS, &self.function(Some(&alias.name)));

@@ -69,8 +69,9 @@ fn statements(scope: &Scope) -> Vec<Statement> {
 
 fn on_what_it_makes(scope: &Scope) -> Vec<Statement> {
     use actions::{
-        ALARMS, CREATE_MAPPING, DELETE, DELETE_LAYER, DELETE_LOG_GROUP, FUNCTION, LIST_LAYER,
-        LIST_LOG_GROUPS, LIST_MAPPINGS, LIST_USES, PUBLISH, PUBLISH_LAYER, SMOKE_TEST, SWEEP,
+        ALARM_HISTORY, ALARMS, ANALYSIS, CREATE_MAPPING, DELETE, DELETE_LAYER, DELETE_LOG_GROUP,
+        FUNCTION, LIST_LAYER, LIST_LOG_GROUPS, LIST_MAPPINGS, LIST_USES, PUBLISH, PUBLISH_LAYER,
+        SMOKE_TEST, SWEEP,
     };
     let lambda = |resource| [scope.own("lambda", resource)];
     let everything = || ["*".to_owned()];
@@ -84,7 +85,11 @@ fn on_what_it_makes(scope: &Scope) -> Vec<Statement> {
             lambda("function:*"),
         ),
         statement("SmokeTestsOfVersions", &[SMOKE_TEST], lambda("function:*:*")),
-        statement("CompositeAlarmsNeedEveryResource", &[ALARMS], everything()),
+        statement(
+            "CompositeAlarmsAndMetricsNeedEveryResource",
+            &[ALARMS, ALARM_HISTORY, ANALYSIS],
+            everything(),
+        ),
         statement("CreateAndListMappings", &[CREATE_MAPPING, LIST_MAPPINGS], everything()),
         statement("Mappings", &[&attachments_on(&[On::Mapping])], lambda("event-source-mapping:*")),
         statement("PublishLayers", &[PUBLISH_LAYER, DELETE_LAYER, &of_layer], lambda("layer:*")),

@@ -2,19 +2,17 @@
 //!
 //! Whoever led before may have left anything half done, so every object is checked. The checks are
 //! spread out, so that they leave AWS's quotas to edits. Meanwhile a *triage* reads all objects in
-//! pages, to find those that must not wait.
+//! pages, to find those that must not wait, and the canaries.
 
 use std::time::Duration;
 
 use futures::future::join;
-use serde::Deserialize;
-use serde::de::IgnoredAny;
 use tokio::time::{Instant, sleep, sleep_until};
 
 use super::operator::Operator;
 use super::triggers::Triggers;
 use crate::api::REQUESTED_AT;
-use crate::api::status::Health;
+use crate::api::status::FunctionStatus;
 use crate::cluster::{Address, ObjectKey, ObjectKind, Stored, Watch, for_each_stored};
 use crate::model::priority::Priority;
 use crate::model::problem::{Problem, Reason};
@@ -22,20 +20,13 @@ use crate::target::inputs;
 
 /// The time between the first checks of two objects.
 const GAP: Duration = Duration::from_millis(20);
-/// First checks that take no longer than this are soon enough for every object.
-const WORTH_A_TRIAGE: Duration = Duration::from_secs(1);
-const RETRY_AFTER: Duration = Duration::from_secs(10);
+const RETRY_AFTER: Duration = Duration::from_secs(2);
 
 pub async fn run(operator: &Operator) {
     let keys = operator.triggers.take_over();
     let count = u32::try_from(keys.len()).unwrap_or(u32::MAX).max(1);
     let gap = GAP.min(operator.context.settings.resync_interval / count);
-    let checks = spread_out(&operator.triggers, keys, gap);
-    if gap * count > WORTH_A_TRIAGE {
-        join(checks, triage(operator)).await;
-    } else {
-        checks.await;
-    }
+    join(spread_out(&operator.triggers, keys, gap), triage(operator)).await;
 }
 
 async fn spread_out(triggers: &Triggers, mut keys: Vec<ObjectKey>, gap: Duration) {
@@ -71,7 +62,11 @@ async fn triage_kind(operator: &Operator, watch: &Watch, kind: ObjectKind) -> Re
             return;
         }
         let inputs = inputs::of(&key, &object.spec().unwrap_or_default());
-        let priority = early_priority(object, &inputs);
+        let status: FunctionStatus = object.status();
+        if status.may_have_a_canary() {
+            operator.context.canaries.ask_for_review(&key);
+        }
+        let priority = early_priority(object, &status, &inputs);
         // So that a change to an input triggers the object before its first check, too.
         operator.context.dependents.add(&key, inputs);
         if let Some(priority) = priority {
@@ -82,22 +77,21 @@ async fn triage_kind(operator: &Operator, watch: &Watch, kind: ObjectKind) -> Re
     for_each_stored(&operator.context.fetcher, objects, watch.selector.as_deref(), visit).await
 }
 
-#[derive(Default, Deserialize)]
-struct RolloutStatus {
-    rollout: Option<IgnoredAny>,
-}
-
-/// Returns the priority of an object whose first check must not wait.
-fn early_priority(object: &Stored, inputs: &[Address]) -> Option<Priority> {
+/// Returns the priority of an object whose first check must not wait. The status of another kind
+/// reads as that of a function with no rollout.
+fn early_priority(
+    object: &Stored,
+    status: &FunctionStatus,
+    inputs: &[Address],
+) -> Option<Priority> {
     let meta = object.meta();
-    let health: Health = object.status();
+    let health = &status.health;
     let ready = health.ready_at(meta.generation);
     let requested_at = meta.annotations.as_ref().and_then(|all| all.get(REQUESTED_AT));
     let is_requested =
         requested_at.is_some() && requested_at != health.last_handled_reconcile_at.as_ref();
-    if object.status::<RolloutStatus>().rollout.is_some() {
-        Some(Priority::Guard)
-    } else if ready.is_some_and(|ready| ready.reason == Reason::Progressing.as_str()) {
+    let is_progressing = ready.is_some_and(|ready| ready.reason == Reason::Progressing.as_str());
+    if is_progressing || status.rollout.is_some() {
         Some(Priority::Ongoing)
     } else if ready.is_none() || is_requested || meta.deletion_timestamp.is_some() {
         Some(Priority::Edit)

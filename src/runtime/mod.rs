@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! watches ──────┐
-//! sweep ────────┼─▶ triggers ─▶ Controller ─▶ admission ─▶ reconcile
+//! sweep, guard ─┼─▶ triggers ─▶ Controller ─▶ admission ─▶ reconcile
 //! first checks ─┘                   ▲                          │
 //!                                   └───────── requeue ────────┘
 //! ```
@@ -15,6 +15,7 @@
 //! | `watch.rs`, `store.rs` | Watch events, and the names of the objects that exist |
 //! | `pacer.rs` | The pace at which a changed input triggers the objects that read it |
 //! | `sweep.rs` | The *sweep* lists the functions in AWS, and triggers those that have changed |
+//! | `guard/` | The *guard* takes a bad canary out of service, apart from every reconcile |
 //! | `first_checks.rs` | The first reconcile of every object, after a start or a failover |
 //! | `process.rs`, `startup.rs`, `lease.rs`, `http.rs` | Signals, leader election and probes |
 
@@ -23,6 +24,7 @@ mod controller;
 #[cfg(feature = "simulation")]
 pub mod embedded;
 mod first_checks;
+mod guard;
 mod http;
 mod identity;
 mod lease;

@@ -63,6 +63,7 @@ impl Operator {
     /// Drops what is true only while this process leads.
     pub fn stand_by(&self) {
         self.memories.lock().clear();
+        self.context.canaries.lock().clear();
         self.context.metrics.leader.set(0);
     }
 

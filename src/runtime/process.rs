@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::lease::{Election, Elector};
 use super::operator::Operator;
-use super::{controller, first_checks, http, startup, sweep, watch};
+use super::{controller, first_checks, guard, http, startup, sweep, watch};
 use crate::metrics::Metrics;
 use crate::reconcile::Settings;
 
@@ -75,10 +75,12 @@ async fn lead_when_elected(operator: &Arc<Operator>, election: Election) {
     elector.release().await;
 }
 
-/// Does the operator's work until it is told to stop. Dropping this aborts every reconcile.
+/// Does the operator's work until it is told to stop. Dropping this aborts the guard and every
+/// reconcile.
 pub(super) async fn lead(operator: &Arc<Operator>) {
     let context = &operator.context;
     context.metrics.leader.set(1);
+    let _guard = guard::start(operator);
     let mut controllers = pin!(controller::start_all(operator).fuse());
     let sweep = context.settings.drift_interval.map(|every| sweep::run(operator, every));
     let pacer = operator.pacer.run(&operator.triggers);

@@ -127,7 +127,10 @@ impl<'a> OwnObjects<'a> {
         let version = object.resource_version().and_then(|text| text.parse().ok());
         match operator.stores.insert(self.kind, object) {
             News::Added => operator.triggers.add(&key, priority_if_added),
-            News::Edited => operator.triggers.add(&key, Priority::Edit),
+            News::Edited => {
+                operator.context.canaries.ask_for_review_if_known(&key);
+                operator.triggers.add(&key, Priority::Edit);
+            }
             News::Nothing => operator.triggers.note_watched(&key, version.unwrap_or_default()),
         }
     }

@@ -14,6 +14,7 @@ mod authorize;
 mod grants;
 pub mod inputs;
 mod locate;
+mod signals;
 pub mod spec;
 pub mod survey;
 

@@ -5,14 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::authorize::Authorized;
 use super::locate::Target;
+use super::signals;
 use crate::api::layer::{LayerSpec, LayerStatus};
-use crate::api::rollout::RolloutNote;
 use crate::api::status::FunctionStatus;
 use crate::aws::Session;
 use crate::model::attachment::{Found, Key, Kind};
 use crate::model::function::{Desired, Live, Observed};
 use crate::model::info::ReconcileInfo;
 use crate::model::problem::Problem;
+use crate::model::rollout::GuardReport;
 use crate::model::versions::Versions;
 use crate::plan;
 use crate::resolve::{self, Cluster, CodeInput, Expanded, Inputs, Sources};
@@ -21,6 +22,7 @@ pub struct Survey {
     pub desired: Desired,
     /// The function as AWS shows it, if it exists.
     pub live: Option<Live>,
+    pub versions: Versions,
     pub plan: Authorized,
 }
 
@@ -30,8 +32,8 @@ pub async fn function<C: Cluster>(
     sources: &Sources<'_, C>,
     (spec, inputs): (&Expanded, Inputs),
     live: Option<Live>,
-    status: &FunctionStatus,
-    info: &ReconcileInfo,
+    (status, info): (&FunctionStatus, &ReconcileInfo),
+    ask_the_guard: impl FnOnce() -> GuardReport,
 ) -> Result<Survey, Problem> {
     // Without the tags that say whose it is, nothing else can be said of it.
     if let Some(Live { marks: Err(problem), .. }) = &live {
@@ -46,10 +48,11 @@ pub async fn function<C: Cluster>(
         target.grants.check_live(spec, &desired, live)?;
     }
 
-    let observed = observe(&target.session, &desired, live, &status).await;
+    let observed = observe(&target.session, &desired, live, (&status, info), ask_the_guard).await;
     let plan = plan::plan(&desired, &observed, &status, info);
     let plan = target.grants.authorize(plan, observed.function.as_ref());
-    Ok(Survey { desired, live: observed.function, plan })
+    let versions = observed.versions.unwrap_or_default();
+    Ok(Survey { desired, live: observed.function, versions, plan })
 }
 
 /// Reads only what the object declares or has claimed.
@@ -57,12 +60,19 @@ async fn observe(
     aws: &Session,
     desired: &Desired,
     function: Option<Live>,
-    status: &FunctionStatus,
+    (status, info): (&FunctionStatus, &ReconcileInfo),
+    ask_the_guard: impl FnOnce() -> GuardReport,
 ) -> Observed {
     let versions = match &function {
         Some(live) if desired.policy.is_off_limits(live) => {
-            let (versions, alarms) = (Ok(Versions::default()), Ok(BTreeMap::new()));
-            return Observed { function, attachments: Found::default(), versions, alarms };
+            return Observed {
+                function,
+                attachments: Found::default(),
+                versions: Ok(Versions::default()),
+                alarms: Ok(BTreeMap::new()),
+                metrics_access: Ok(()),
+                guard: ask_the_guard(),
+            };
         }
         Some(live) => aws.versions(desired, live, status).await,
         None => Ok(Versions::default()),
@@ -73,16 +83,19 @@ async fn observe(
     let keys = plan::attachment_keys(desired, &status.inventory, versions.as_ref().ok());
     let attachments = aws.attachments(&desired.location.name, &keys, function.as_ref()).await;
 
-    // Alarms matter only to a rollout that is under way, or is about to start.
-    let rolling = desired.rollouts.iter().filter(|(alias, _)| {
-        let note = status.inventory.rollouts.iter().find(|note| note.alias == **alias);
-        let routing = attachments.routing(alias);
-        let is_behind = routing.zip(current).is_some_and(|(now, current)| now.version != current);
-        is_behind || note.is_some_and(RolloutNote::is_under_way)
-    });
-    let names = rolling.flat_map(|(_, rollout)| rollout.alarms.clone()).collect();
-    let alarms = aws.alarms(names).await;
-    Observed { function, attachments, versions, alarms }
+    // After the aliases: if the guard has taken a share away by then, its report says why.
+    let guard = ask_the_guard();
+
+    let rollouts = signals::Rollouts {
+        desired,
+        found: &attachments,
+        current,
+        status,
+        requests: &info.requests,
+        guard: &guard,
+    };
+    let (alarms, metrics_access) = (rollouts.alarms(aws).await, rollouts.try_metrics(aws).await);
+    Observed { function, attachments, versions, alarms, metrics_access, guard }
 }
 
 /// Surveys a layer.

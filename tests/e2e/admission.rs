@@ -11,6 +11,9 @@ pub fn bad_specs() -> Vec<(Value, &'static str)> {
     let image = json!({"inline": null, "image": {"uri": IMAGE}});
     let path = |path: &str| json!({"code": {"inline": {path: ""}}});
     let variable = |name: &str| json!({"env": [{"name": name}]});
+    let rollout = |rollout: Value| json!({"aliases": [{"name": "live", "rollout": rollout}]});
+    let analysis = |analysis: Value| rollout(json!({"steps": [{"percent": 10}], "analysis": analysis}));
+    let expect = |text: &str| rollout(json!({"smokeTest": {"expect": text}}));
     vec![
         (json!({"code": null}), "write code, with one of s3"),
         (json!({"code": {"inline": null}}), "write exactly one of: s3, image"),
@@ -58,6 +61,25 @@ pub fn bad_specs() -> Vec<(Value, &'static str)> {
         (json!({"code": {"inline": null, "sourceRef": {"kind": "Bucket", "name": "a", "path": "../b"}}}), "inside the artifact"),
         (json!({"references": [{"name": "A", "objectRef": {"apiVersion": "v1", "kind": "Secret", "name": "a", "fieldPath": "data.a"}}]}), "cannot read a Secret"),
         (json!({"interval": "0s"}), "above zero"),
+        (json!({"progressDeadline": "15"}), "such as 30s or 1h30m"),
+        (rollout(json!({"analysis": {}})), "add steps"),
+        (rollout(json!({"rollbackWindow": -1})), "from 0 to 10"),
+        (rollout(json!({"rollbackWindow": 11})), "from 0 to 10"),
+        (analysis(json!({"maxErrorPercent": 101})), "from 0 to 100"),
+        (analysis(json!({"maxErrorPercent": -0.5})), "from 0 to 100"),
+        (analysis(json!({"minErrors": 0})), "1 or more"),
+        (analysis(json!({"minInvocations": 0})), "no step is passed without data"),
+        (analysis(json!({"maxP99Duration": "800"})), "such as 800ms"),
+        (analysis(json!({"maxP99Duration": "1.5s"})), "1500ms"),
+        (analysis(json!({"maxP99Duration": "0ms"})), "above zero"),
+        (expect("{statusCode: 200}"), "must be JSON text"),
+        (expect("{'statusCode': 200}"), "must be JSON text"),
+        (expect(r#"{"statusCode": 200"#), "must be JSON text"),
+        (expect(r#"{"a": {"b": 1}"#), "must be JSON text"),
+        (expect(r#"{"a": 1,}"#), "must be JSON text"),
+        (expect(r#"{"a": True}"#), "must be JSON text"),
+        (expect(r#""statusCode": 200"#), "must be JSON text"),
+        (expect(""), "must be JSON text"),
         (json!({"interval": "5 minutes"}), "such as 30s"),
         (json!({"region": "Ireland"}), "such as eu-west-1"),
         (json!({"functionName": "shop.orders"}), "letters, digits"),
@@ -141,4 +163,20 @@ async fn what_only_the_operator_can_see_is_a_condition_that_names_the_field() {
         assert_mentions(&w.stalled("fn", "InvalidSpec").await, &[field]);
     }
     assert_eq!(w.aws.writes().len(), 0);
+}
+
+#[tokio::test]
+async fn any_json_can_be_expected_and_each_limit_of_an_analysis_can_be_written() {
+    let w = World::without_operator().await;
+    let pretty =
+        "{\n\t\"a\": [1, -2.5e3, {\"b\": null}, [], {}],\r\n \"c\": \"é \\\" ] \\u00e9\"\n}\n";
+    let deep = format!("{}{}", "[".repeat(10), "]".repeat(10));
+    for expect in [pretty, &deep, r#""ok""#, "200", "true", "null", "{ }", r#"{"n": $(refs.N)}"#] {
+        let analysis = json!({"maxErrorPercent": 0, "maxP99Duration": "1s500ms"});
+        let rollout = json!({"smokeTest": {"expect": expect}, "steps": [{"percent": 1}], "analysis": analysis});
+        let spec = crate::rollouts::rolling("one", &rollout);
+        assert_eq!(w.try_apply("fn", spec.clone()).await, Ok(()), "{expect}");
+        let checked = offline(&["validate", "-f", "-"], manifest("fn", spec).to_string()).await;
+        assert_eq!(checked.code, i32::from(expect.contains("$(")), "{}", checked.stdout);
+    }
 }

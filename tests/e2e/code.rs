@@ -40,12 +40,13 @@ async fn kubectl_get_shows_readiness_and_the_short_digest() {
     assert_eq!(
         rows[0],
         [
-            "NAME", "READY", "REASON", "CODE", "VERSION", "ROLLOUT", "AGE", "REGION", "URL",
-            "MESSAGE"
+            "NAME", "READY", "REASON", "CODE", "VERSION", "SERVING", "ROLLOUT", "AGE", "REGION",
+            "URL", "MESSAGE"
         ]
     );
     assert_eq!(rows[1][..5], ["fn", "True", "Synced", &digest, "$LATEST"]);
-    assert_eq!(rows[1][6], "eu-west-1");
+    assert_eq!(rows[1][5..7], ["$LATEST", &format!("({digest})")]);
+    assert_eq!(rows[1][8], "eu-west-1");
 }
 
 #[tokio::test]

@@ -5,7 +5,7 @@ use testkit::*;
 
 use crate::input::assert_is_text;
 
-async fn diff(w: &World, objects: &[Value], more: &[&str]) -> Answer {
+pub async fn diff(w: &World, objects: &[Value], more: &[&str]) -> Answer {
     let args = [&["diff", "-f", "-", "-n", &w.namespace], more].concat();
     let answer = w
         .command(&args, json!({"apiVersion": "v1", "kind": "List", "items": objects}).to_string())
@@ -161,6 +161,13 @@ async fn it_shows_the_canarys_steps_and_a_rollout_that_is_lost_or_changed() {
     assert_mentions(
         &plan(with_rollout("one", json!({"alarms": ["errors"]}))).await.stdout,
         &["aliases[live].rollout: ", "-> (100%; rolled back if errors rings)"],
+    );
+
+    let analysis = json!({"maxP99Duration": "800ms"});
+    let analysed = json!({"steps": [{"percent": 10}], "analysis": analysis, "rollbackWindow": 2});
+    assert_mentions(
+        &plan(with_rollout("one", analysed)).await.stdout,
+        &["rolled back at 3 errors", "p99 over 800ms", "10 invocations", "last 2 releases"],
     );
 
     w.deploy("fn", with_rollout("one", json!({"smokeTest": {}}))).await;

@@ -121,7 +121,7 @@ async fn a_sound_installation_passes_unchanged_and_every_right_that_it_uses_is_a
     report.assert_sound();
     assert_mentions(
         &report.at("ok"),
-        &["8 of 8", "assumed-role/lambda-operator/", &format!("{} has the", it.role)],
+        &["9 of 9", "assumed-role/lambda-operator/", &format!("{} has the", it.role)],
     );
     assert_eq!(kubectl(&w.namespace, &everything).await.ok(), before);
     let text = w.command(&["doctor", "-n", &it.system], "").await.stdout;

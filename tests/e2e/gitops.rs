@@ -215,7 +215,7 @@ async fn argo_cd_waits_only_for_what_passes_by_itself() {
         let status = json!({"observedGeneration": 1, "conditions": conditions});
         let object = json!({"kind": FUNCTION, "metadata": {"generation": 1}, "status": status});
         let expected = match reason {
-            "AwaitingPromotion" => "Suspended",
+            "AwaitingPromotion" | "InsufficientData" => "Suspended",
             _ if passing.contains(&reason) => "Progressing",
             _ => "Degraded",
         };

@@ -43,7 +43,12 @@ pub fn every_feature(aws: &FakeAws) -> (Value, Vec<(&'static str, Value)>) {
     let instances = json!({"capacityProviderArn": arn("capacity-provider:general")});
     let rollout =
         json!({"smokeTest": {}, "alarms": ["errors"], "steps": [{"percent": 10, "pause": "1s"}]});
+    let analysed = json!({"steps": [{"percent": 10}], "analysis": {}});
     let functions = [
+        (
+            "analysed",
+            with(inline("one"), json!({"aliases": [{"name": "live", "rollout": analysed}]})),
+        ),
         ("fn", with(everything(aws), json!({"managedLogGroup": {"kmsKeyId": key}}))),
         (
             "zip",
@@ -107,6 +112,10 @@ pub async fn change_and_delete(w: &World, names: &[&str]) {
     let life = async |name: &&str| {
         for timeout in [7, 8] {
             w.edit(name, json!({"timeout": timeout})).await;
+            if *name == "analysed" {
+                w.reconciling(name, "AwaitingPromotion").await;
+                w.annotate(name, "lambda-operator.dev/promote").await;
+            }
             w.ready(name).await;
         }
         w.delete(name).await;

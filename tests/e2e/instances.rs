@@ -172,3 +172,23 @@ async fn anothers_published_latest_is_left_alone_where_only_aliases_are_invoked(
 
     assert_eq!(w.aws.version("fn", PUBLISHED).unwrap()["CodeSha256"], published["CodeSha256"]);
 }
+
+#[tokio::test]
+async fn a_rollback_makes_its_version_invocable_first() {
+    let w = World::start().await;
+    for text in ["one", "two"] {
+        w.deploy("fn", following(text, at_least(5))).await;
+    }
+    in_states(&w, &["Deactivated", "Active"]).await;
+    w.aws
+        .on("UpdateAlias")
+        .before(|aws| assert_eq!(aws.version("fn", "1").unwrap()["State"], "Active"));
+
+    w.annotate("fn", crate::going_back::ROLLBACK).await;
+
+    w.stalled("fn", "RolledBack").await;
+    assert_eq!((crate::versions::live(&w), minimum(&w, "1")), (json!("1"), json!(5)));
+    w.aws.clear_calls();
+    w.check("fn").await;
+    assert_eq!(w.aws.writes().len(), 0);
+}

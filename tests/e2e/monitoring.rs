@@ -2,10 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use fake_aws::AlarmState;
 use serde_json::{Value, json};
 use testkit::chart::find;
 use testkit::prometheus::Prometheus;
 use testkit::*;
+
+use crate::rollouts::{at, rolling};
 
 /// In place of the minutes over which rates are taken.
 const WINDOW: &str = "[20s]";
@@ -95,6 +98,8 @@ async fn each_alert_is_silent_until_its_trouble_comes() {
     await_alert("ObjectsNotReady").await;
     assert_eq!(active().await.len(), 2);
 
+    raise_the_alerts_of_rollouts(&w, &mut await_alert).await;
+
     for number in 0..8 {
         let name = format!("throttled-{number}");
         w.aws.on("GetFunction").resource(&name).throttle();
@@ -109,4 +114,24 @@ async fn each_alert_is_silent_until_its_trouble_comes() {
 
     let rules = find(&objects, "PrometheusRule")["spec"]["groups"][0]["rules"].as_array().unwrap();
     assert_eq!(raised, rules.iter().map(|it| it["alert"].as_str().unwrap().to_owned()).collect());
+}
+
+async fn raise_the_alerts_of_rollouts(w: &World, await_alert: &mut impl AsyncFnMut(&str)) {
+    w.aws.set_alarm("errors", AlarmState::Ok);
+    let rollout =
+        json!({"steps": [{"percent": 10, "pause": "1m"}], "analysis": {}, "alarms": ["errors"]});
+    w.deploy("fn", rolling("one", &rollout)).await;
+    w.apply("fn", rolling("two", &rollout)).await;
+    let mut status = at(w, "10% (1/1)").await;
+    // As if the step had begun long ago, and no call had come since.
+    status["inventory"]["rollouts"][0]["since"] = json!("2020-01-01T00:00:00Z");
+    w.set_status("fn", status).await;
+    await_alert("CanaryLacksData").await;
+    w.reconciling("fn", "InsufficientData").await;
+
+    w.edit("fn", json!({"suspend": true})).await;
+    await_alert("CanaryUnguarded").await;
+    w.edit("fn", json!({"suspend": null})).await;
+    w.aws.set_alarm("errors", AlarmState::Alarm);
+    await_alert("RolledBack").await;
 }

@@ -10,6 +10,8 @@ use testkit::*;
 /// The scene of an account has these names, which its user would have had to add to the policy.
 const NAMED_BY_THE_USER: [&str; 2] = ["log-group:/shop/fn", "444455556666:role/lambda-operator"];
 
+const ALARM_HISTORY: &str = "cloudwatch:DescribeAlarmHistory";
+
 fn releases() -> Vec<PathBuf> {
     let entries = std::fs::read_dir(root().join("tests/released")).unwrap();
     let paths = entries.map(|entry| entry.unwrap().path());
@@ -66,6 +68,10 @@ async fn departures(scene: &Scene, policy: &Value) -> Vec<String> {
     for resource in NAMED_BY_THE_USER {
         w.goes_beyond_the_policy(resource);
     }
+    // The operator asks for an alarm's history, and must do without where that is denied.
+    if !policy::actions(policy).contains(ALARM_HISTORY) {
+        w.aws.on("DescribeAlarmHistory").deny();
+    }
     let scene = scene.restore(&w).await;
     let stages = scene.play(&mut w).await;
     assert_eq!(stages.len(), scene.stages.len());
@@ -82,6 +88,7 @@ async fn departures(scene: &Scene, policy: &Value) -> Vec<String> {
         }
     }
     let mut forbidden = policy::not_allowed(&w.aws.all_calls(), policy);
+    forbidden.retain(|right| !right.starts_with(ALARM_HISTORY));
     forbidden.retain(|right| !NAMED_BY_THE_USER.iter().any(|resource| right.ends_with(resource)));
     found.extend(forbidden.iter().map(|action| format!("the policy lacks {action}")));
     found

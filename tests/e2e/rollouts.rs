@@ -6,44 +6,44 @@ use testkit::*;
 
 use crate::versions::live;
 
-const PROMOTE: &str = "lambda-operator.dev/promote";
-const ABORT: &str = "lambda-operator.dev/abort";
-const RETRY: &str = "lambda-operator.dev/retry";
+pub const PROMOTE: &str = "lambda-operator.dev/promote";
+pub const ABORT: &str = "lambda-operator.dev/abort";
+pub const RETRY: &str = "lambda-operator.dev/retry";
 
-fn rolling(text: &str, rollout: &Value) -> Value {
+pub fn rolling(text: &str, rollout: &Value) -> Value {
     with(inline(text), json!({"aliases": [{"name": "live", "rollout": rollout}]}))
 }
 
 /// Two steps that wait for a person, so that a test can look at each.
-fn manual() -> Value {
+pub fn manual() -> Value {
     json!({"smokeTest": {"payload": r#"{"ping": true}"#}, "steps": [{"percent": 10}, {"percent": 50}], "alarms": ["errors"]})
 }
 
 /// A world whose alias is on version 1.
-async fn stable(rollout: &Value) -> World {
+pub async fn stable(rollout: &Value) -> World {
     let w = World::start().await;
     w.aws.set_alarm("errors", AlarmState::Ok);
     w.deploy("fn", rolling("one", rollout)).await;
     w
 }
 
-fn traffic(w: &World) -> (Value, Value) {
+pub fn traffic(w: &World) -> (Value, Value) {
     (
         live(w),
         w.aws.alias("fn", "live").unwrap()["RoutingConfig"]["AdditionalVersionWeights"].take(),
     )
 }
 
-fn all_on(version: &str) -> (Value, Value) {
+pub fn all_on(version: &str) -> (Value, Value) {
     (json!(version), Value::Null)
 }
 
-async fn at(w: &World, progress: &str) -> Value {
+pub async fn at(w: &World, progress: &str) -> Value {
     w.until("fn", progress, |status| status["rollout"] == format!("live: {progress}")).await
 }
 
 /// Each write to the alias, as its version and weights.
-fn moves(w: &World) -> Value {
+pub fn moves(w: &World) -> Value {
     let calls = w.aws.calls_to("UpdateAlias").into_iter();
     calls
         .map(|call| {
@@ -312,7 +312,7 @@ async fn a_rollout_works_with_provisioned_concurrency() {
 }
 
 /// A world in which version 2 has 10%.
-async fn canary() -> World {
+pub async fn canary() -> World {
     let w = stable(&manual()).await;
     w.apply("fn", rolling("two", &manual())).await;
     at(&w, "10% (1/2)").await;
@@ -406,4 +406,116 @@ async fn an_alias_keeps_its_old_source_until_the_rollout_lets_in_the_new_one() {
 
     w.ready("fn").await;
     assert_eq!(w.aws.count("DeleteEventSourceMapping"), 1);
+}
+
+#[tokio::test]
+async fn a_failed_smoke_test_says_where_to_look_and_nothing_of_the_reply() {
+    let rollout = json!({"smokeTest": {"expect": r#"{"statusCode": 200}"#}});
+    let w = World::start().await;
+    w.aws.answer_invocations("fn:1", json!({"statusCode": 200, "body": "fine"}));
+    w.aws.answer_invocations("fn:2", json!({"statusCode": 500, "body": SECRET}));
+    w.aws.fail_invocations_with("fn:3", "KeyError", SECRET);
+    w.aws.fail_invocations_with("fn:4", "Runtime.ImportModuleError", "No module named 'requestz'");
+    w.deploy("fn", rolling("one", &rollout)).await;
+
+    for (text, words) in [
+        ("two", "differs from smokeTest.expect at .statusCode"),
+        ("three", "failed with KeyError"),
+        ("four", "No module named 'requestz'"),
+    ] {
+        w.apply("fn", rolling(text, &rollout)).await;
+        let message = w.stalled("fn", "RolledBack").await;
+        assert_mentions(&message, &[words, "in log group /aws/lambda/fn"]);
+        let request = message.split("(request ").nth(1).unwrap().split(' ').next().unwrap();
+        assert_eq!((request.len(), traffic(&w)), (36, all_on("1")));
+    }
+    assert_mentions(&w.operator.get("/metrics").await, &[r#"{cause="smoke_test"} 3"#]);
+
+    // The schema cannot see every mistake in JSON.
+    w.apply("fn", rolling("five", &json!({"smokeTest": {"expect": r#"{"a": 1, 2}"#}}))).await;
+    assert_mentions(&w.stalled("fn", "InvalidSpec").await, &["smokeTest.expect: it is not JSON"]);
+    assert_eq!(w.aws.invocations("fn").len(), 4);
+}
+
+#[tokio::test]
+async fn an_analysis_needs_no_alarm_and_asks_for_the_version_behind_the_alias() {
+    let rollout = json!({"steps": [{"percent": 10}], "analysis": {"maxP99Duration": "800ms"}});
+    let w = stable(&rollout).await;
+    w.apply("fn", rolling("two", &rollout)).await;
+    at(&w, "10% (1/1)").await;
+    // One read before the start, and the guard's first.
+    w.called("GetMetricData", 2).await;
+    let asked = w.aws.calls_to("GetMetricData").pop().unwrap().body;
+    assert_eq!(
+        asked["MetricDataQueries"][0]["MetricStat"]["Metric"]["Dimensions"],
+        json!([
+            {"Name": "FunctionName", "Value": "fn"},
+            {"Name": "Resource", "Value": "fn:live"},
+            {"Name": "ExecutedVersion", "Value": "2"},
+        ])
+    );
+    assert_eq!(w.aws.count("DescribeAlarms"), 0);
+}
+
+#[tokio::test]
+async fn a_request_that_applies_to_nothing_gets_an_event_that_says_why() {
+    let w = stable(&manual()).await;
+    let together = json!({
+        "metadata": {"annotations": {PROMOTE: "1"}}, "spec": rolling("two", &manual()),
+    });
+    w.try_put(FUNCTION, "fn", together).await.unwrap();
+    at(&w, "10% (1/2)").await;
+    w.annotate("fn", RETRY).await;
+    w.event("fn", "Warning RequestIgnored: lambda-operator.dev/retry").await;
+    w.deploy("fn", rolling("one", &manual())).await;
+    w.annotate("fn", ABORT).await;
+    w.event("fn", "Warning RequestIgnored: lambda-operator.dev/abort").await;
+    w.check("fn").await;
+
+    let mut events = w.events("fn").await;
+    events.retain(|event| event.contains("RequestIgnored"));
+    assert_eq!(events.len(), 3);
+    assert_mentions(&events[0], &[PROMOTE, "no rollout was at a step"]);
+    assert_mentions(&events[2], &["no rollout is under way", "revert it in Git"]);
+}
+
+#[tokio::test]
+async fn a_share_that_is_taken_away_by_hand_is_not_given_back() {
+    let w = canary().await;
+    w.aws.console("DeleteAlias", json!({"FunctionName": "fn", "Name": "live"}));
+    w.check("fn").await;
+
+    assert_mentions(&w.stalled("fn", "RolledBack").await, &["its share was taken away"]);
+    eventually("the alias", async || w.aws.alias("fn", "live")).await;
+    assert_eq!(traffic(&w), all_on("1"));
+}
+
+#[tokio::test]
+async fn each_alias_of_another_account_is_guarded_until_its_grant_is_taken_back() {
+    let w = World::start().await;
+    let (theirs, spec) = crate::accounts::shop(&w);
+    crate::accounts::put_account(&w, json!({})).await;
+    let aliases = ["beta", "edge", "live"].map(|name| {
+        let alarm = if name == "live" { "late" } else { "early" };
+        theirs.set_log_alarm(alarm, AlarmState::Ok);
+        json!({"name": name, "rollout": {"steps": [{"percent": 10}], "alarms": [alarm]}})
+    });
+    w.deploy("shop-fn", with(spec, json!({"aliases": aliases}))).await;
+    w.edit("shop-fn", json!({"timeout": 9})).await;
+    let rollout = |expected: &'static str| move |status: &Value| status["rollout"] == expected;
+    let all = "beta: 10% (1/1), edge: 10% (1/1), live: 10% (1/1)";
+    w.until("shop-fn", "the shares", rollout(all)).await;
+
+    theirs.set_alarm("early", AlarmState::Alarm);
+    let one = "beta: rolled back, edge: rolled back, live: 10% (1/1)";
+    w.until("shop-fn", "two rollbacks", rollout(one)).await;
+    w.stalled("shop-fn", "RolledBack").await;
+    crate::accounts::put_account(&w, json!({"grants": []})).await;
+    assert_mentions(&w.event("shop-fn", "Warning CanaryUnguarded").await, &["no grant"]);
+
+    w.aws.clear_calls();
+    theirs.set_alarm("late", AlarmState::Alarm);
+    w.annotate("shop-fn", ABORT).await;
+    w.check("shop-fn").await;
+    assert_eq!(w.aws.writes().len(), 0);
 }

@@ -49,6 +49,7 @@ const ELSEWHERE: &[&str] = &[
     "ignoreChanges",
     "suspend",
     "interval",
+    "progressDeadline",
     "references",
     "outputs",
     "code.sourceRef",

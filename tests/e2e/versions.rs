@@ -48,7 +48,7 @@ async fn a_variable_or_a_description_makes_a_version_and_a_tag_makes_none() {
         let status = w.ready("fn").await;
         assert_eq!(
             status["aliases"],
-            json!([{"name": "live", "version": version, "upToDate": true}])
+            json!([{"name": "live", "version": version, "shortDigest": status["shortDigest"], "upToDate": true}])
         );
         assert_eq!(live(&w), version);
     }
@@ -141,7 +141,7 @@ async fn the_alias_stays_while_a_snapstart_version_is_pending_and_after_it_fails
     );
     assert_eq!(
         w.status("fn").await["aliases"],
-        json!([{"name": "live", "version": "1", "upToDate": false}])
+        json!([{"name": "live", "version": "1", "shortDigest": "fa353a1793ef", "upToDate": false}])
     );
 
     w.deploy("fn", with(following("three"), snap)).await;

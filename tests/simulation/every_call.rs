@@ -39,11 +39,17 @@ fn ending(w: &World) -> Value {
         .function("fn")
         .map(|f| json!([f["Tags"], f["Concurrency"], running_file(&w.aws, "fn", "app.py")]));
     if status["inventory"]["rollouts"].is_array() {
-        status["inventory"]["rollouts"][0]["since"] = Value::Null;
+        for passing in ["began", "since", "unwatched"] {
+            status["inventory"]["rollouts"][0][passing] = Value::Null;
+        }
+        status["inventory"]["rollouts"][0].sort_all_objects();
     }
     let said =
         ["codeSha256", "version", "pendingChanges", "inventory"].map(|field| status[field].take());
+    let releases = status["history"].as_array().into_iter().flatten();
+    let releases = releases.map(|it| json!([it["version"], it["changed"], it["aliases"]]));
     json!({
+        "history": releases.collect::<Vec<_>>(),
         "attachments": picture(&w.aws), "function": function, "running": w.aws.running("fn"),
         "versions": w.aws.version_numbers("fn"), "aliases": aliases.collect::<Vec<_>>(),
         "status": said, "finalizers": object["metadata"]["finalizers"],

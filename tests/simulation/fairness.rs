@@ -115,9 +115,10 @@ fn a_new_function_that_waits_for_a_download_says_so() {
         });
         sleep(Duration::from_secs(4)).await;
 
-        let status = w.object(neighbour(4)).unwrap()["status"].take();
-        let message = condition(&status, "Ready")["message"].to_string();
-        assert!(message.contains("waits for its turn to be downloaded"), "{status}");
+        let waits = |number: &usize| {
+            w.status(neighbour(*number)).to_string().contains("waits for its turn to be downloaded")
+        };
+        assert_eq!((0..5).filter(waits).count(), 1);
     });
 }
 

@@ -10,14 +10,18 @@
 )]
 
 mod api_server;
+mod canary;
 mod operator;
 mod referee;
 mod tenant;
+mod traffic;
 mod wires;
 mod world;
 
+mod analysis;
 mod every_call;
 mod fairness;
+mod guard;
 mod histories;
 mod limits;
 mod races;

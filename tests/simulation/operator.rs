@@ -45,6 +45,12 @@ pub async fn supervise(shared: Shared, settings: Settings) {
         let process = process(&wires, settings.clone());
         shared.lock().process = Some((process.clone(), wires.killed.clone()));
         wires.killed.run_until_cancelled(process.run()).await;
+        {
+            let state = &mut *shared.lock();
+            if let Some(traffic) = &mut state.traffic {
+                traffic.operator_was_killed(&state.cluster.objects[&"fn".into()]);
+            }
+        }
         tokio::time::sleep(RESTART_TAKES).await;
     }
 }

@@ -19,9 +19,9 @@ use super::api_server::{ApiServer, CONFIG_MAPS, FUNCTIONS, Id, SECRETS};
 use super::operator::{now, settings, supervise};
 use super::referee::Referee;
 use super::tenant::tenant_of;
+use super::traffic::TrafficReferee;
 use super::wires::{Mishap, Way};
 
-const PROMOTE: &str = "lambda-operator.dev/promote";
 /// In the name of all that is someone else's.
 pub const THEIRS: &str = "theirs";
 
@@ -35,6 +35,10 @@ pub struct State {
     pub aws: FakeAws,
     pub cluster: ApiServer,
     pub referee: Referee,
+    /// Present in the stories that tell it what they do.
+    pub traffic: Option<TrafficReferee>,
+    /// Each as "Reason: message".
+    pub events: Vec<String>,
     /// The process that runs, and the way to kill it.
     pub process: Option<(Process, CancellationToken)>,
     /// Is asked about each call to AWS and each write of a status or finalizer, with its number.
@@ -68,12 +72,21 @@ impl State {
         let tenant = tenant_of(&self.aws, &call);
         let id = Id::new(FUNCTIONS, tenant.unwrap_or("default"), &call.resource);
         self.referee.call(&self.aws, &call, self.cluster.objects.get(&id));
+        if let (Some(traffic), Some(object)) = (&mut self.traffic, self.cluster.objects.get(&id)) {
+            self.referee.violations.extend(traffic.call(&self.aws, &call, object));
+        } else if let Some(traffic) = &mut self.traffic {
+            traffic.other_call(&call);
+        }
     }
 
     pub fn serve(&mut self, method: &str, id: &Id, body: Value) -> (u16, Value) {
         self.writes += usize::from(method != "GET");
         if id.resource == "events" && body.to_string().contains(SECRET) {
             self.referee.violations.push(format!("a secret is in {body}"));
+        }
+        if id.resource == "events" {
+            let [reason, note] = ["reason", "note"].map(|field| body[field].as_str().unwrap());
+            self.events.push(format!("{reason}: {note}"));
         }
         if method != "PUT" {
             return self.cluster.answer(method, id, body);
@@ -88,6 +101,9 @@ impl State {
                 status["inventory"]["update"]["fields"]
             ));
             self.referee.status(&self.aws, &before, &object);
+            if let Some(traffic) = &mut self.traffic {
+                traffic.status(&self.aws, &object);
+            }
         }
         (code, object)
     }
@@ -121,6 +137,7 @@ impl World {
 
     pub fn with(settings: Settings) -> Self {
         let aws = FakeAws::in_process();
+        aws.set_clock(|| now().into());
         aws.add_role("app");
         aws.add_bucket(BUCKET);
         aws.quirks(|quirks| quirks.quotas = true);
@@ -145,6 +162,8 @@ impl World {
             aws: aws.clone(),
             cluster,
             referee,
+            traffic: None,
+            events: Vec::new(),
             process: None,
             faults: Box::new(|_| None),
             mishaps: BTreeMap::new(),
@@ -198,8 +217,23 @@ impl World {
         self.change(id, |object| object["status"] = json!({"observedGeneration": -1}));
     }
 
-    pub fn promote(&self, name: &str) {
-        self.change(name, |object| object["metadata"]["annotations"] = json!({PROMOTE: now()}));
+    /// Gives a new value to the annotation that promotes, aborts, retries or rolls back.
+    pub fn request(&self, id: impl Into<Id>, what: &str) {
+        let annotation = format!("lambda-operator.dev/{what}");
+        let value = json!(fastrand::u64(..).to_string());
+        self.change(id, |object| object["metadata"]["annotations"][annotation] = value);
+    }
+
+    pub fn status(&self, id: impl Into<Id>) -> Value {
+        self.object(id).unwrap()["status"].take()
+    }
+
+    pub fn message(&self, id: impl Into<Id>) -> String {
+        condition(&self.status(id), "Ready")["message"].as_str().unwrap().into()
+    }
+
+    pub fn events(&self, reason: &str) -> Vec<String> {
+        self.state().events.iter().filter(|event| event.starts_with(reason)).cloned().collect()
     }
 
     /// Sets the key `key` of the Secret `db`.

@@ -126,6 +126,7 @@ struct Filter {
     operation: Option<String>,
     resource: Option<String>,
     region: Option<String>,
+    account: Option<String>,
     /// The percentage of calls that it leaves alone, at random.
     spared: u8,
     skip: usize,
@@ -140,6 +141,7 @@ impl Filter {
             || self.times == Some(0)
             || !admits(&self.operation, request.operation)
             || !admits(&self.region, &request.scope.region)
+            || !admits(&self.account, &request.scope.account)
             || !admits(&self.resource, &request.resource)
             || (self.spared > 0 && fastrand::u8(..100) < self.spared)
         {
@@ -189,6 +191,11 @@ impl When<'_> {
 
     pub fn region(mut self, region: &str) -> Self {
         self.filter.region = Some(region.to_owned());
+        self
+    }
+
+    pub fn account(mut self, account: &str) -> Self {
+        self.filter.account = Some(account.to_owned());
         self
     }
 

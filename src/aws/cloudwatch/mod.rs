@@ -1,3 +1,6 @@
-//! The calls to CloudWatch.
+//! Amazon CloudWatch, which has the signals by which a canary is judged.
 
-mod rollout;
+mod alarm;
+mod metric;
+mod signals;
+mod time;

@@ -1,28 +1,24 @@
 //! Aliases, each of which sends its traffic to one version or splits it between two.
 
+use std::collections::HashMap;
+use std::time::Duration;
+
+use aws_sdk_lambda::operation::get_alias::GetAliasOutput;
 use aws_sdk_lambda::types as sdk;
 
-use crate::aws::error::AwsError;
+use crate::aws::error::{AwsError, none_if_not_found, required, within};
 use crate::aws::paging::{every_page, page};
 use crate::aws::place::Place;
 use crate::aws::session::Session;
 use crate::model::attachment::{Attachment, Existing, Routing};
+use crate::model::env::Env;
 use crate::model::problem::{Lookup, Problem};
 
 impl Session {
     pub(in crate::aws) async fn read_alias(&self, place: Place<'_>) -> Lookup<Existing> {
         let request = self.lambda().await.get_alias().function_name(place.name);
-        let Some(alias) = place.lookup(request.set_name(place.qualifier()).send().await)? else {
-            return Ok(None);
-        };
-        let weights = alias.routing_config.and_then(|config| config.additional_version_weights);
-        let routing = Routing {
-            version: place.required(alias.function_version, "FunctionVersion")?,
-            weighted: weights.into_iter().flatten().next(),
-            description: alias.description.unwrap_or_default(),
-        };
-        let handle = alias.revision_id.unwrap_or_default();
-        Ok(Some(Existing { handle, ..Attachment::Alias(routing).into() }))
+        let response = place.lookup(request.set_name(place.qualifier()).send().await)?;
+        response.map(read).transpose().map_err(|error| place.read_problem(&error))
     }
 
     pub(in crate::aws) async fn put_alias(
@@ -68,6 +64,38 @@ impl Session {
         Ok(())
     }
 
+    /// Reads an alias for the guard. `deadline` counts from when the call has its slot.
+    pub async fn alias(&self, name: &str, alias: &str, deadline: Duration) -> Lookup<Existing> {
+        let request = self.lambda().await.get_alias().function_name(name).name(alias);
+        let response = none_if_not_found(within(deadline, request.send()).await);
+        let existing = response.and_then(|response| response.map(read).transpose());
+        existing.map_err(|error| error.read_problem(&format!("aliases[{alias}]")))
+    }
+
+    /// Puts all traffic on the version that an alias points to, and changes nothing else. Returns
+    /// false, with no change, if the alias is no longer at `revision`.
+    ///
+    /// `deadline` counts from when the call has its slot.
+    pub async fn drop_weight(
+        &self,
+        (name, alias): (&str, &str),
+        revision: Option<&str>,
+        deadline: Duration,
+    ) -> Result<bool, Problem> {
+        let no_weights = sdk::AliasRoutingConfiguration::builder()
+            .set_additional_version_weights(Some(HashMap::new()))
+            .build();
+        let request = self.lambda().await.update_alias().function_name(name).name(alias);
+        let request = request.routing_config(no_weights).set_revision_id(revision.map(Into::into));
+        match within(deadline, request.send()).await {
+            Ok(_) => Ok(true),
+            Err(error) if error.status == Some(412) || error.is_not_found() => Ok(false),
+            Err(error) => {
+                Err(error.write_problem(&format!("roll back aliases[{alias}]"), &Env::default()))
+            }
+        }
+    }
+
     /// Returns the names of all aliases of the function, whoever made them.
     pub async fn alias_names(&self, name: &str) -> Result<Vec<String>, Problem> {
         let aliases =
@@ -94,4 +122,15 @@ impl Session {
         })
         .await
     }
+}
+
+fn read(alias: GetAliasOutput) -> Result<Existing, AwsError> {
+    let weights = alias.routing_config.and_then(|config| config.additional_version_weights);
+    let routing = Routing {
+        version: required(alias.function_version, "FunctionVersion")?,
+        weighted: weights.into_iter().flatten().next(),
+        description: alias.description.unwrap_or_default(),
+    };
+    let handle = alias.revision_id.unwrap_or_default();
+    Ok(Existing { handle, ..Attachment::Alias(routing).into() })
 }

@@ -3,12 +3,13 @@
 //! A function is read with one GetFunction, and converted to the model without a look at the spec.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 use aws_sdk_lambda::operation::get_function::GetFunctionOutput;
 use aws_sdk_lambda::types as sdk;
 
 use super::{code, config, reserved_concurrency, tag};
-use crate::aws::error::{AwsError, none_if_not_found};
+use crate::aws::error::{AwsError, none_if_not_found, within};
 use crate::aws::paging::{Page, page};
 use crate::aws::quota::Quota;
 use crate::aws::session::Session;
@@ -35,6 +36,15 @@ impl Session {
         let response = none_if_not_found(request.send().await)
             .map_err(|error| error.read_problem(&format!("function {name}")))?;
         response.map(|response| read(name, &response)).transpose()
+    }
+
+    /// Reads only the tags that name a function's owner and that pause it. `deadline` counts from
+    /// when the call has its slot.
+    pub async fn marks(&self, name: &str, deadline: Duration) -> Lookup<Marks> {
+        let request = self.lambda_for(Quota::GetFunction).await.get_function().function_name(name);
+        let response = none_if_not_found(within(deadline, request.send()).await)
+            .map_err(|error| error.read_problem(&format!("function {name}")))?;
+        response.map(|response| read(name, &response)?.marks).transpose()
     }
 
     /// Returns one page of the region's functions, which has up to 50.

@@ -38,12 +38,15 @@ impl Session {
         let name = &desired.location.name;
         let to_problem =
             |error: AwsError| error.read_problem(&format!("the versions of function {name}"));
-        let all = self.list_versions(name).await.map_err(to_problem)?;
+        let mut all = self.list_versions(name, &named_in(status)).await.map_err(to_problem)?;
 
         let digest = desired.digest_of(live);
         let latest = Version::latest(&live.config, &live.code);
         let matching = all.iter().filter(|version| version.has_content(&latest, digest));
         let newest = matching.map(|version| version.number).max();
+        if let Some(current) = all.iter_mut().find(|version| Some(version.number) == newest) {
+            current.variables.clone_from(&latest.variables);
+        }
         let confirmed = status.version.as_ref().and_then(|number| number.parse().ok());
         let is_needed = |number: u64| Some(number) == newest || desired.pinned.contains(&number);
         // Elsewhere, a version that has once been active stays so.
@@ -132,13 +135,22 @@ impl Session {
         Ok(())
     }
 
-    async fn list_versions(&self, name: &str) -> Result<Vec<Version>, AwsError> {
+    /// Keeps the variables of only the versions that are `named`.
+    async fn list_versions(
+        &self,
+        name: &str,
+        named: &BTreeSet<u64>,
+    ) -> Result<Vec<Version>, AwsError> {
         every_page(|marker| async {
             let request = self.lambda().await.list_versions_by_function().function_name(name);
             let response = request.set_marker(marker).send().await?;
             let (listed, next) = page(response.versions, response.next_marker)?;
             let numbered = listed.iter().filter_map(|version| {
-                Some(read_version(name, version.version()?.parse().ok()?, version))
+                let mut version = read_version(name, version.version()?.parse().ok()?, version);
+                if !named.contains(&version.number) {
+                    version.variables = None;
+                }
+                Some(version)
             });
             Ok((numbered.collect(), next))
         })
@@ -199,6 +211,13 @@ impl Session {
         }
         Ok(found)
     }
+}
+
+fn named_in(status: &FunctionStatus) -> BTreeSet<u64> {
+    let released = status.history.iter().map(|release| &release.version);
+    let aliased = status.aliases.iter().map(|alias| &alias.version);
+    let rolling = status.inventory.rollouts.iter().map(|note| &note.version);
+    released.chain(aliased).chain(rolling).filter_map(|number| number.parse().ok()).collect()
 }
 
 pub fn read_version(name: &str, number: u64, version: &sdk::FunctionConfiguration) -> Version {

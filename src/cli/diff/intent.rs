@@ -13,10 +13,12 @@ use crate::cluster::{ObjectKey, ObjectKind};
 use crate::model::attachment::{Attachment, Key, Kind};
 use crate::model::problem::{Problem, Reason};
 use crate::model::step::{Action, Subject};
+use crate::plan::foresees_revert;
+use crate::plan::guard::Limits;
 use crate::target::survey::Survey;
 
 /// The fields that decide what the operator may do later, and that change nothing in AWS now.
-const POLICIES: [&str; 10] = [
+const POLICIES: [&str; 11] = [
     "/deletionPolicy",
     "/managedLogGroup/deletionPolicy",
     "/managementPolicy",
@@ -27,6 +29,7 @@ const POLICIES: [&str; 10] = [
     "/publish",
     "/versionHistoryLimit",
     "/outputs",
+    "/progressDeadline",
 ];
 
 /// Notes how `spec` differs from the one that the cluster has `stored`.
@@ -99,6 +102,12 @@ fn describe(rollout: &Rollout) -> String {
     if !rollout.alarms.is_empty() {
         clauses.push(format!("rolled back if {} rings", rollout.alarms.join(" or ")));
     }
+    if let Some(analysis) = &rollout.analysis {
+        clauses.push(Limits::of(analysis).to_string());
+    }
+    if let Some(window) = rollout.rollback_window {
+        clauses.push(format!("no steps for a revert to one of the last {window} releases"));
+    }
     if rollout.on_env_change.as_deref() == Some("Immediate") {
         clauses.push("no steps for a change of variables alone".into());
     }
@@ -107,14 +116,15 @@ fn describe(rollout: &Rollout) -> String {
 
 /// Notes what follows the steps. The plan does not have it yet, because it ends where AWS has to
 /// confirm something first.
-pub fn note_release(preview: &mut Preview, Survey { desired, plan, live }: &Survey) {
+pub fn note_release(preview: &mut Preview, survey: &Survey) {
+    let Survey { desired, plan, live, versions } = survey;
     let is_updated = plan.is_open(&Subject::Configuration) || plan.is_open(&Subject::Code);
     let is_created = plan.steps.iter().any(|step| step.action.is_creation());
     if desired.publish && (is_created || (is_updated && live.is_some())) {
         preview.add_first_note(NoteType::Then, "publish a version, unless one has this content");
     }
     let is_published = plan.steps.iter().any(|step| matches!(step.action, Action::Publish { .. }));
-    for (alias, rollout) in &desired.rollouts {
+    for (alias, rollout) in desired.rollouts() {
         let key = Key::of(Some(alias), Kind::Alias);
         let is_new = plan.steps.iter().any(|step| {
             matches!(&step.action, Action::Put { key: put, value: Attachment::Alias(_), over: None }
@@ -122,9 +132,11 @@ pub fn note_release(preview: &mut Preview, Survey { desired, plan, live }: &Surv
         });
         let is_rolling =
             plan.inventory.rollouts.iter().any(|note| note.alias == *alias && note.is_under_way());
-        if desired.policy.ignored.covers(&format!("aliases[{alias}].version")) {
+        if desired.leaves_version_of(alias) {
             continue;
         }
+        let is_a_revert = (live.as_ref())
+            .is_some_and(|live| foresees_revert(plan, (desired, live, versions), alias, rollout));
         let rollout = describe(rollout);
         if live.is_none() || is_new {
             let message = format!(
@@ -132,6 +144,11 @@ pub fn note_release(preview: &mut Preview, Survey { desired, plan, live }: &Surv
                  {rollout}"
             );
             preview.add_note(NoteType::Note, message);
+        } else if is_a_revert && (is_updated || is_published || is_rolling) {
+            let message = format!(
+                "give it all traffic of aliases[{alias}] at once, as that has served it before"
+            );
+            preview.add_note(NoteType::Then, message);
         } else if is_updated || is_published || is_rolling {
             let message = format!("roll the new version out to aliases[{alias}]: {rollout}");
             preview.add_note(NoteType::Then, message);

@@ -25,6 +25,7 @@ use crate::model::outcome::{Outcome, Seen};
 use crate::model::owner::owner;
 use crate::model::plan::Plan;
 use crate::model::problem::{Problem, Reason};
+use crate::model::rollout::GuardReport;
 use crate::model::step::Subject;
 use crate::report;
 use crate::resolve::{Artifacts, Inputs, ObjectId, Sources, read_code};
@@ -151,8 +152,10 @@ impl Surveyor<'_> {
             ..ReconcileInfo::default()
         };
         let inputs = Inputs::read(&object.cluster, &spec, live.is_some()).await;
+        let no_guard = || GuardReport { at: info.now, canaries: Vec::new() };
+        let sources = self.sources(&object);
         let survey =
-            survey::function(target, &self.sources(&object), (&spec, inputs), live, status, &info)
+            survey::function(target, &sources, (&spec, inputs), live, (status, &info), no_guard)
                 .await?;
         preview.add_plan(&survey.plan, survey.live.as_ref());
         intent::note_release(preview, &survey);

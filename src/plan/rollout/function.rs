@@ -1,102 +1,115 @@
-//! The rollouts of all the aliases of one function, and the requests that they share.
+//! The rollouts of all the aliases of one function.
 
 use std::collections::BTreeMap;
 
-use super::guard;
 use super::observed::ObservedAlias;
-use super::progress::{AliasRollout, Target};
-use crate::api::rollout::Requests;
-use crate::model::attachment::{Key, Kind};
+use super::request::NewRequests;
+use super::target::{Planner, Target};
+use super::{progress, rejection, rollback};
+use crate::api::rollout::RolloutNote;
+use crate::api::status::{FunctionStatus, Release};
 use crate::model::function::{Desired, Live, Observed};
 use crate::model::info::ReconcileInfo;
 use crate::model::plan::Plan;
+use crate::model::rollout::NOT_STARTED;
 
 /// The target of each alias whose rollout decides where it points, by the alias's name.
 pub type AliasTargets = BTreeMap<String, Target>;
 
 /// Advances every rollout as far as it can go, and updates the notes in the inventory. `current` is
-/// the current version, if one is known.
+/// the current version, if one is known, and `history` is up to date with what AWS shows.
 pub fn plan(
     plan: &mut Plan,
-    desired: &Desired,
-    function: &Live,
-    observed: &Observed,
+    (desired, function, observed): (&Desired, &Live, &Observed),
     current: Option<&str>,
+    (status, history): (&FunctionStatus, &[Release]),
     info: &ReconcileInfo,
 ) -> AliasTargets {
     let mut notes = std::mem::take(&mut plan.inventory.rollouts);
-    let requests = NewRequests::since(plan.inventory.handled.as_ref(), &info.requests);
+    let mut requests = NewRequests::since(plan.inventory.handled.as_ref(), &info.requests);
+    let content_id = rejection::content_id(desired, function, info.generation);
     let mut targets = AliasTargets::new();
-    let mut any_alias_blocked = false;
-    let mut any_alias_unblocked = false;
 
-    for (name, policy) in &desired.rollouts {
-        let mut note = notes.extract_if(.., |note| note.alias == *name).next();
-        let alias = ObservedAlias::new(name, policy, observed);
-        let key = Key::of(Some(name), Kind::Alias);
-        let version_path = format!("{}.version", key.path(""));
-        if alias.live.is_some() && desired.policy.ignored.covers(&version_path) {
+    for (name, policy) in &desired.following {
+        let alias = ObservedAlias {
+            name,
+            policy: policy.as_ref(),
+            live: observed.attachments.routing(name),
+            before: status.aliases.iter().find(|alias| alias.name == *name),
+            history,
+            desired,
+            observed,
+        };
+        if alias.live.is_some() && desired.leaves_version_of(name) {
             continue;
         }
-        // A blocked alias goes no further, but is still guarded.
-        let is_blocked = is_blocked(&key, desired, observed);
-        any_alias_blocked |= is_blocked;
-        any_alias_unblocked |= !is_blocked;
+        let mut note = notes.extract_if(.., |note| note.alias == *name).next();
+        note.take_if(|note| policy.is_none() && note.back_to.is_none());
+        let current = if alias.is_blocked() { None } else { current };
 
         // A request is about a rollout that the user could see, never about one that starts here.
-        let promote = requests.promote && note.is_some();
-        if requests.retry && !is_blocked {
-            note.take_if(|note| !note.is_under_way());
+        let was_under_way = note.as_ref().is_some_and(RolloutNote::is_under_way);
+        take_retry(&alias, &mut note, &mut requests);
+        if let Some(note) = &mut note {
+            take_from_the_guard(&alias, note);
+        }
+        if requests.rollback.is_new() {
+            rollback::take(&alias, &mut note, current, &mut requests.rollback);
         }
         if let Some(note) = &mut note
             && note.is_under_way()
+            && let Some(verdict) = rejection::verdict(&alias, note, &mut requests.abort)
         {
-            note.rejected = guard::rejection(&alias, note, requests.abort);
+            note.reject(verdict);
+        }
+        if was_under_way && (alias.is_blocked() || observed.versions.is_err()) {
+            requests.promote.wait();
         }
 
-        let content_id = content_id(desired, function, info);
-        let mut rollout = AliasRollout { plan, alias, now: info.now, content_id, promote };
-        let current = if is_blocked { None } else { current };
-        if let Some(target) = rollout.target(&mut note, current, function) {
+        let promote = was_under_way.then_some(&mut requests.promote);
+        let mut planner = Planner { plan, alias: &alias, promote };
+        if let Some(target) = progress::target(&mut planner, &mut note, current, &content_id) {
             targets.insert(name.clone(), target);
         }
-        plan.inventory.rollouts.extend(note);
+        if let Some(mut note) = note {
+            note_revision(&alias, &mut note);
+            plan.inventory.rollouts.push(note);
+        }
     }
-
-    // A request is kept for a blocked alias only if no other alias would act on it again and again.
-    if any_alias_unblocked || !any_alias_blocked {
-        let has_requests = info.requests != Requests::default();
-        plan.inventory.handled = has_requests.then(|| info.requests.clone());
-    }
+    requests.finish(plan, &info.requests);
     targets
 }
 
-/// Which of the three annotations have a value that has not been acted on.
-struct NewRequests {
-    promote: bool,
-    abort: bool,
-    retry: bool,
-}
-
-impl NewRequests {
-    fn since(handled: Option<&Requests>, asked: &Requests) -> Self {
-        let handled = handled.cloned().unwrap_or_default();
-        Self {
-            promote: asked.promote.is_some() && asked.promote != handled.promote,
-            abort: asked.abort.is_some() && asked.abort != handled.abort,
-            retry: asked.retry.is_some() && asked.retry != handled.retry,
-        }
+fn take_retry(alias: &ObservedAlias, note: &mut Option<RolloutNote>, requests: &mut NewRequests) {
+    let Some(rejected) = note.as_ref().filter(|note| !note.is_under_way()) else {
+        return;
+    };
+    if alias.is_blocked() {
+        requests.retry.wait();
+    } else if requests.retry.apply() {
+        *note = alias.policy.map(|_| RolloutNote {
+            alias: rejected.alias.clone(),
+            version: rejected.version.clone(),
+            retried: Some(true),
+            ..RolloutNote::default()
+        });
     }
 }
 
-/// Whether the alias could not be read, or waits for a reference.
-fn is_blocked(alias: &Key, desired: &Desired, observed: &Observed) -> bool {
-    observed.attachments.get(alias).is_err()
-        || desired.attachments.get(alias).is_some_and(|wanted| wanted.value.is_err())
+/// The guard counts the unwatched time, and the note keeps that count across a restart.
+fn take_from_the_guard(alias: &ObservedAlias, note: &mut RolloutNote) {
+    if let Some(guard) = alias.guard(note)
+        && note.is_under_way()
+        && guard.note.is_same_step(note)
+    {
+        note.unwatched.clone_from(&guard.note.unwatched);
+    }
 }
 
-/// Identifies the function's content by the spec's generation and the code's digest.
-fn content_id(desired: &Desired, function: &Live, info: &ReconcileInfo) -> String {
-    let digest = desired.digest_of(function).map(|digest| digest.short(12)).unwrap_or_default();
-    format!("{} {digest}", info.generation)
+fn note_revision(alias: &ObservedAlias, note: &mut RolloutNote) {
+    let may_have_share =
+        alias.has_share(&note.version) || (note.is_under_way() && note.step > NOT_STARTED);
+    if !alias.is_unreadable() {
+        note.alias_revision = alias.revision().filter(|_| may_have_share).cloned();
+    }
 }

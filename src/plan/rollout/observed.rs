@@ -1,53 +1,62 @@
-//! What AWS shows of one alias that has a rollout, and of the versions that it moves between.
+//! What is known of one alias that follows, and of the versions that it moves between.
 
-use crate::api::rollout::Rollout;
+use k8s_openapi::jiff::Timestamp;
+
+use crate::api::rollout::{Rollout, RolloutNote};
+use crate::api::status::{AliasStatus, Release};
 use crate::model::attachment::{Key, Kind, Routing};
-use crate::model::function::Observed;
+use crate::model::function::{Desired, Observed};
 use crate::model::problem::Problem;
-use crate::model::rollout::Alarms;
+use crate::model::rollout::CanaryReport;
 use crate::model::version::Version;
-
-/// The value of a note's `step` that stands for all of the traffic, however many canary steps the
-/// spec has.
-pub const ALL_TRAFFIC: i32 = i32::MAX;
-
-/// The value of a note's `step` before the first canary step.
-pub const NOT_STARTED: i32 = 0;
+use crate::plan::guard::{self, Judgement};
 
 /// Everything that one alias's rollout reads, besides its note.
 pub struct ObservedAlias<'a> {
     pub name: &'a str,
-    pub policy: &'a Rollout,
+    /// Without one, the alias has a note only after a rollback.
+    pub policy: Option<&'a Rollout>,
     /// Where the alias points, if it exists and could be read.
     pub live: Option<&'a Routing>,
-    /// Why the alias's provisioned concurrency is not ready, if it is not.
-    pub warming: Option<&'a Problem>,
-    pub alarms: &'a Alarms,
-    /// Empty if the function's versions could not be read.
-    versions: &'a [Version],
+    /// What the status said of it before this reconcile.
+    pub before: Option<&'a AliasStatus>,
+    pub history: &'a [Release],
+    pub desired: &'a Desired,
+    pub observed: &'a Observed,
 }
 
 impl<'a> ObservedAlias<'a> {
-    pub fn new(name: &'a str, policy: &'a Rollout, observed: &'a Observed) -> Self {
-        let found = &observed.attachments;
-        let provisioned = found.present.get(&Key::of(Some(name), Kind::ProvisionedConcurrency));
-        Self {
-            name,
-            policy,
-            live: found.routing(name),
-            warming: provisioned.and_then(|provisioned| provisioned.trouble.as_ref()),
-            alarms: &observed.alarms,
-            versions: observed.versions.as_ref().map_or(&[], |versions| &versions.all),
-        }
+    pub fn key(&self) -> Key {
+        Key::of(Some(self.name), Kind::Alias)
     }
 
-    /// Returns the stable version. While AWS warms up another one, the alias points to that other
-    /// one, and a weight of 1 keeps the traffic on the stable version.
+    /// Returns the time just before the alarms were read.
+    pub fn now(&self) -> Timestamp {
+        self.observed.guard.at
+    }
+
+    pub fn is_unreadable(&self) -> bool {
+        self.observed.attachments.get(&self.key()).is_err()
+    }
+
+    /// Whether the alias could not be read, or waits for a reference. It then goes no further, but
+    /// can still go back.
+    pub fn is_blocked(&self) -> bool {
+        let wanted = self.desired.attachments.get(&self.key());
+        self.is_unreadable() || wanted.is_some_and(|wanted| wanted.value.is_err())
+    }
+
+    pub fn revision(&self) -> Option<&'a String> {
+        Some(&self.observed.attachments.present.get(&self.key())?.handle)
+    }
+
+    /// Says why the alias's provisioned concurrency is not ready, if it is not.
+    pub fn warming(&self) -> Option<&'a Problem> {
+        self.observed.attachments.warming(self.name)
+    }
+
     pub fn stable(&self) -> Option<&'a str> {
-        match self.live? {
-            Routing { weighted: Some((old, 1.0)), .. } if self.warming.is_some() => Some(old),
-            routing => Some(&routing.version),
-        }
+        self.observed.attachments.stable_version(self.name)
     }
 
     pub fn points_to(&self, version: &str) -> bool {
@@ -60,7 +69,27 @@ impl<'a> ObservedAlias<'a> {
         Some(version)
     }
 
+    pub fn has_share(&self, version: &str) -> bool {
+        self.weighted_version() == Some(version)
+    }
+
+    /// Whether the last status showed the version with a share.
+    pub fn had_share(&self, version: &str) -> bool {
+        self.before.and_then(AliasStatus::version_with_share) == Some(version)
+    }
+
+    /// Finds none if the function's versions could not be read.
     pub fn version(&self, number: &str) -> Option<&'a Version> {
-        self.versions.iter().find(|version| version.number.to_string() == number)
+        self.observed.versions.as_ref().ok()?.get(number)
+    }
+
+    pub fn guard(&self, note: &RolloutNote) -> Option<&'a CanaryReport> {
+        self.observed.guard.of(note)
+    }
+
+    /// Judges by the alarms as this reconcile has read them.
+    pub fn judge(&self, note: &RolloutNote) -> Judgement {
+        let names = self.policy.map_or(&[][..], |policy| &policy.alarms);
+        guard::judge_alarms(names, note.began(), &self.observed.alarms)
     }
 }

@@ -133,8 +133,8 @@ prop_compose! {
         packaging in packaging(),
         spec in spec(),
     ) -> Desired {
-        let rollouts =
-            spec.aliases.iter().filter_map(|a| Some((a.name.clone(), a.rollout.clone()?)));
+        let following = spec.aliases.iter().filter(|alias| alias.version.is_none());
+        let following = following.map(|alias| (alias.name.clone(), alias.rollout.clone()));
         Desired {
             location: Location::default(),
             policy: Policy {
@@ -156,7 +156,8 @@ prop_compose! {
             history_limit: None,
             pinned: BTreeSet::new(),
             warnings: Vec::new(),
-            rollouts: rollouts.collect(),
+            following: following.collect(),
+            env_sources: crate::model::env::EnvSources::default(),
         }
     }
 }

@@ -15,6 +15,7 @@ use crate::model::info::ReconcileInfo;
 use crate::model::owner::{Marks, OWNER_TAG};
 use crate::model::plan::Plan;
 use crate::model::problem::Reason;
+use crate::model::rollout::GuardReport;
 use crate::model::step::{Action, Step, Subject};
 use crate::model::version::{Publish, Version};
 use crate::model::versions::{Availability, Current, Versions};
@@ -59,18 +60,20 @@ impl World {
             number: v.number.to_string(),
             availability: Availability::Invocable,
         });
+        let now = Timestamp::from_second(self.reconciles * 10).unwrap();
         let observed = Observed {
             function: self.live.clone(),
             attachments: self.attachments.clone(),
             versions: Ok(Versions { all: self.versions.clone(), current, ..Versions::default() }),
             alarms: Ok(BTreeMap::new()),
+            metrics_access: Ok(()),
+            guard: GuardReport { at: now, canaries: Vec::new() },
         };
         // Each reconcile takes ten seconds, and someone promotes whatever waits for that.
         let requests = Requests {
             promote: self.is_waiting.then(|| self.reconciles.to_string()),
             ..Requests::default()
         };
-        let now = Timestamp::from_second(self.reconciles * 10).unwrap();
         plan(
             desired,
             &observed,

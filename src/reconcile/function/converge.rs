@@ -1,11 +1,8 @@
 //! The reconcile of a function: locate, read the inputs, survey, apply.
 
-use std::time::Duration;
-
 use super::{drift, finalize, outputs};
 use crate::api::FINALIZER;
 use crate::api::function::LambdaFunction;
-use crate::api::rollout::RolloutNote;
 use crate::api::status::FunctionStatus;
 use crate::cluster::ObjectKind;
 use crate::model::outcome::Outcome;
@@ -15,9 +12,6 @@ use crate::reconcile::run::Reconcile;
 use crate::resolve::{Expanded, Inputs};
 use crate::target::survey::{self, Survey};
 use crate::target::{Purpose, Target, inputs, spec};
-
-/// Leaves room for the reconcile itself, within the 15 s that a rollout's alarms may go unread.
-const ALARMS_EVERY: Duration = Duration::from_secs(10);
 
 impl Reconcile for LambdaFunction {
     const KIND: ObjectKind = ObjectKind::LambdaFunction;
@@ -60,13 +54,6 @@ impl Reconcile for LambdaFunction {
         }
         this.object.remove_finalizer(FINALIZER).await
     }
-
-    fn max_requeue(status: &FunctionStatus) -> Option<Duration> {
-        let is_split = status.rollout.is_some()
-            && status.aliases.iter().any(|alias| alias.additional_version_weights.is_some());
-        let is_rolling_out = status.inventory.rollouts.iter().any(RolloutNote::is_under_way);
-        (is_split || is_rolling_out).then_some(ALARMS_EVERY)
-    }
 }
 
 async fn expand(
@@ -87,5 +74,7 @@ async fn survey(
     let live = target.session.function(&target.location.name).await?;
     let reader = this.reader();
     let sources = this.sources(&reader, target);
-    survey::function(target, &sources, spec, live, &this.object.status, &this.info).await
+    let Reconciliation { context, object, info, .. } = this;
+    let ask_the_guard = || context.canaries.report(&object.key, (context.clock)());
+    survey::function(target, &sources, spec, live, (&object.status, info), ask_the_guard).await
 }

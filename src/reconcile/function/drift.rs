@@ -34,7 +34,7 @@ pub fn drifted_paths(
     this: &mut Reconciliation<FunctionStatus>,
     spec: &FunctionSpec,
     expansion: Fingerprint,
-    Survey { desired, live, plan }: &Survey,
+    Survey { desired, live, plan, .. }: &Survey,
 ) -> Vec<String> {
     // A Secret, a layer or a reference can change while the generation stays.
     let inputs = Some(Fingerprint::of(&(&desired.config.env, &desired.config.layers, expansion)));

@@ -1,5 +1,6 @@
 //! Random histories. `HISTORIES=N` runs that many, and `SEED=N` starts with that one.
 
+mod canaries;
 mod one_function;
 mod two_tenants;
 
@@ -37,6 +38,8 @@ fn any_history_is_told_truly_and_comes_to_rest() {
 fn run(seed: u64) {
     if seed.is_multiple_of(5) {
         simulate(seed, two_tenants::history(seed));
+    } else if seed % 5 == 1 {
+        simulate(seed, canaries::history(seed));
     } else {
         simulate(seed, one_function::history(seed));
     }

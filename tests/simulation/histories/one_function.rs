@@ -43,7 +43,7 @@ pub async fn history(seed: u64) {
     for _ in 0..13 {
         sleep(Duration::from_mins(1)).await;
         if w.reason("fn").is_some_and(|reason| reason == "AwaitingPromotion") {
-            w.promote("fn");
+            w.request("fn", "promote");
         }
     }
     sleep(Duration::from_secs(30)).await;

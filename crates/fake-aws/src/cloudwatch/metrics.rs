@@ -111,22 +111,22 @@ fn check(body: &Value, queries: &[Value]) -> Result<(u64, u64)> {
 /// Returns one value for each period that has data, oldest first. Periods count from the start.
 fn points(
     samples: &BTreeMap<String, Vec<Sample>>,
-    stat: &Value,
+    query: &Value,
     (start, end): (u64, u64),
     now: SystemTime,
 ) -> Result<Vec<(u64, f64)>> {
-    let metric = &stat["Metric"];
-    let period = stat["Period"].as_u64().filter(|period| *period > 0 && period % 60 == 0);
+    let metric = &query["Metric"];
+    let period = query["Period"].as_u64().filter(|period| *period > 0 && period % 60 == 0);
     let period = period.ok_or_else(|| invalid("The Period must be a multiple of 60."))?;
     let dimensions = items(&metric["Dimensions"]).iter();
     let dimensions: BTreeMap<_, _> =
         dimensions.map(|it| (text(&it["Name"]), text(&it["Value"]))).collect();
     let function = dimensions.get("FunctionName").copied().unwrap_or_default();
-    let value: fn(&[&Traffic]) -> f64 = match (text(&metric["MetricName"]), text(&stat["Stat"])) {
+    let value: fn(&[&Traffic]) -> f64 = match (text(&metric["MetricName"]), text(&query["Stat"])) {
         ("Invocations", "Sum") => |all| all.iter().map(|it| f64::from(it.invocations)).sum(),
         ("Errors", "Sum") => |all| all.iter().map(|it| f64::from(it.errors)).sum(),
         ("Duration", "p99") => p99_milliseconds,
-        (name, stat) => return Err(Error::unimplemented(format!("the {stat} of {name}"))),
+        (name, other) => return Err(Error::unimplemented(format!("the {other} of {name}"))),
     };
 
     let mut periods = BTreeMap::<u64, Vec<&Traffic>>::new();

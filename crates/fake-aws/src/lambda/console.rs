@@ -48,9 +48,15 @@ impl FakeAws {
     }
 
     /// None also for an image, and for a huge object.
+    /// After a colon, `name` may have the number of a version.
     pub fn running_zip(&self, name: &str) -> Option<Vec<u8>> {
         self.with_lambda(|lambda| {
-            let running = lambda.functions.get(name)?.running.as_ref()?;
+            let running = match name.split_once(':') {
+                Some((name, version)) => {
+                    &lambda.functions.get(name)?.attached.version_at(version)?.deployment
+                }
+                None => lambda.functions.get(name)?.running.as_ref()?,
+            };
             Some(running.code.zip()?.bytes()?.to_vec())
         })
     }

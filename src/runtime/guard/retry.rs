@@ -1,0 +1,38 @@
+//! The guard's retries. They are quick, as a bad version may be serving meanwhile.
+
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep, timeout_at};
+
+use crate::model::problem::{Class, Problem, Reason};
+
+pub const READ_TRIES: u32 = 3;
+
+const FIRST_DELAY: Duration = Duration::from_millis(100);
+const MAX_DELAY: Duration = Duration::from_secs(1);
+
+/// Tries `call` up to `tries` times, while its failure may pass by itself.
+pub async fn retry<T, F: Future<Output = Result<T, Problem>>>(
+    tries: u32,
+    call: impl Fn() -> F,
+) -> Result<T, Problem> {
+    let mut delay = FIRST_DELAY;
+    for _ in 1..tries {
+        match call().await {
+            Err(problem) if problem.class() == Class::Retry => sleep(delay).await,
+            answer => return answer,
+        }
+        delay = MAX_DELAY.min(delay * 2);
+    }
+    call().await
+}
+
+/// Gives up on a read of CloudWatch at `deadline`.
+pub async fn until<T>(
+    deadline: Instant,
+    read: impl Future<Output = Result<T, Problem>>,
+) -> Result<T, Problem> {
+    let late =
+        || Reason::AwsError.because("CloudWatch has not answered in time: it is tried again");
+    timeout_at(deadline, read).await.unwrap_or_else(|_| Err(late()))
+}
