@@ -11,6 +11,7 @@
 
 mod fleet;
 mod growth;
+mod guard;
 mod largest;
 mod neighbour;
 mod process;
@@ -25,6 +26,8 @@ async fn main() {
         Some("growth") => growth::run().await,
         Some("fleet") => fleet::run().await,
         Some("neighbour") => neighbour::run().await,
+        Some("guard") => guard::run().await,
+        Some("guard-fleet") => guard::run_beside_a_fleet().await,
         Some("terraform") => terraform::run().await,
         _ => panic!("run it with scripts/bench"),
     }

@@ -71,13 +71,22 @@ impl Rig {
         spec: Value,
         reason: &str,
     ) -> Cost {
+        self.apply_each(names, |_| spec.clone(), reason).await
+    }
+
+    pub async fn apply_each(
+        &self,
+        names: impl Iterator<Item = String>,
+        spec: impl Fn(&str) -> Value,
+        reason: &str,
+    ) -> Cost {
         let generation =
             |name: &str| self.states.lock().get(name).map_or(0, |(generation, _)| *generation);
         let mut open: Vec<_> = names.map(|name| (generation(&name), name)).collect();
         let (count, began) = (open.len(), Instant::now());
         self.aws.clear_calls();
         stream::iter(&open)
-            .for_each_concurrent(2, |(_, name)| self.functions.apply(name, spec.clone()))
+            .for_each_concurrent(2, |(_, name)| self.functions.apply(name, spec(name)))
             .await;
         while !open.is_empty() {
             assert!(began.elapsed() < Duration::from_mins(20), "{open:?} did not get to {reason}");
