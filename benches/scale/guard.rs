@@ -8,7 +8,7 @@ use fake_aws::{AlarmState, External, FakeAws, Service};
 use futures::future::join_all;
 use futures::{StreamExt, stream};
 use serde_json::{Value, json};
-use testkit::{ACCOUNT, from_s3, upload, with};
+use testkit::{ACCOUNT, eventually, from_s3, upload, with};
 use tokio::time::{Instant, sleep};
 
 use crate::rig::{Rig, names};
@@ -60,7 +60,8 @@ async fn start_canaries(
     let next = |name: &str| with(spec(name, "one.zip"), json!({"timeout": 9}));
     rig.apply_each(all.iter().cloned(), next, "Progressing").await;
     for name in all {
-        rig.functions.until(name, "its share", |it| it["rollout"] == "live: 10% (1/1)").await;
+        let is_shown = async || rig.functions.status(name).await["rollout"] == "live: 10% (1/1)";
+        eventually("its share", async || is_shown().await.then_some(())).await;
     }
 }
 

@@ -64,7 +64,7 @@ pub struct Analysis {
     #[schemars(transform = text(
         24,
         "([0-9]{1,5}[hms])*[1-9][0-9]{0,5}(ms|[hms])(0[ms])*",
-        "a duration above zero in whole ms, s or m, such as 800ms, 1500ms or 3s",
+        "a duration above zero in whole numbers with a unit, such as 800ms, 1500ms or 3s",
     ))]
     pub max_p99_duration: Option<String>,
     /// How many invocations the new version must have had in a step to pass it. Default: 10.
@@ -129,8 +129,10 @@ pub struct RolloutNote {
     pub rejected_at: Option<String>,
     /// What rejected it, as the label cause of lambda_operator_rollbacks_total.
     pub rejected_by: Option<String>,
-    /// The earlier version that lambda-operator.dev/rollback has put the alias on.
+    /// The earlier version that the alias goes back to, for a rollback or on the way to a revert.
     pub back_to: Option<String>,
+    /// A hash of the value of lambda-operator.dev/rollback that this alias has acted on.
+    pub rolled_back_for: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]

@@ -186,6 +186,8 @@ pub struct Inventory {
     pub changed: Vec<String>,
     /// The function had the tag lambda-operator.dev/paused when it was last read.
     pub paused: Option<bool>,
+    /// Its owner tag did not name this object when it was last read.
+    pub unowned: Option<bool>,
     /// The ConfigMap that holds the outputs.
     pub outputs: Option<String>,
     /// The versions beyond the history limit that AWS has refused to delete.

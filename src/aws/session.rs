@@ -108,6 +108,8 @@ pub struct Session {
     /// Locked while STS is asked for that id.
     pub(super) identifying: Mutex<()>,
     pub(super) call_deadline: Duration,
+    /// Set once CloudWatch has refused to be asked for log alarms.
+    pub(super) lacks_log_alarms: AtomicBool,
     pub(super) s3: OnFirstUse<aws_sdk_s3::Client>,
     pub(super) ecr: OnFirstUse<aws_sdk_ecr::Client>,
     pub(super) logs: OnFirstUse<aws_sdk_cloudwatchlogs::Client>,
@@ -273,6 +275,7 @@ impl Session {
             limiters,
             identifying: Mutex::new(()),
             call_deadline: aws.options.call_deadline,
+            lacks_log_alarms: AtomicBool::new(false),
         }
     }
 

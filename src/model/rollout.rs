@@ -79,6 +79,11 @@ impl RolloutNote {
         self.rejected.is_none()
     }
 
+    /// Whether the rollback annotation holds the alias on an earlier release.
+    pub fn is_rolled_back_on_request(&self) -> bool {
+        !self.is_under_way() && self.back_to.is_some()
+    }
+
     pub fn is_at_a_canary_step(&self) -> bool {
         self.is_under_way() && self.step > NOT_STARTED && self.step != ALL_TRAFFIC
     }
@@ -150,8 +155,10 @@ impl AliasStatus {
 }
 
 impl FunctionStatus {
+    /// The weights of a function that is not this object's are none of its concern.
     pub fn may_have_a_canary(&self) -> bool {
-        self.inventory.rollouts.iter().any(RolloutNote::is_at_a_canary_step)
-            || self.aliases.iter().any(|alias| alias.version_with_share().is_some())
+        let has_one = self.inventory.rollouts.iter().any(RolloutNote::is_at_a_canary_step)
+            || self.aliases.iter().any(|alias| alias.version_with_share().is_some());
+        has_one && self.inventory.unowned.is_none()
     }
 }

@@ -4,13 +4,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::time::Duration;
 
-use k8s_openapi::jiff::Timestamp;
+use k8s_openapi::jiff::{SignedDuration, Timestamp};
 
-use super::problem::Problem;
+use super::problem::{Problem, Reason};
 
 pub const ALARMS_PER_CALL: usize = 100;
 /// A call takes 500 queries, and a canary needs up to five.
 pub const CANARIES_PER_METRICS_CALL: usize = 100;
+
+/// An alarm and its history may give one change slightly different times.
+const SAME_MOMENT: SignedDuration = SignedDuration::from_millis(500);
+/// A history that does not show the last change by then is taken to be complete.
+const LONGEST_HISTORY_LAG: SignedDuration = SignedDuration::from_mins(2);
 
 /// Where signals come from.
 pub trait Signals: Sync {
@@ -41,11 +46,37 @@ pub struct Alarm {
     pub is_ringing: bool,
     /// When its state last changed.
     pub changed_at: Option<Timestamp>,
-    /// When it last began to ring. It is `Ok(None)` unless its history was needed and was read.
-    pub rang_at: Result<Option<Timestamp>, Problem>,
+    /// When it last began to ring, as far as its history has been read.
+    pub rang_at: Option<Timestamp>,
+    /// Why a history that was needed cannot vouch for the time since then.
+    pub doubt: Option<Problem>,
 }
 
 impl Alarm {
+    /// Takes in the answer of [`Signals::alarm_history`].
+    pub fn note_history(
+        &mut self,
+        name: &str,
+        answer: Result<Option<AlarmHistory>, Problem>,
+        now: Timestamp,
+    ) {
+        let history = match answer {
+            Ok(Some(history)) => history,
+            Ok(None) => return,
+            Err(problem) => return self.doubt = Some(problem),
+        };
+        self.rang_at = history.rang_at;
+        let is_behind = self.changed_at.is_some_and(|changed_at| {
+            let shows_it = (history.changed_at)
+                .is_some_and(|shown| changed_at.duration_since(shown) < SAME_MOMENT);
+            !shows_it && now.duration_since(changed_at) < LONGEST_HISTORY_LAG
+        });
+        self.doubt = is_behind.then(|| {
+            let message = format!("the history of alarm {name} does not show its last change yet");
+            Reason::Progressing.because(message)
+        });
+    }
+
     /// Whether only its history can tell if it has rung since then.
     pub fn may_have_rung_since(&self, since: Timestamp) -> bool {
         !self.is_ringing && self.changed_at.is_none_or(|changed_at| changed_at >= since)

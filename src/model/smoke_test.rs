@@ -39,7 +39,7 @@ impl Reply<'_> {
         let cause = if self.is_error {
             format!("with {}", self.error(&config.env))
         } else {
-            format!("as its reply {}", self.mismatch(test.expect.as_deref()?)?)
+            format!("on a reply that {}", self.mismatch(test.expect.as_deref()?)?)
         };
         let request = self.request_id.filter(|id| is_a_name(id)).unwrap_or("unknown");
         let group = &config.logging.group;
@@ -143,12 +143,12 @@ mod tests {
             (r#"{"a": {"id": 9007199254740992}}"#, Some(".a.id")),
         ] {
             let cause =
-                path.map(|path| format!("as its reply differs from smokeTest.expect at {path}"));
+                path.map(|path| format!("on a reply that differs from smokeTest.expect at {path}"));
             assert_eq!(failure(false, reply, Some(expect)), cause, "{expect}");
         }
         assert_eq!(failure(false, r#""ok""#, Some(r#""ok""#)), None);
         assert_eq!(failure(false, "not even JSON", None), None);
-        assert_eq!(failure(false, "ok", Some("{}")).unwrap(), "as its reply is not JSON");
+        assert_eq!(failure(false, "ok", Some("{}")).unwrap(), "on a reply that is not JSON");
         let long = " ".repeat(SMOKE_TEST_REPLY_BYTES);
         assert!(failure(false, &long, Some("{}")).unwrap().contains("too large"));
     }

@@ -90,7 +90,7 @@ fn plan_existing(
     let function = (desired, live, observed);
     let targets = rollout::plan(plan, function, current.as_deref(), (status, &releases), info);
     history::note_rollouts(&mut releases, &plan.inventory.rollouts, found);
-    history::shorten(&mut releases);
+    history::shorten(&mut releases, desired);
 
     let versions = observed.versions.as_ref();
     let published_latest =

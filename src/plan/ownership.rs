@@ -20,6 +20,8 @@ use crate::model::step::{Action, Step, Subject};
 /// This runs last, because `IfMatching` and `Observe` depend on what the rest of the plan would
 /// change.
 pub fn decide(plan: &mut Plan, desired: &Desired, live: Option<&Live>, stored: &Inventory) {
+    let is_unowned = live.is_some_and(|live| live.owner() != Some(&desired.policy.owner));
+    plan.inventory.unowned = is_unowned.then_some(true);
     if desired.policy.management == ManagementPolicy::Observe {
         plan.veto = out_of_sync(&desired.location.name, &plan.pending_changes());
     } else if let Some(live) = live {

@@ -18,5 +18,9 @@ pub fn without_effect(desired: &Desired, live: &Live, is_in_sync: bool) -> Vec<W
         let why = "it changes only with the code, which is in ignoreChanges";
         warnings.push(Warning::without_effect("architectures", why));
     }
+    for (alias, _) in desired.rollouts().filter(|(alias, _)| desired.leaves_version_of(alias)) {
+        let why = "the alias's version is in ignoreChanges; nothing guards a share that it has";
+        warnings.push(Warning::without_effect(&format!("aliases[{alias}].rollout"), why));
+    }
     warnings
 }

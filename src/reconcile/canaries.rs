@@ -80,13 +80,6 @@ impl Watched {
         }
         is_new
     }
-
-    /// Whichever of the guard and a reconcile comes first counts it. Says whether this call has.
-    pub fn count_rollback(&mut self, cause: Cause, metrics: &Metrics) -> bool {
-        let is_first = !std::mem::replace(&mut self.is_rollback_counted, true);
-        metrics.rolled_back(cause.into(), is_first.into());
-        is_first
-    }
 }
 
 impl Canaries {
@@ -108,7 +101,7 @@ impl Canaries {
         self.objects.lock()
     }
 
-    /// Works on the watch of a rollout, if the guard still has one.
+    /// Works on the watch of a rollout, if the guard still has one, and announces a new verdict.
     pub fn with_watch<T>(
         &self,
         key: &ObjectKey,
@@ -117,7 +110,12 @@ impl Canaries {
     ) -> Option<T> {
         let mut objects = self.lock();
         let watched = objects.get_mut(key)?.canaries.iter_mut().find(|it| it.is_of(note))?;
-        Some(work(&mut watched.watch))
+        let had_verdict = watched.watch.verdict().is_some();
+        let result = work(&mut watched.watch);
+        if !had_verdict && watched.watch.verdict().is_some() {
+            self.announce_verdict();
+        }
+        Some(result)
     }
 
     pub fn ask_for_review(&self, key: &ObjectKey) {
@@ -173,14 +171,19 @@ impl Canaries {
                 old.alias == note.alias && !old.is_under_way() && old.back_to == note.back_to
             });
             let Some(verdict) = note.verdict().filter(|_| !is_known) else { continue };
-            let mut objects = self.lock();
-            let mut canaries = objects.get_mut(key).into_iter().flat_map(|it| &mut it.canaries);
-            match canaries.find(|it| it.watch.canary().note.alias == note.alias) {
-                Some(watched) if note.back_to.is_none() => {
-                    watched.count_rollback(verdict.cause, &self.metrics);
-                }
-                _ => self.metrics.rolled_back(verdict.cause.into(), 1),
-            }
+            self.count_rollback(key, note, verdict.cause);
+        }
+    }
+
+    /// A canary's rollback is counted by the guard's write or by the status, whichever is first.
+    pub fn count_rollback(&self, key: &ObjectKey, note: &RolloutNote, cause: Cause) {
+        let mut objects = self.lock();
+        let mut canaries = objects.get_mut(key).into_iter().flat_map(|it| &mut it.canaries);
+        let watched = canaries.find(|it| it.watch.canary().note.alias == note.alias);
+        let is_counted = (watched.filter(|_| note.back_to.is_none()))
+            .is_some_and(|watched| std::mem::replace(&mut watched.is_rollback_counted, true));
+        if !is_counted {
+            self.metrics.rolled_back(cause.into(), 1);
         }
     }
 }

@@ -35,7 +35,7 @@ impl Rollouts<'_> {
         for (name, alarm) in &mut alarms {
             if let Some(since) = wanted.history_since(name, alarm) {
                 let history = signals.alarm_history(name, since).await;
-                alarm.rang_at = history.map(|history| history?.rang_at);
+                alarm.note_history(name, history, self.guard.at);
             }
         }
         Ok(alarms)

@@ -155,6 +155,9 @@ async fn it_shows_the_canarys_steps_and_a_rollout_that_is_lost_or_changed() {
         &plan(with_rollout("two", canary)).await.stdout,
         &[&format!("# then: roll the new version out to aliases[live]: {steps}")],
     );
+    let role = json!({"role": w.aws.add_role("other")});
+    let promoted = plan(with(with_rollout("one", json!({"steps": [{"percent": 10}]})), role)).await;
+    assert_mentions(&promoted.stdout, &["# then: wait for a promotion to all traffic"]);
     let lost = plan(with_rollout("one", Value::Null)).await;
     assert_eq!(lost.code, 1);
     assert_mentions(&lost.stdout, &["# changes: aliases[live] loses its rollout", steps]);

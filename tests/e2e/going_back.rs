@@ -4,9 +4,7 @@ use fake_aws::AlarmState;
 use serde_json::{Value, json};
 use testkit::*;
 
-use crate::rollouts::{
-    ABORT, PROMOTE, RETRY, all_on, at, canary, manual, moves, rolling, stable, traffic,
-};
+use crate::rollouts::{PROMOTE, RETRY, all_on, at, manual, moves, rolling, stable, traffic};
 
 pub const ROLLBACK: &str = "lambda-operator.dev/rollback";
 
@@ -123,12 +121,16 @@ async fn each_rollback_goes_one_release_further_and_stays_until_git_follows() {
     w.aws.console("DeleteFunction", json!({"FunctionName": "fn", "Qualifier": "2"}));
 
     let message = roll_back_to(&w, "3").await;
-    assert_mentions(&message, &["from version 4 to version 3", "too: STAGE", "$LATEST: url:"]);
+    assert_mentions(
+        &message,
+        &["from version 4 to version 3", "values of STAGE go back", "callers of url stay"],
+    );
     assert_mentions(&roll_back_to(&w, "1").await, &["version 2 was pruned, and is skipped"]);
     assert_eq!(history(&w).await, "4 RolledBack, 3 RolledBack, 2 Superseded, 1 Serving");
     assert_mentions(&w.operator.get("/metrics").await, &[r#"{cause="request"} 2"#]);
     w.annotate("fn", ROLLBACK).await;
     assert_mentions(&w.event("fn", "Warning RequestIgnored").await, &["no earlier release"]);
+    assert!(!w.events("fn").await.concat().contains("DriftDetected"));
 
     w.operator.restart().await;
     w.aws.console(
@@ -251,17 +253,16 @@ async fn a_rejected_secret_is_cured_by_the_next_one() {
 }
 
 #[tokio::test]
-async fn the_history_has_ten_releases_and_keeps_the_one_that_serves() {
-    let w = canary().await;
-    w.annotate("fn", ABORT).await;
-    w.stalled("fn", "RolledBack").await;
+async fn the_history_has_ten_releases_and_keeps_those_that_the_alias_needs() {
+    let w = stable(&json!({})).await;
+    w.deploy("fn", rolling("two", &json!({}))).await;
     w.aws.set_alarm("errors", AlarmState::Alarm);
     for timeout in 4..14 {
-        w.edit("fn", json!({"timeout": timeout})).await;
+        w.apply("fn", with(rolling("two", &manual()), json!({"timeout": timeout}))).await;
         w.reconciling("fn", "AlarmRinging").await;
     }
     assert!(history(&w).await.starts_with("12 RollingOut, 11 Abandoned"));
-    assert!(history(&w).await.ends_with("5 Abandoned, 4 Abandoned, 1 Serving"));
+    assert!(history(&w).await.ends_with("5 Abandoned, 2 Serving, 1 Superseded"));
 
     w.annotate("fn", PROMOTE).await;
     let status = w.ready("fn").await;
@@ -306,4 +307,45 @@ async fn a_rollback_waits_for_provisioned_concurrency_to_follow() {
     w.aws.release_part("fn", fake_aws::Slow::Provisioning);
     w.stalled("fn", "RolledBack").await;
     assert_eq!((history(&w).await.as_str(), w.refusals()), ("2 RolledBack, 1 Serving", vec![]));
+}
+
+#[tokio::test]
+async fn a_rollback_of_a_version_that_is_warming_up_goes_to_the_one_that_has_the_traffic() {
+    let w = World::start().await;
+    let alias = json!({"aliases": [{"name": "live", "provisionedConcurrentExecutions": 2}]});
+    for text in ["one", "two"] {
+        w.deploy("fn", with(inline(text), alias.clone())).await;
+    }
+    w.aws.hold_part("fn", fake_aws::Slow::Provisioning);
+    w.apply("fn", with(inline("three"), alias)).await;
+    w.called("UpdateAlias", 1).await;
+
+    w.annotate("fn", ROLLBACK).await;
+    w.called("UpdateAlias", 2).await;
+    w.aws.release_part("fn", fake_aws::Slow::Provisioning);
+
+    w.stalled("fn", "RolledBack").await;
+    assert_eq!(history(&w).await, "3 Rejected, 2 Serving, 1 Superseded");
+}
+
+#[tokio::test]
+async fn a_revert_with_a_password_that_has_not_served_goes_back_first_and_then_forward() {
+    let w = World::start().await;
+    let spec = |text| with_password(rolling(text, &json!({"alarms": ["errors"]})));
+    w.aws.set_alarm("errors", AlarmState::Ok);
+    rotate(&w, 1).await;
+    w.deploy("fn", spec("one")).await;
+    w.deploy("fn", spec("bad")).await;
+    w.aws.set_alarm("errors", AlarmState::Alarm);
+    rotate(&w, 2).await;
+    w.reconciling("fn", "AlarmRinging").await;
+
+    w.apply("fn", spec("one")).await;
+    w.reconciling("fn", "AlarmRinging").await;
+    assert_eq!(history(&w).await, "4 RollingOut, 3 Abandoned, 2 Reverted, 1 Serving");
+    assert_mentions(&w.status("fn").await["warnings"].to_string(), &["old values for PASSWORD"]);
+
+    w.aws.set_alarm("errors", AlarmState::Ok);
+    w.ready("fn").await;
+    assert_eq!(moves(&w), json!([["1", {}], ["4", {}]]));
 }

@@ -519,3 +519,36 @@ async fn each_alias_of_another_account_is_guarded_until_its_grant_is_taken_back(
     w.check("shop-fn").await;
     assert_eq!(w.aws.writes().len(), 0);
 }
+
+#[tokio::test]
+async fn fewer_steps_leave_a_canary_at_the_last_one() {
+    let w = canary().await;
+    w.annotate("fn", PROMOTE).await;
+    at(&w, "50% (2/2)").await;
+
+    w.apply("fn", rolling("two", &json!({"steps": [{"percent": 5}]}))).await;
+
+    at(&w, "5% (1/1)").await;
+    assert_eq!(traffic(&w), (json!("1"), json!({"2": 0.05})));
+}
+
+#[tokio::test]
+async fn a_rollout_of_an_alias_that_is_left_to_someone_else_gets_a_warning() {
+    let w = canary().await;
+    w.edit("fn", json!({"ignoreChanges": ["aliases[live].version"]})).await;
+    assert_mentions(&w.event("fn", "Warning FieldWithoutEffect").await, &["nothing guards"]);
+}
+
+#[tokio::test]
+async fn the_status_says_rolled_back_only_once_that_is_so_and_also_while_an_input_is_missing() {
+    let w = canary().await;
+    w.edit("fn", json!({"env": [secret_var("PASSWORD", "absent", "key")]})).await;
+    at(&w, "waiting").await;
+    w.aws.on("UpdateAlias").deny();
+    w.annotate("fn", ABORT).await;
+    at(&w, "rolling back").await;
+
+    w.aws.clear_faults();
+    at(&w, "rolled back").await;
+    assert_eq!(traffic(&w), all_on("1"));
+}

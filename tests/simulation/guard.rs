@@ -59,6 +59,88 @@ fn a_ring_of_one_second_is_never_missed_however_late_its_history_is() {
 }
 
 #[test]
+fn a_ring_at_the_end_of_a_pause_is_waited_for_while_its_history_is_late() {
+    simulate(13, async {
+        let w = World::with_canary(&alarmed("1m")).await;
+        w.aws.quirks(|quirks| quirks.alarm_history_delay = seconds(40));
+        sleep(Duration::from_millis(58_500)).await;
+
+        ring(&w, Duration::from_millis(300)).await;
+
+        w.until_reason("RolledBack").await;
+    });
+}
+
+#[test]
+fn one_rollback_takes_each_alias_back_once_though_a_read_fails() {
+    for failing in ["GetAlias", "ListVersionsByFunction"] {
+        for spared in 0..2 {
+            simulate(14, async {
+                let w = World::new();
+                let aliases = json!({"aliases": [{"name": "beta"}, {"name": "live", "rollout": alarmed("1m")}]});
+                let spec = |text: &str| with(inline(text), aliases.clone());
+                w.apply("fn", spec("zero"));
+                w.until_reason("Synced").await;
+                w.start_canaries(&["fn".into()], spec).await;
+                w.aws.on(failing).skip(spared).once().throttle();
+
+                w.request("fn", "rollback");
+                sleep(seconds(60)).await;
+
+                let aliases = w.status("fn")["aliases"].take();
+                assert_eq!([&aliases[0]["version"], &aliases[1]["version"]], ["2", "2"]);
+                assert_eq!(w.reason("fn").unwrap(), "RolledBack");
+            });
+        }
+    }
+}
+
+#[test]
+fn the_weight_of_a_function_that_is_not_adopted_yet_is_not_guarded() {
+    simulate(15, async {
+        let w = World::with_canary(&alarmed("1h")).await;
+        w.aws.untag("fn", testkit::OWNER_TAG);
+        let matching = json!({"adoptionPolicy": "IfMatching", "timeout": 9});
+        w.apply("fn", with(rolling("two", &alarmed("1h")), matching));
+        w.until_reason("AdoptionPending").await;
+        w.aws.on("GetFunction").server_error();
+        w.aws.clear_calls();
+
+        ring(&w, seconds(120)).await;
+
+        assert_eq!((w.aws.writes().len(), w.events("CanaryUnguarded").len()), (0, 0));
+    });
+}
+
+#[test]
+fn a_canary_that_a_new_process_cannot_reach_counts_as_unguarded() {
+    simulate(16, async {
+        let w = World::with_canary(&alarmed("1h")).await;
+        w.aws.on("GetCallerIdentity").server_error();
+        w.kill();
+        sleep(seconds(60)).await;
+        assert_eq!(w.metric(r#"canaries{state="unguarded"}"#), "1");
+        assert_eq!(w.events("CanaryUnguarded").len(), 1);
+
+        w.aws.clear_faults();
+        assert!(time_to_no_traffic(&w).await < seconds(7));
+    });
+}
+
+#[test]
+fn where_log_alarms_do_not_exist_the_others_still_count() {
+    simulate(17, async {
+        let w = World::with_canary(&alarmed("1h")).await;
+        w.aws.on("DescribeAlarms").once().refuse(400, "ValidationError", "No such type.");
+        sleep(seconds(20)).await;
+
+        assert!(time_to_no_traffic(&w).await < seconds(7));
+        let asked = w.aws.calls_to("DescribeAlarms").pop().unwrap().body;
+        assert_eq!(asked["AlarmTypes"], json!(["MetricAlarm", "CompositeAlarm"]));
+    });
+}
+
+#[test]
 fn without_the_history_the_present_state_counts_and_one_warning_says_so() {
     simulate(1, async {
         let w = World::new();
@@ -189,6 +271,9 @@ fn a_tenant_with_more_alarms_than_a_round_takes_delays_no_other() {
             w.start_canaries(&[id], |text| rolling(text, &rollout)).await;
         }
         w.start_canaries(&["fn".into()], |text| rolling(text, &alarmed("9h"))).await;
+        for id in many("greedy", 40) {
+            w.aws.delete_alarm(&format!("{}-0", id.name));
+        }
         sleep(seconds(60)).await;
 
         assert!(time_to_no_traffic(&w).await < seconds(7));

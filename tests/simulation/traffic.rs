@@ -4,6 +4,7 @@
 //! 2. No step is passed on time in which the signals could not be read, or against them.
 //! 3. Traffic goes only to content that a spec asked for.
 //! 4. The guard takes a share away only for a cause. That a reconcile never gives it back is rule 1.
+//! 5. One request to roll back goes back once.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -39,6 +40,10 @@ pub struct TrafficReferee {
     rejected_content: BTreeSet<Content>,
     /// The promotions that no passed step has needed yet.
     promotions: u32,
+    /// The requests to roll back that have had no effect yet.
+    rollbacks: u32,
+    /// The inventory of the last status.
+    inventory: Value,
     is_ringing: bool,
     last_ring: Option<Instant>,
     /// When a history was last denied, which can hide a ring.
@@ -94,6 +99,10 @@ impl TrafficReferee {
         self.promotions += 1;
     }
 
+    pub fn rollback_is_asked(&mut self) {
+        self.rollbacks += 1;
+    }
+
     pub fn alarm_rings(&mut self, is_ringing: bool) {
         if is_ringing || self.is_ringing {
             self.last_ring = Some(Instant::now());
@@ -137,7 +146,24 @@ impl TrafficReferee {
         }
     }
 
-    pub fn status(&mut self, aws: &FakeAws, object: &Value) {
+    /// Returns the rule that the status has broken.
+    pub fn status(&mut self, aws: &FakeAws, object: &Value) -> Option<String> {
+        self.note_rejection(aws, object);
+        let now = &object["status"]["inventory"];
+        let before = std::mem::replace(&mut self.inventory, now.clone());
+        let (old, new) = (&before["rollouts"][0], &now["rollouts"][0]);
+        let is_used_up = before["handled"]["promote"] != now["handled"]["promote"];
+        if is_used_up && new["step"].as_u64() <= old["step"].as_u64() {
+            self.promotions = self.promotions.saturating_sub(1);
+        }
+        let goes_back = old["rejected"] != new["rejected"]
+            && new["rejected"].as_str().is_some_and(|cause| cause.contains("/rollback"));
+        let is_unasked = goes_back && self.rollbacks == 0;
+        self.rollbacks = self.rollbacks.saturating_sub(goes_back.into());
+        is_unasked.then(|| format!("one request went back twice: {new}"))
+    }
+
+    fn note_rejection(&mut self, aws: &FakeAws, object: &Value) {
         let note = &object["status"]["inventory"]["rollouts"][0];
         let Some(version) = note["version"].as_str().filter(|_| note["rejected"].is_string())
         else {

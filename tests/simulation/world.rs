@@ -102,7 +102,7 @@ impl State {
             ));
             self.referee.status(&self.aws, &before, &object);
             if let Some(traffic) = &mut self.traffic {
-                traffic.status(&self.aws, &object);
+                self.referee.violations.extend(traffic.status(&self.aws, &object));
             }
         }
         (code, object)

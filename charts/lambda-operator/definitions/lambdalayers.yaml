@@ -464,7 +464,9 @@ spec:
                             share away.
                           type: string
                         backTo:
-                          description: The earlier version that lambda-operator.dev/rollback has put the alias on.
+                          description: >-
+                            The earlier version that the alias goes back to, for a rollback or on the way
+                            to a revert.
                           type: string
                         began:
                           description: >-
@@ -489,6 +491,11 @@ spec:
                         retried:
                           description: It began with a retry, so older metrics of the version are not its own.
                           type: boolean
+                        rolledBackFor:
+                          description: >-
+                            A hash of the value of lambda-operator.dev/rollback that this alias has acted
+                            on.
+                          type: string
                         since:
                           description: When AWS first showed that step's share.
                           format: date-time
@@ -526,6 +533,9 @@ spec:
                     items:
                       type: string
                     type: array
+                  unowned:
+                    description: Its owner tag did not name this object when it was last read.
+                    type: boolean
                   update:
                     description: The update whose outcome has not been seen.
                     properties:

@@ -1,6 +1,7 @@
 //! The state and the history of alarms.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::atomic::Ordering;
 
 use aws_sdk_cloudwatch::operation::describe_alarms::DescribeAlarmsOutput;
 use aws_sdk_cloudwatch::types::{AlarmHistoryItem, AlarmType, HistoryItemType, StateValue};
@@ -17,10 +18,10 @@ use crate::model::signals::{ALARMS_PER_CALL, Alarm, AlarmHistory};
 const MAX_RECORDS: i32 = 100;
 const MAX_NAME: usize = 255;
 
-/// CloudWatch returns only the types that are asked for. Log alarms are asked for apart, and only
-/// if need be, so that where they do not exist the others still count.
-const USUAL_TYPES: &[AlarmType] = &[AlarmType::MetricAlarm, AlarmType::CompositeAlarm];
-const LOG_TYPE: &[AlarmType] = &[AlarmType::LogAlarm];
+/// CloudWatch returns only the types that are asked for.
+const ALL_TYPES: &[AlarmType] =
+    &[AlarmType::MetricAlarm, AlarmType::CompositeAlarm, AlarmType::LogAlarm];
+const OLDER_TYPES: &[AlarmType] = &[AlarmType::MetricAlarm, AlarmType::CompositeAlarm];
 
 impl Session {
     /// An alarm that does not exist is left out. It makes no call if there are no names.
@@ -32,16 +33,24 @@ impl Session {
         let is_a_name = |name: &&String| {
             (1..=MAX_NAME).contains(&name.chars().count()) && !name.contains(char::is_control)
         };
-        let mut names: Vec<_> = names.iter().filter(is_a_name).cloned().collect();
-        let mut alarms = self.alarms_of(USUAL_TYPES, &names).await?;
-        names.retain(|name| !alarms.contains_key(name));
-        match self.alarms_of(LOG_TYPE, &names).await {
-            Ok(log_alarms) => alarms.extend(log_alarms),
-            Err(error) if alarms.is_empty() && !is_unknown_type(&error) => return Err(error),
-            // One that rings must not be hidden. Those that are left out hold the rollout.
-            Err(_) => {}
+        let names: Vec<_> = names.iter().filter(is_a_name).cloned().collect();
+        self.of_every_type(|types| self.alarms_of(types, &names)).await
+    }
+
+    /// A region that has no log alarms refuses to be asked for them. The others still count there.
+    async fn of_every_type<T, F: Future<Output = Result<T, AwsError>>>(
+        &self,
+        read: impl Fn(&'static [AlarmType]) -> F,
+    ) -> Result<T, AwsError> {
+        if !self.lacks_log_alarms.load(Ordering::Relaxed) {
+            match read(ALL_TYPES).await {
+                Err(error) if is_unknown_type(&error) => {}
+                answer => return answer,
+            }
         }
-        Ok(alarms)
+        let answer = read(OLDER_TYPES).await?;
+        self.lacks_log_alarms.store(true, Ordering::Relaxed);
+        Ok(answer)
     }
 
     async fn alarms_of(
@@ -68,13 +77,7 @@ impl Session {
         name: &str,
         since: Timestamp,
     ) -> Result<AlarmHistory, AwsError> {
-        let mut items = self.history_of(USUAL_TYPES, name, since).await?;
-        if items.is_empty() {
-            items = match self.history_of(LOG_TYPE, name, since).await {
-                Err(error) if is_unknown_type(&error) => Vec::new(),
-                items => items?,
-            };
-        }
+        let items = self.of_every_type(|types| self.history_of(types, name, since)).await?;
         let mut history = AlarmHistory::default();
         for item in &items {
             let at = Some(required(time::read(item.timestamp()), "Timestamp")?);
@@ -109,9 +112,8 @@ impl Session {
     }
 }
 
-/// CloudWatch throttles with a 400 too.
 fn is_unknown_type(error: &AwsError) -> bool {
-    error.status == Some(400) && !error.code.contains("Throttl")
+    error.code.starts_with("Validation") || error.code.starts_with("InvalidParameter")
 }
 
 fn alarms_in(page: &DescribeAlarmsOutput) -> Vec<(String, Alarm)> {
@@ -124,7 +126,8 @@ fn alarms_in(page: &DescribeAlarmsOutput) -> Vec<(String, Alarm)> {
                 let read = Alarm {
                     is_ringing: *alarm.state_value()? == StateValue::Alarm,
                     changed_at: time::read(changed_at),
-                    rang_at: Ok(None),
+                    rang_at: None,
+                    doubt: None,
                 };
                 Some((alarm.alarm_name()?.to_owned(), read))
             })

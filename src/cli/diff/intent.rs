@@ -137,6 +137,9 @@ pub fn note_release(preview: &mut Preview, survey: &Survey) {
         }
         let is_a_revert = (live.as_ref())
             .is_some_and(|live| foresees_revert(plan, (desired, live, versions), alias, rollout));
+        let cannot_split = !rollout.steps.is_empty()
+            && (plan.pending_changes().iter())
+                .any(|path| path == "role" || path == "deadLetterConfig");
         let rollout = describe(rollout);
         if live.is_none() || is_new {
             let message = format!(
@@ -147,6 +150,12 @@ pub fn note_release(preview: &mut Preview, survey: &Survey) {
         } else if is_a_revert && (is_updated || is_published || is_rolling) {
             let message = format!(
                 "give it all traffic of aliases[{alias}] at once, as that has served it before"
+            );
+            preview.add_note(NoteType::Then, message);
+        } else if cannot_split {
+            let message = format!(
+                "wait for a promotion to all traffic of aliases[{alias}], as Lambda cannot split it \
+                 between two roles or dead-letter targets"
             );
             preview.add_note(NoteType::Then, message);
         } else if is_updated || is_published || is_rolling {

@@ -98,7 +98,8 @@ fn for_number(field: &str, number: i64) -> Option<&'static str> {
         ("maximumConcurrency", -1 | 0) => "for no cap, remove the field",
         ("percent", 100) => "remove this step, as all traffic follows the last one",
         ("ephemeralStorage", _) => "write {size: MB}",
-        ("interval" | "pause", _) => "it needs a unit: h, m or s",
+        ("interval" | "pause" | "progressDeadline", _) => "it needs a unit: h, m or s",
+        ("maxP99Duration", _) => "it needs a unit, as in 800ms or 3s",
         _ => return None,
     })
 }

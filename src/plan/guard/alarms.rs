@@ -28,13 +28,13 @@ pub fn judge(names: &[String], began: Option<Timestamp>, alarms: &Alarms) -> Jud
     for name in names {
         let problem = match alarms.as_ref().map(|alarms| alarms.get(name)) {
             Ok(Some(alarm)) if alarm.is_ringing => return Judgement::Rang(name.clone()),
-            Ok(Some(alarm)) => match (&alarm.rang_at, began) {
-                (Ok(Some(rang_at)), Some(began)) if *rang_at >= began => {
-                    return Judgement::Rang(name.clone());
-                }
-                (Err(problem), Some(began)) if alarm.may_have_rung_since(began) => problem.clone(),
+            Ok(Some(alarm)) => match (began, &alarm.doubt) {
+                (Some(_), _) if alarm.rang_at >= began => return Judgement::Rang(name.clone()),
+                (Some(began), Some(doubt)) if alarm.may_have_rung_since(began) => doubt.clone(),
                 _ => continue,
             },
+            Ok(None) if name.starts_with("arn:") => Reason::DependencyMissing
+                .because(format!("no alarm is called {name}: write its name, and not its ARN")),
             Ok(None) => Reason::DependencyMissing.because(format!(
                 "alarm {name} does not exist: create it, or take it out of the spec"
             )),
@@ -55,11 +55,12 @@ mod tests {
     #[test]
     fn only_a_ring_since_the_beginning_counts_and_no_other_alarm_can_hide_it() {
         let at = |second| Timestamp::from_second(second).ok();
-        let cleared = |rang_at| Alarm { is_ringing: false, changed_at: at(20), rang_at };
+        let cleared =
+            |rang_at, doubt| Alarm { is_ringing: false, changed_at: at(20), rang_at, doubt };
         let unread = Reason::Throttled.because("no history");
         let alarms = Ok([
-            ("rang".into(), cleared(Ok(at(10)))),
-            ("unread".into(), cleared(Err(unread.clone()))),
+            ("rang".into(), cleared(at(10), None)),
+            ("unread".into(), cleared(None, Some(unread.clone()))),
         ]
         .into());
         let judge = |names: &[&str], began| {

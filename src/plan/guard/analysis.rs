@@ -62,7 +62,9 @@ impl Limits {
             )));
         }
         let (p99, limit) = metrics.p99_duration.zip(self.max_p99_duration)?;
-        (p99 > limit).then(|| {
+        // Of the first few invocations, it is the slowest. No step is passed on so few.
+        let invocations: f64 = metrics.canary.values().map(|counts| counts.invocations).sum();
+        (p99 > limit && invocations >= f64::from(self.min_invocations)).then(|| {
             Cause::Analysis.because(format!(
                 "its p99 duration is {} ms, and maxP99Duration is {} ms",
                 p99.as_millis(),
@@ -205,6 +207,18 @@ mod tests {
         assert!(rejects(&[(1, 10, 10)], &[(1, 90, 0)]));
         assert!(!rejects(&[(1, 100, 5)], &[]), "the stable version has not reported yet");
         assert!(!rejects(&[(1, 0, 5)], &[(1, 90, 0)]), "the invocations have not come yet");
+    }
+
+    #[test]
+    fn a_slow_first_invocation_is_no_verdict() {
+        let analysis = Analysis { max_p99_duration: Some("1s".into()), ..Analysis::default() };
+        let rejects = |invocations| {
+            let p99_duration = Some(Duration::from_secs(2));
+            let metrics = Metrics { p99_duration, ..metrics(&[(0, invocations, 0)], &[]) };
+            let coverage = coverage(&metrics, at(60), Duration::ZERO);
+            Limits::of(&analysis).verdict(&metrics, &coverage).is_some()
+        };
+        assert_eq!([rejects(9), rejects(10)], [false, true]);
     }
 
     #[test]

@@ -42,6 +42,9 @@ pub fn rolled_back() -> Verdict {
 
 /// `asked` are the object's annotations.
 pub fn canaries(spec: &FunctionSpec, status: &FunctionStatus, asked: &Requests) -> Vec<Canary> {
+    if status.inventory.unowned.is_some() {
+        return Vec::new();
+    }
     let ignored = Ignored(spec.ignore_changes.clone());
     let seconds = spec.timeout.and_then(|seconds| u64::try_from(seconds).ok());
     let seconds = if ignored.covers("timeout") { Some(LONGEST_USUAL_TIMEOUT) } else { seconds };

@@ -36,10 +36,9 @@ pub fn note_what_serves(
     for name in desired.following.keys().filter(|name| !desired.leaves_version_of(name)) {
         let Some(version) = observed.attachments.stable_version(name) else { continue };
         let note = notes.iter().find(|note| note.alias == *name);
-        let back_to = note.and_then(|note| note.back_to.as_deref());
         match history::serving(history, name) {
             None => note_first_sight(history, name, version, versions),
-            Some(left) => note_move(history, name, (left, version), back_to, (desired, versions)),
+            Some(left) => note_move(history, name, (left, version), note, (desired, versions)),
         }
     }
 }
@@ -61,16 +60,22 @@ fn note_move(
     history: &mut [Release],
     alias: &str,
     (left, version): (usize, &str),
-    back_to: Option<&str>,
+    note: Option<&RolloutNote>,
     (desired, versions): (&Desired, &Versions),
 ) {
     let newest = history.iter().position(|release| release.version == version);
     let (Some(reached), Some(stable)) = (newest, history.get(left).map(|it| &it.version)) else {
         return;
     };
-    let fate = match back_to {
+    let fate = match note.and_then(|note| note.back_to.as_deref()) {
         _ if reached == left => return,
-        Some(to) if to == version && stable != version => Fate::RolledBack,
+        Some(to) if to == version && stable != version => {
+            if note.is_some_and(RolloutNote::is_under_way) {
+                Fate::Reverted
+            } else {
+                Fate::RolledBack
+            }
+        }
         None if reached < left => {
             let content = revert::Content { versions, stable, env: &desired.env_sources };
             let is_a_revert = revert::rank(history, alias, version, &content).is_some();

@@ -1,13 +1,15 @@
 //! The entries of the history.
 
+use std::collections::BTreeSet;
+
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use k8s_openapi::jiff::Timestamp;
 
 use crate::api::status::{FunctionStatus, Inventory, Release};
 use crate::model::code::CODE;
 use crate::model::config::Field;
-use crate::model::function::{Activity, Live, Observed};
-use crate::model::history::Fate;
+use crate::model::function::{Activity, Desired, Live, Observed};
+use crate::model::history;
 use crate::model::outcome::RunningCode;
 use crate::model::version::Version;
 use crate::model::versions::LATEST;
@@ -84,13 +86,17 @@ fn differences(old: &Version, new: &Version) -> Vec<String> {
     paths
 }
 
-/// Drops the oldest releases. One that still serves goes last, as an alias comes back to it.
-pub fn shorten(history: &mut Vec<Release>) {
-    let serves = |release: &Release| {
-        release.aliases.iter().any(|alias| release.fate(&alias.name) == Some(Fate::Serving))
-    };
+/// Drops the oldest releases. The one that an alias serves, and the one that it would go back to,
+/// go last: a run of rejected releases must not leave it with nothing.
+pub fn shorten(history: &mut Vec<Release>, desired: &Desired) {
     while history.len() > MAX_RELEASES {
-        let oldest_idle = history.iter().rposition(|release| !serves(release));
-        history.remove(oldest_idle.filter(|index| *index > 0).unwrap_or(history.len() - 1));
+        let mut needed = BTreeSet::from([0]);
+        for alias in desired.following.keys() {
+            let serving = history::serving(history, alias);
+            let earlier = history::sound(history, alias).find(|it| Some(it.index) > serving);
+            needed.extend(serving.into_iter().chain(earlier.map(|it| it.index)));
+        }
+        let oldest_spare = (0..history.len()).rfind(|index| !needed.contains(index));
+        history.remove(oldest_spare.unwrap_or(history.len() - 1));
     }
 }

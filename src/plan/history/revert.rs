@@ -30,6 +30,28 @@ pub fn rank(history: &[Release], alias: &str, version: &str, content: &Content) 
     history::sound(history, alias).position(|sound| sound.index == last.index)
 }
 
+/// Returns the version of a sound release that `version` would be a revert to, but for values of
+/// inputs that have not been served yet. Its rank comes with it.
+pub fn but_for_new_inputs<'a>(
+    history: &'a [Release],
+    alias: &'a str,
+    version: &str,
+    content: &Content,
+) -> Option<(usize, &'a str)> {
+    let Content { versions, stable, env } = content;
+    let (new, stable) = versions.get(version).zip(versions.get(stable))?;
+    let (last, old, rotated) = history::judged(history, alias).find_map(|judged| {
+        let old = versions.get(&judged.release.version)?;
+        Some((judged, old, new.differing_inputs(old, &env.literal)?))
+    })?;
+    // It must not bring back a value that is older than the one which serves.
+    if !rotated.is_disjoint(&old.differing_variables(stable)?) {
+        return None;
+    }
+    let rank = history::sound(history, alias).position(|sound| sound.index == last.index)?;
+    Some((rank, &last.release.version))
+}
+
 /// Whether the content that the plan's updates lead to would get all of an alias's traffic at once.
 pub fn is_foreseen(
     plan: &Plan,

@@ -44,7 +44,7 @@ pub fn plan(
             continue;
         }
         let mut note = notes.extract_if(.., |note| note.alias == *name).next();
-        note.take_if(|note| policy.is_none() && note.back_to.is_none());
+        note.take_if(|note| policy.is_none() && !note.is_rolled_back_on_request());
         let current = if alias.is_blocked() { None } else { current };
 
         // A request is about a rollout that the user could see, never about one that starts here.

@@ -37,12 +37,17 @@ pub fn target(
     let alias = planner.alias;
     let Some(current) = current else {
         // The next version is not there yet. Only the way back is taken meanwhile.
-        return rollback::while_waiting(planner, note.as_ref()?);
+        let note = note.as_ref()?;
+        if note.is_under_way() {
+            planner.report_progress("waiting");
+            return None;
+        }
+        return rollback::while_waiting(planner, note);
     };
     let continued = note.take().filter(|note| {
         note.version == current || rejection::extends_to(alias, note, current, content_id)
     });
-    let goes_back = continued.as_ref().is_some_and(|note| note.back_to.is_some());
+    let goes_back = continued.as_ref().is_some_and(RolloutNote::is_rolled_back_on_request);
     if !goes_back && (alias.points_to(current) || alias.policy.is_none()) {
         return None;
     }
@@ -68,10 +73,9 @@ fn advance(planner: &mut Planner, policy: &Rollout, note: &mut RolloutNote) -> T
     let alias = planner.alias;
     if note.step == NOT_STARTED
         && note.retried.is_none()
-        && is_a_revert(alias, policy, &note.version)
+        && let Some(target) = revert(planner, policy, note)
     {
-        (note.step, note.tested) = (ALL_TRAFFIC, true);
-        return Ok(all_to(&note.version));
+        return target;
     }
     let strategy = strategy(alias, policy, &note.version);
     if note.step == NOT_STARTED
@@ -80,6 +84,7 @@ fn advance(planner: &mut Planner, policy: &Rollout, note: &mut RolloutNote) -> T
     {
         if !planner.take_promotion() {
             planner.report_progress("held");
+            rollback::warn_of_stale_variables(planner, &note.version);
             return planner.keep_on_stable(hold);
         }
         note.step = ALL_TRAFFIC;
@@ -102,16 +107,31 @@ fn advance(planner: &mut Planner, policy: &Rollout, note: &mut RolloutNote) -> T
     // The API server stores microseconds, and a status must equal itself when it is read back.
     let now = Timestamp::from_microsecond(alias.now().as_microsecond()).ok();
     note.began = note.began().or(now).map(MicroTime);
+    step::fit_to_the_spec(policy, note);
     step::take(planner, policy, note)
 }
 
-fn is_a_revert(alias: &ObservedAlias, policy: &Rollout, version: &str) -> bool {
-    let (Ok(versions), Some(stable)) = (&alias.observed.versions, alias.stable()) else {
-        return false;
-    };
-    let content = revert::Content { versions, stable, env: &alias.desired.env_sources };
-    let rank = revert::rank(alias.history, alias.name, version, &content);
-    rank.is_some_and(|rank| rank < policy.releases_in_window())
+/// Returns the target, if the new version takes the alias back to content that it has served.
+///
+/// With a Secret's value that is new, it has to take the steps. The bad release must not serve
+/// meanwhile, so the alias first goes back to the old version itself.
+fn revert(planner: &mut Planner, policy: &Rollout, note: &mut RolloutNote) -> Option<Target> {
+    let ObservedAlias { name, history, desired, observed, .. } = planner.alias;
+    let (versions, stable) = (observed.versions.as_ref().ok()?, planner.alias.stable()?);
+    let content = revert::Content { versions, stable, env: &desired.env_sources };
+    let is_in_window = |rank: &usize| *rank < policy.releases_in_window();
+    note.back_to = None;
+    if revert::rank(history, name, &note.version, &content).as_ref().is_some_and(is_in_window) {
+        (note.step, note.tested) = (ALL_TRAFFIC, true);
+        return Some(Ok(all_to(&note.version)));
+    }
+    let earlier = revert::but_for_new_inputs(history, name, &note.version, &content);
+    let (_, old) = earlier.filter(|(rank, _)| is_in_window(rank))?;
+    note.back_to = Some(old.into());
+    let message = format!("aliases[{name}] goes back to version {old} first");
+    planner.add_obstacle(Reason::Progressing.because(message).unpolled());
+    planner.report_progress("reverting");
+    Some(Ok(all_to(old)))
 }
 
 fn hold_before_start(planner: &Planner, policy: &Rollout, note: &RolloutNote) -> Option<Problem> {

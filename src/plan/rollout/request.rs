@@ -4,6 +4,7 @@
 //! to none is used up too, and an Event says why.
 
 use crate::api::rollout::{ABORT, PROMOTE, RETRY, ROLLBACK, Requests};
+use crate::model::digest::Digest;
 use crate::model::plan::Plan;
 
 pub struct Request {
@@ -13,6 +14,7 @@ pub struct Request {
     is_used: bool,
     /// It may apply to an alias of which too little is known now.
     must_wait: bool,
+    must_reach_all: bool,
     why_not: String,
 }
 
@@ -34,8 +36,19 @@ impl Request {
         self.is_new()
     }
 
+    /// Returns a short stand-in for its value, if that is new.
+    pub fn id(&self) -> Option<String> {
+        Some(Digest::of(self.value.as_ref()?).short(12))
+    }
+
+    /// Keeps it for the next reconcile, unless another alias uses it and would do so again.
     pub fn wait(&mut self) {
         self.must_wait = true;
+    }
+
+    /// Keeps it for the next reconcile in any case. Each alias must note that it has used it.
+    pub fn wait_for_all(&mut self) {
+        self.must_reach_all = true;
     }
 
     /// Gives the reason for the Event, in case no other alias uses it.
@@ -50,11 +63,10 @@ impl Request {
         asked: Option<&String>,
         before: Option<String>,
     ) -> Option<String> {
+        if self.must_reach_all || (self.is_new() && self.must_wait && !self.is_used) {
+            return before;
+        }
         if self.is_new() && !self.is_used {
-            // It is kept only if no other alias would act on it again and again.
-            if self.must_wait {
-                return before;
-            }
             let message = format!("{} is ignored, as {}", self.annotation, self.why_not);
             plan.ignored_requests.push(message);
         }
@@ -70,6 +82,7 @@ impl NewRequests {
             value: if *asked == handled { None } else { asked.clone() },
             is_used: false,
             must_wait: false,
+            must_reach_all: false,
             why_not: why_not.into(),
         };
         let nothing_waits = "no rollout was at a step or a hold when it was set: give it a new \

@@ -24,19 +24,33 @@ pub fn take(
     current: Option<&str>,
     request: &mut Request,
 ) {
+    if let Some(note) = note {
+        // One release back from a canary is the stable version.
+        let is_a_canary = note.is_under_way()
+            && !alias.points_to(&note.version)
+            && (alias.has_share(&note.version) || alias.had_share(&note.version));
+        if is_a_canary {
+            note.reject(guard::rolled_back());
+            note.rolled_back_for = request.id();
+        }
+        if note.rolled_back_for == request.id() {
+            request.apply();
+            return;
+        }
+    }
     if alias.is_unreadable() || alias.observed.versions.is_err() {
-        return request.wait();
+        return request.wait_for_all();
     }
-    // One release back from a canary is the stable version.
-    if let Some(note) = note.as_mut().filter(|note| note.is_under_way())
-        && !alias.points_to(&note.version)
-        && (alias.has_share(&note.version) || alias.had_share(&note.version))
-    {
-        request.apply();
-        return note.reject(guard::rolled_back());
-    }
-    let from = note.as_ref().and_then(|note| note.back_to.as_deref()).or(alias.stable());
-    let (to, pruned) = from.map(|from| earlier_release(alias, from)).unwrap_or_default();
+    let back_to = note.as_ref().and_then(|note| note.back_to.as_deref());
+    let from = back_to.or(alias.live.map(|live| live.version.as_str()));
+    let (to, pruned) = match from {
+        // It is still warming up, and the release before it has the traffic.
+        Some(from) if back_to.is_none() && alias.stable() != Some(from) => {
+            (alias.stable(), Vec::new())
+        }
+        Some(from) => earlier_release(alias, from),
+        None => (None, Vec::new()),
+    };
     let (Some(from), Some(to)) = (from, to) else {
         let pruned = if pruned.is_empty() { "" } else { " that has not been pruned" };
         return request.pass_over(format!(
@@ -51,6 +65,7 @@ pub fn take(
         alias: alias.name.into(),
         version: current.or(noted).unwrap_or(from).into(),
         env_sources: Some(alias.desired.env_sources.id.clone()),
+        rolled_back_for: request.id(),
         ..RolloutNote::default()
     };
     if next.version == to {
@@ -82,8 +97,7 @@ fn earlier_release<'a>(alias: &ObservedAlias<'a>, from: &str) -> (Option<&'a str
 }
 
 fn describe(alias: &ObservedAlias, (from, to): (&str, &str), pruned: &[String]) -> String {
-    let mut clauses =
-        vec![format!("{ROLLBACK} took the alias from version {from} to version {to}")];
+    let mut clauses = Vec::new();
     if !pruned.is_empty() {
         clauses.push(format!("version {} was pruned, and is skipped", listing(pruned)));
     }
@@ -91,7 +105,7 @@ fn describe(alias: &ObservedAlias, (from, to): (&str, &str), pruned: &[String]) 
     let variables = versions.and_then(|(from, to)| from.differing_variables(to));
     let variables: Vec<_> = variables.into_iter().flatten().cloned().collect();
     if !variables.is_empty() {
-        clauses.push(format!("these variables go back too: {}", listing(&variables)));
+        clauses.push(format!("the values of {} go back too", listing(&variables)));
     }
     let kinds = [Kind::Url, Kind::Permission, Kind::Mapping];
     let triggers = (alias.desired.attachments.iter())
@@ -100,19 +114,20 @@ fn describe(alias: &ObservedAlias, (from, to): (&str, &str), pruned: &[String]) 
         .filter(|path| !path.starts_with("url."));
     let triggers: Vec<_> = triggers.collect();
     if !triggers.is_empty() {
-        clauses.push(format!("these triggers stay on $LATEST: {}", listing(&triggers)));
+        clauses.push(format!("the callers of {} stay on $LATEST", listing(&triggers)));
     }
-    clauses.join("; ")
+    let done = format!("{ROLLBACK} took the alias from version {from} to version {to}");
+    if clauses.is_empty() { done } else { format!("{done} ({})", clauses.join("; ")) }
 }
 
 /// Returns the target of an alias whose current version is rejected.
 pub fn target(planner: &mut Planner, note: &RolloutNote) -> Target {
     let RolloutNote { alias, version, .. } = note;
     let cause = note.rejected.as_deref().unwrap_or_default();
-    planner.report_progress("rolled back");
     if !is_back(planner.alias, note) {
         return go_back(planner, note);
     }
+    planner.report_progress("rolled back");
     warn_of_stale_variables(planner, version);
     planner.keep_on_stable(Reason::RolledBack.because(format!(
         "version {version} gets no traffic from aliases[{alias}], as {cause}: change the code or \
@@ -123,8 +138,12 @@ pub fn target(planner: &mut Planner, note: &RolloutNote) -> Target {
 /// Like [`target`], while no current version is known. The next one may be the fix, so the reason
 /// is not `RolledBack`, which would fail its sync.
 pub fn while_waiting(planner: &mut Planner, note: &RolloutNote) -> Option<Target> {
-    let has_a_way_to_go = !note.is_under_way() && !is_back(planner.alias, note);
-    (has_a_way_to_go && planner.alias.live.is_some()).then(|| go_back(planner, note))
+    planner.alias.live?;
+    if !is_back(planner.alias, note) {
+        return Some(go_back(planner, note));
+    }
+    planner.report_progress("rolled back");
+    None
 }
 
 /// Whether AWS shows that the rejected version has no traffic.
@@ -137,6 +156,7 @@ fn go_back(planner: &mut Planner, note: &RolloutNote) -> Target {
     let cause = note.rejected.as_deref().unwrap_or_default();
     let message = format!("rolling back aliases[{}], as {cause}", alias.name);
     let why = Reason::Progressing.because(message).unpolled();
+    planner.report_progress("rolling back");
     if let Some(to) = &note.back_to {
         planner.add_obstacle(why);
         return Ok(all_to(to));
@@ -153,8 +173,8 @@ fn go_back(planner: &mut Planner, note: &RolloutNote) -> Target {
     planner.keep_on_stable(why)
 }
 
-/// A rotated password does not reach an alias that is rolled back.
-fn warn_of_stale_variables(planner: &mut Planner, current: &str) {
+/// A rotated password does not reach an alias that is rolled back or held.
+pub fn warn_of_stale_variables(planner: &mut Planner, current: &str) {
     let alias = planner.alias;
     let variables = |version: &str| alias.version(version)?.variables.as_ref();
     let Some((old, new)) = alias.stable().and_then(variables).zip(variables(current)) else {
@@ -167,8 +187,7 @@ fn warn_of_stale_variables(planner: &mut Planner, current: &str) {
     let stale: Vec<_> = stale.map(|(name, _)| name.clone()).collect();
     if !stale.is_empty() {
         let message = format!(
-            "aliases[{}] is rolled back, and still has old values for {}: revert or fix the \
-             release to give it the new ones",
+            "aliases[{}] still has old values for {}, and keeps them until it takes a new version",
             alias.name,
             listing(&stale)
         );

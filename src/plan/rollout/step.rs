@@ -15,6 +15,14 @@ use crate::model::problem::{Problem, Reason};
 use crate::model::rollout::ALL_TRAFFIC;
 use crate::plan::guard::{Evidence, Judgement, Limits};
 
+/// An edit that shortens the list of steps leaves the rollout at the last one, and never past it.
+pub fn fit_to_the_spec(policy: &Rollout, note: &mut RolloutNote) {
+    let last = i32::try_from(policy.steps.len()).unwrap_or(ALL_TRAFFIC);
+    if note.is_at_a_canary_step() && (1..note.step).contains(&last) {
+        (note.step, note.since, note.unwatched) = (last, None, None);
+    }
+}
+
 /// Moves past each canary step that is over or is promoted, and returns the routing for the one
 /// that the rollout stops at. After the last one, the new version gets all traffic.
 pub fn take(planner: &mut Planner, policy: &Rollout, note: &mut RolloutNote) -> Target {
@@ -27,7 +35,10 @@ pub fn take(planner: &mut Planner, policy: &Rollout, note: &mut RolloutNote) -> 
     let target = Routing { weighted, ..all_to(stable) };
     let is_shown = (alias.live)
         .is_some_and(|live| live.version == target.version && live.weighted == target.weighted);
-    if is_shown && alias.warming().is_none() && note.since.is_none() {
+    if !is_shown {
+        // If the step's percent was edited, its pause begins again.
+        (note.since, note.unwatched) = (None, None);
+    } else if alias.warming().is_none() && note.since.is_none() {
         // Rounded up, as the API server stores no fractions and a pause must not be cut short.
         note.since = Timestamp::from_second(alias.now().as_second() + 1).ok().map(Time);
     }
@@ -112,8 +123,9 @@ fn wait_for_pause(
         }
         Evidence::Insufficient => {
             let message = format!(
-                "{at}, and is held until its metrics show {} invocations and reach the end of its \
-                 pause: send traffic to the alias, or annotate {PROMOTE} with a new value",
+                "{at}, and is held until its metrics show {} invocations of it, and any traffic in \
+                 or after the last minute of its pause: send traffic to the alias, or annotate \
+                 {PROMOTE} with a new value",
                 limits.min_invocations
             );
             Some(Reason::InsufficientData.because(message).unpolled())

@@ -49,10 +49,12 @@ pub fn drifted_paths(
         return Vec::new();
     }
     let shown = live.as_ref().and_then(|live| Some(live.code.spell(live.code.digest?)));
+    let is_asked_to_go_back = plan.inventory.rollouts.iter().any(|note| note.back_to.is_some());
     let mut paths = plan.pending_changes();
     paths.retain(|path| match path.split('[').next() {
         Some("code") => shown.is_some() && shown != status.code.code_sha256,
         Some("env" | "layers") => same_inputs,
+        Some("aliases") if is_asked_to_go_back => false,
         Some(PUBLISH | "versionHistoryLimit") => false,
         _ => true,
     });

@@ -15,8 +15,10 @@ use crate::model::signals::{ALARMS_PER_CALL, Signals, WantedAlarms};
 use crate::plan::guard::Watch;
 use crate::reconcile::Context;
 
-/// With the default share of its quota, CloudWatch takes about 30 calls in a round.
-const MAX_ALARMS_PER_ROUND: usize = 20 * ALARMS_PER_CALL;
+/// With the default share of its quota, CloudWatch takes 31 calls in 5 s. Those have one full
+/// round, and four for new canaries.
+const MAX_ALARMS_IN_A_FULL_ROUND: usize = 20 * ALARMS_PER_CALL;
+const MAX_NEW_ALARMS: usize = 2 * ALARMS_PER_CALL;
 const STATES_DEADLINE: Duration = Duration::from_secs(10);
 
 /// Canaries whose alarms are read together.
@@ -60,6 +62,7 @@ pub fn due(context: &Context, session: &SessionKey, is_full_round: bool) -> Vec<
 
     let mut batches = Vec::new();
     let mut batch = Batch { at, ..Batch::default() };
+    let room = if is_full_round { MAX_ALARMS_IN_A_FULL_ROUND } else { MAX_NEW_ALARMS };
     let mut alarms_in_round = 0;
     for (_, key, watch) in waiting {
         let (note, alarms) = (watch.canary().note.clone(), watch.canary().policy.alarms.clone());
@@ -68,7 +71,7 @@ pub fn due(context: &Context, session: &SessionKey, is_full_round: bool) -> Vec<
             alarms_in_round += batch.wanted.0.len().max(ALARMS_PER_CALL);
             batches.push(std::mem::replace(&mut batch, Batch { at, ..Batch::default() }));
         }
-        if alarms_in_round >= MAX_ALARMS_PER_ROUND {
+        if alarms_in_round >= room {
             break;
         }
         watch.note_alarms_asked(at);
@@ -84,11 +87,9 @@ pub async fn read(context: &Context, signals: &impl Signals, histories: &Histori
     let states = retry(READ_TRIES, || signals.alarm_states(&names));
     let mut alarms = until(Instant::now() + STATES_DEADLINE, states).await;
     // One that rings now does not wait for the history of another.
-    if batch.tell(context, |watch| {
+    batch.tell(context, |watch| {
         watch.judge(&alarms);
-    }) {
-        context.canaries.announce_verdict();
-    }
+    });
     if let Ok(alarms) = &mut alarms {
         histories.fill_in(signals, alarms, &batch.wanted, batch.at).await;
     }
@@ -99,17 +100,14 @@ pub async fn read(context: &Context, signals: &impl Signals, histories: &Histori
 }
 
 impl Batch {
-    /// Passes over a canary whose alarms were edited meanwhile. Says whether any has a verdict.
-    fn tell(&self, context: &Context, tell: impl Fn(&mut Watch)) -> bool {
-        let mut has_verdict = false;
+    /// Passes over a canary whose alarms were edited meanwhile.
+    fn tell(&self, context: &Context, tell: impl Fn(&mut Watch)) {
         for Asked { key, note, alarms } in &self.canaries {
             context.canaries.with_watch(key, note, |watch| {
                 if watch.canary().policy.alarms == *alarms {
                     tell(watch);
                 }
-                has_verdict |= watch.verdict().is_some();
             });
         }
-        has_verdict
     }
 }

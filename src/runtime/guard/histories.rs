@@ -14,8 +14,6 @@ use crate::model::problem::Problem;
 use crate::model::signals::{Alarm, AlarmHistory, Signals, WantedAlarms};
 use crate::plan::guard::ALARMS_EVERY;
 
-/// A history that does not show the last change by then is taken to be complete.
-const HISTORY_LAG: SignedDuration = SignedDuration::from_mins(2);
 const FORGET_HISTORY_AFTER: SignedDuration = SignedDuration::from_hours(1);
 
 /// What the histories of a session's alarms have said.
@@ -63,37 +61,32 @@ impl Histories {
             .retain(|_, it| now.duration_since(it.used_at) < FORGET_HISTORY_AFTER);
         let reads = alarms.iter_mut().map(|(name, alarm)| async move {
             if let Some(since) = wanted.history_since(name, alarm) {
-                alarm.rang_at = self.rang_at(signals, (name, alarm), since, now).await;
+                self.fill_in_one(signals, (name, alarm), since, now).await;
             }
         });
         join_all(reads.collect::<Vec<_>>()).await;
     }
 
-    async fn rang_at(
+    async fn fill_in_one(
         &self,
         signals: &impl Signals,
-        (name, alarm): (&str, &Alarm),
+        (name, alarm): (&str, &mut Alarm),
         since: Timestamp,
         now: Timestamp,
-    ) -> Result<Option<Timestamp>, Problem> {
+    ) {
         if let Some(known) = self.0.lock().by_alarm.get_mut(name)
             && known.changed_at == alarm.changed_at
             && known.since <= since
         {
             known.used_at = now;
-            return Ok(known.rang_at);
+            alarm.rang_at = known.rang_at;
+            return;
         }
-        let history = self.read(signals, name, since).await?;
-        let rang_at = history.and_then(|history| history.rang_at);
-        let is_complete = alarm.changed_at.is_some_and(|changed_at| {
-            let shows_it = history.is_none_or(|history| history.changed_at >= Some(changed_at));
-            shows_it || now.duration_since(changed_at) > HISTORY_LAG
-        });
-        if is_complete {
-            let known = Known { changed_at: alarm.changed_at, since, rang_at, used_at: now };
+        alarm.note_history(name, self.read(signals, name, since).await, now);
+        if let Alarm { changed_at: changed_at @ Some(_), rang_at, doubt: None, .. } = *alarm {
+            let known = Known { changed_at, since, rang_at, used_at: now };
             self.0.lock().by_alarm.insert(name.into(), known);
         }
-        Ok(rang_at)
     }
 
     /// It ends before the next round, which asks again for what is still missing.

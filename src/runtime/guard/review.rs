@@ -95,14 +95,19 @@ impl Reviewer {
             self.store(key, &read, None, found);
             return Ok(());
         }
-        match self.access(key, &read, &unexpanded).await? {
-            Access::Allowed(function, spec) => self.store(key, &read, Some(function), find(&spec)),
-            Access::Refused(why) => {
-                self.store(key, &read, None, found);
-                self.leave_alone(key, &why).await;
+        let is_known = self.operator.context.canaries.lock().contains_key(key);
+        let (why, result) = match self.access(key, &read, &unexpanded).await {
+            Ok(Access::Allowed(function, spec)) => {
+                self.store(key, &read, Some(function), find(&spec));
+                return Ok(());
             }
-        }
-        Ok(())
+            Ok(Access::Refused(why)) => (why, Ok(())),
+            Err(problem) if is_known => return Err(problem),
+            Err(problem) => (problem.message.clone(), Err(problem)),
+        };
+        self.store(key, &read, None, found);
+        self.leave_alone(key, &why).await;
+        result
     }
 
     /// An object that is being deleted counts as gone.

@@ -55,6 +55,10 @@ pub async fn run(reviewer: &Reviewer, key: ObjectKey, note: RolloutNote) {
     });
     let event = match &result {
         Ok(true) => {
+            // With no watch left, a status has counted it.
+            if is_first_failure.is_some() {
+                context.canaries.count_rollback(&key, &note, verdict.cause);
+            }
             let RolloutNote { alias, version, .. } = &note;
             let message = format!(
                 "took the share of version {version} from aliases[{alias}], as {}",
@@ -95,7 +99,8 @@ async fn drop_share(session: &Session, function: &str, canary: &Canary) -> Resul
     let found = match retry(READ_TRIES, || session.alias(function, alias, ALIAS_DEADLINE)).await {
         Ok(Some(found)) => found,
         Ok(None) => return Ok(false),
-        // To drop a weight can only send traffic to the version that the alias points to.
+        // A read that fails must not keep the version in service. At worst, this takes away a share
+        // that a newer version has got in the last seconds.
         Err(_) => return write(None).await,
     };
     let has_share = matches!(&found.value, Attachment::Alias(routing)

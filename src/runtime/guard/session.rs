@@ -99,7 +99,6 @@ fn act<'a>(reviewer: &'a Reviewer, session: &SessionKey, work: &mut Work<'a>) ->
     let context = &reviewer.operator.context;
     let now = (context.clock)();
     let mut to_wake = Vec::new();
-    let mut has_new_verdict = false;
     let mut has_canaries = false;
     let mut objects = context.canaries.lock();
     for (key, object) in objects.iter_mut().filter(|(_, object)| object.is_in(session)) {
@@ -107,9 +106,6 @@ fn act<'a>(reviewer: &'a Reviewer, session: &SessionKey, work: &mut Work<'a>) ->
         // Lambda takes one write to a function at a time.
         let mut is_writing = object.canaries.iter().any(|it| it.watch.is_rolling_back());
         for watched in &mut object.canaries {
-            if let Some(cause) = watched.watch.verdict().map(|verdict| verdict.cause) {
-                has_new_verdict |= watched.count_rollback(cause, &context.metrics);
-            }
             if !is_writing && watched.watch.begin_rollback(now) {
                 is_writing = true;
                 let note = watched.watch.canary().note.clone();
@@ -132,9 +128,6 @@ fn act<'a>(reviewer: &'a Reviewer, session: &SessionKey, work: &mut Work<'a>) ->
         }
     }
     drop(objects);
-    if has_new_verdict {
-        context.canaries.announce_verdict();
-    }
     for key in &to_wake {
         reviewer.operator.triggers.fire(key, Priority::Ongoing);
     }

@@ -200,6 +200,7 @@ impl Story {
         self.w.state().trace(format_args!("== {what}"));
         match what {
             "promote" => self.tell(TrafficReferee::promoted),
+            "rollback" => self.tell(TrafficReferee::rollback_is_asked),
             "retry" => self.tell(TrafficReferee::retried),
             _ => {}
         }
