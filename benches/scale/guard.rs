@@ -4,7 +4,7 @@
 
 use std::time::Duration;
 
-use fake_aws::{AlarmState, External, FakeAws, Service};
+use fake_aws::{AlarmState, Call, External, FakeAws, Service};
 use futures::future::join_all;
 use futures::{StreamExt, stream};
 use serde_json::{Value, json};
@@ -178,11 +178,12 @@ async fn prepare_account(rig: &Rig, theirs: &FakeAws) {
 
 async fn all_at_once(aws: &FakeAws) {
     // Just after a read, which is the worst moment.
-    let reads = aws.count("DescribeAlarms");
-    while aws.count("DescribeAlarms") == reads {
+    aws.clear_calls();
+    let has_it = |call: &Call| call.body["AlarmNames"].to_string().contains(r#""shared""#);
+    while !aws.calls_to("DescribeAlarms").iter().any(has_it) {
         sleep(Duration::from_millis(10)).await;
     }
-    sleep(Duration::from_millis(200)).await;
+    sleep(Duration::from_millis(50)).await;
     aws.clear_calls();
     aws.set_alarm("shared", AlarmState::Alarm);
     let began = Instant::now();

@@ -66,6 +66,11 @@ impl Plan {
         }
     }
 
+    /// Asks for the next reconcile within `time`, unless one is due sooner.
+    pub fn look_again_within(&mut self, time: Duration) {
+        self.requeue_within = Some(self.requeue_within.map_or(time, |sooner| sooner.min(time)));
+    }
+
     /// Stops the code from waiting for the configuration. This is for when the new layers do not
     /// fit beside the old code.
     pub fn let_code_go_first(&mut self) {

@@ -151,3 +151,8 @@ pub struct Coverage {
     /// Those of the canary that began before `settled_until`.
     pub invocations: f64,
 }
+
+/// Returns the problem of a read that is overdue.
+pub fn no_answer() -> Problem {
+    Reason::AwsError.because("CloudWatch has not answered in time: it is tried again")
+}

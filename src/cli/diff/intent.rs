@@ -154,8 +154,8 @@ pub fn note_release(preview: &mut Preview, survey: &Survey) {
             preview.add_note(NoteType::Then, message);
         } else if cannot_split {
             let message = format!(
-                "wait for a promotion to all traffic of aliases[{alias}], as Lambda cannot split it \
-                 between two roles or dead-letter targets"
+                "wait for a promotion to all traffic of aliases[{alias}], as Lambda cannot split \
+                 it between two roles or dead-letter targets"
             );
             preview.add_note(NoteType::Then, message);
         } else if is_updated || is_published || is_rolling {

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use k8s_openapi::jiff::Timestamp;
 
-use crate::model::problem::{Problem, Reason};
+use crate::model::problem::Problem;
+use crate::model::signals::no_answer;
 
 /// A read that is this late counts as failed, as it may never be answered.
 const OVERDUE_AFTER: Duration = Duration::from_secs(5);
@@ -49,8 +50,4 @@ impl Reading {
         let problem = self.failure.clone().or_else(|| is_overdue.then(no_answer))?;
         Some((self.due, problem))
     }
-}
-
-fn no_answer() -> Problem {
-    Reason::AwsError.because("CloudWatch has not answered in time: it is tried again")
 }

@@ -165,8 +165,7 @@ fn go_back(planner: &mut Planner, note: &RolloutNote) -> Target {
     if let Some(live) = alias.live
         && alias.guard(note).is_some_and(|guard| guard.is_rolling_back)
     {
-        let soonest = planner.plan.requeue_within.into_iter().chain([AWAIT_THE_GUARD]).min();
-        planner.plan.requeue_within = soonest;
+        planner.plan.look_again_within(AWAIT_THE_GUARD);
         planner.add_obstacle(why);
         return Ok(live.clone());
     }

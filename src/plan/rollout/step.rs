@@ -3,8 +3,6 @@
 //! Nothing here asks for polling while a step runs. The end of its pause has a timer, and the guard
 //! wakes the object for all else.
 
-use std::time::Duration;
-
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use k8s_openapi::jiff::Timestamp;
 
@@ -109,8 +107,7 @@ fn wait_for_pause(
 ) -> Option<Problem> {
     let now = planner.alias.now();
     if now < ends {
-        let left = Duration::try_from(ends.duration_since(now)).ok();
-        planner.plan.requeue_within = planner.plan.requeue_within.into_iter().chain(left).min();
+        planner.plan.look_again_within(ends.duration_since(now).unsigned_abs());
         return Some(Reason::Progressing.because(format!("{at}, until {ends}")).intended());
     }
     let limits = Limits::of(policy.analysis.as_ref()?);

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep, timeout_at};
 
-use crate::model::problem::{Class, Problem, Reason};
+use crate::model::problem::{Class, Problem};
+use crate::model::signals::no_answer;
 
 pub const READ_TRIES: u32 = 3;
 
@@ -32,7 +33,5 @@ pub async fn until<T>(
     deadline: Instant,
     read: impl Future<Output = Result<T, Problem>>,
 ) -> Result<T, Problem> {
-    let late =
-        || Reason::AwsError.because("CloudWatch has not answered in time: it is tried again");
-    timeout_at(deadline, read).await.unwrap_or_else(|_| Err(late()))
+    timeout_at(deadline, read).await.unwrap_or_else(|_| Err(no_answer()))
 }
