@@ -95,6 +95,12 @@ impl TrafficReferee {
         self.share.iter_mut().for_each(|share| share.is_outdated = true);
     }
 
+    /// It ends the rejection of a version in which nothing but the Secret's value was new.
+    pub fn secret_changed(&mut self, aws: &FakeAws) {
+        let stable = content(aws, &self.routing.0);
+        self.rejected_versions.retain(|version| content(aws, version) != stable);
+    }
+
     pub fn promoted(&mut self) {
         self.promotions += 1;
     }

@@ -147,7 +147,10 @@ impl Story {
                 self.release(release);
             }
             Step::Revert => self.release(self.releases[self.releases.len().saturating_sub(2)]),
-            Step::Rotate => self.w.secret(&format!("{SECRET}-{}", self.rng.u8(..4))),
+            Step::Rotate => {
+                self.tell(|referee| referee.secret_changed(&self.w.aws));
+                self.w.secret(&format!("{SECRET}-{}", self.rng.u8(..4)));
+            }
             Step::Flap | Step::Ring => {
                 let length =
                     if let Step::Flap = step { seconds([1; 3]) } else { seconds([6, 16, 90]) };
