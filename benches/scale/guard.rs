@@ -250,9 +250,13 @@ async fn failover(rig: &mut Rig) {
 pub async fn run_beside_a_fleet() {
     let mut rig = without_quotas().await;
     let aws = rig.aws.clone();
+    aws.quirks(|quirks| quirks.settles_every = Duration::from_millis(200));
     let canaries = [group("beside", TRIALS), group("leader", 3)].concat();
     start_canaries(&rig, &aws, &canaries, None, json!({})).await;
-    rig.apply(names(FLEET), spec(&aws, "one.zip", None), "Synced").await;
+    let fleet: Vec<_> = names(FLEET).collect();
+    for part in fleet.chunks(1000) {
+        rig.apply(part.iter().cloned(), spec(&aws, "one.zip", None), "Synced").await;
+    }
     turn_quotas_on(&mut rig).await;
 
     let next = spec(&aws, "two.zip", None);

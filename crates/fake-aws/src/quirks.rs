@@ -71,6 +71,9 @@ pub struct Quirks {
     pub empty_destination: Clearing,
     /// Every mapping reads back with `OnFailure: {}`, even one whose source refuses that member.
     pub every_mapping_echoes_on_failure: bool,
+    /// How often work that is due is looked for. Each look goes through every function, so with
+    /// thousands of them a look at each call would take most of the CPU.
+    pub settles_every: Duration,
     /// From the end of an invocation until its metrics can be read.
     pub metrics_delay: Duration,
     /// From an alarm's change of state until its history shows that.
@@ -132,6 +135,7 @@ impl Default for Quirks {
             empty_on_failure: Clearing::Refused,
             empty_destination: Clearing::Clears,
             every_mapping_echoes_on_failure: false,
+            settles_every: Duration::ZERO,
             metrics_delay: Duration::from_mins(2),
             alarm_history_delay: Duration::ZERO,
         }

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::SystemTime;
 
+use tokio::time::Instant;
+
 use super::{
     Call, Quirks,
     cloudwatch::{
@@ -69,6 +71,7 @@ pub struct World {
     pub clock: Option<fn() -> SystemTime>,
     /// No work finishes by itself.
     pub is_paused: bool,
+    settled_at: Option<Instant>,
     pub faults: Faults,
     pub calls: Vec<Call>,
     pub cleared_calls: Vec<Call>,
@@ -81,9 +84,11 @@ pub struct World {
 impl World {
     /// Finishes the work that is due.
     pub fn settle(&mut self) {
-        if self.is_paused {
+        let is_recent = self.settled_at.is_some_and(|at| at.elapsed() < self.quirks.settles_every);
+        if self.is_paused || is_recent {
             return;
         }
+        self.settled_at = Some(Instant::now());
         for region in self.regions.values_mut() {
             region.lambda.settle(&self.quirks);
         }
