@@ -898,7 +898,9 @@ spec:
                               maxLength: 24
                               type: string
                               x-kubernetes-validations:
-                              - message: must be a duration above zero in whole ms, s or m, such as 800ms, 1500ms or 3s
+                              - message: >-
+                                  must be a duration above zero in whole numbers with a unit, such as 800ms,
+                                  1500ms or 3s
                                 rule: self.matches(r'^(([0-9]{1,5}[hms])*[1-9][0-9]{0,5}(ms|[hms])(0[ms])*)$')
                             minErrors:
                               description: "Fewer errors than this never roll a version back. Default: 3."
@@ -2866,7 +2868,9 @@ spec:
                             share away.
                           type: string
                         backTo:
-                          description: The earlier version that lambda-operator.dev/rollback has put the alias on.
+                          description: >-
+                            The earlier version that the alias goes back to, for a rollback or on the way
+                            to a revert.
                           type: string
                         began:
                           description: >-
@@ -2891,6 +2895,11 @@ spec:
                         retried:
                           description: It began with a retry, so older metrics of the version are not its own.
                           type: boolean
+                        rolledBackFor:
+                          description: >-
+                            A hash of the value of lambda-operator.dev/rollback that this alias has acted
+                            on.
+                          type: string
                         since:
                           description: When AWS first showed that step's share.
                           format: date-time
@@ -2928,6 +2937,9 @@ spec:
                     items:
                       type: string
                     type: array
+                  unowned:
+                    description: Its owner tag did not name this object when it was last read.
+                    type: boolean
                   update:
                     description: The update whose outcome has not been seen.
                     properties:
@@ -3556,7 +3568,9 @@ spec:
                             share away.
                           type: string
                         backTo:
-                          description: The earlier version that lambda-operator.dev/rollback has put the alias on.
+                          description: >-
+                            The earlier version that the alias goes back to, for a rollback or on the way
+                            to a revert.
                           type: string
                         began:
                           description: >-
@@ -3581,6 +3595,11 @@ spec:
                         retried:
                           description: It began with a retry, so older metrics of the version are not its own.
                           type: boolean
+                        rolledBackFor:
+                          description: >-
+                            A hash of the value of lambda-operator.dev/rollback that this alias has acted
+                            on.
+                          type: string
                         since:
                           description: When AWS first showed that step's share.
                           format: date-time
@@ -3618,6 +3637,9 @@ spec:
                     items:
                       type: string
                     type: array
+                  unowned:
+                    description: Its owner tag did not name this object when it was last read.
+                    type: boolean
                   update:
                     description: The update whose outcome has not been seen.
                     properties:
