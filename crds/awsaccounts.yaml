@@ -39,6 +39,18 @@ spec:
           spec:
             description: How to reach an AWS account, and who may do what in it.
             properties:
+              eventsQueueArn:
+                description: >-
+                  An SQS queue with EventBridge's notices of changes in this account, so that
+                  they are seen within seconds. It is read with the account's role.
+                maxLength: 160
+                type: string
+                x-kubernetes-validations:
+                - message: >-
+                    must be the ARN of a standard SQS queue, such as
+                    arn:aws:sqs:eu-west-1:111122223333:lambda-operator-events
+                  rule: >-
+                    self.matches(r'^(arn:aws[a-z-]*:sqs:[a-z0-9-]{1,32}:[0-9]{12}:[A-Za-z0-9_-]{1,80})$')
               externalId:
                 description: The external id that the role's trust policy asks for.
                 maxLength: 1224

@@ -43,6 +43,10 @@ pub const FLUX_FIELD_BYTES: usize = 2 * KIB;
 
 /// One answer of AWS, other than a download. The largest is an image's manifest, of up to 4 MiB.
 pub const AWS_REPLY_BYTES: usize = 8 * MIB;
+/// One message of the events queue, which is the most that SQS takes.
+pub const NOTICE_BYTES: usize = MIB;
+/// The ten messages of one answer of SQS. JSON may spell one byte with six.
+pub const NOTICES_REPLY_BYTES: usize = 64 * MIB;
 /// What is read of a function's answer to a smoke test. The rest is dropped.
 pub const SMOKE_TEST_REPLY_BYTES: usize = 256 * KIB;
 /// The pages of one list in AWS, such as the versions of a function at 50 a page.

@@ -24,6 +24,9 @@ pub struct Metrics {
     aws_calls: Family<Labels, Counter>,
     quota_waits: Histograms,
     sweeps: Family<Labels, Counter>,
+    lags: Family<Labels, Gauge>,
+    notices: Family<Labels, Counter>,
+    notice_queues: Family<Labels, Gauge>,
     objects: Family<Labels, Gauge>,
     canaries: Family<Labels, Gauge>,
     rollbacks: Family<Labels, Counter>,
@@ -56,6 +59,9 @@ impl Default for Metrics {
                 short_durations,
             ),
             sweeps: add.metric("drift_sweeps", "Sweeps for drift, by how they went"),
+            lags: add.metric("check_lag_seconds", "How far each check is behind its interval"),
+            notices: add.metric("notices", "Messages from the queues, by what came of them"),
+            notice_queues: add.metric("notice_queues", "Queues, by whether they can be read"),
             objects: add.metric("objects", "Objects, by readiness and reason"),
             canaries: add.metric("canaries", "Canaries, by how well they are guarded"),
             rollbacks: add.metric("rollbacks", "Versions that were rejected, by cause"),
@@ -130,6 +136,24 @@ impl Metrics {
 
     pub fn swept(&self, result: &str) {
         self.sweeps.get_or_create(&labels(&[("result", result)])).inc();
+    }
+
+    pub fn lags(&self, check: &str, by: Duration) {
+        let seconds = by.as_secs().try_into().unwrap_or(i64::MAX);
+        self.lags.get_or_create(&labels(&[("check", check)])).set(seconds);
+    }
+
+    pub fn forget_lags(&self) {
+        self.lags.clear();
+    }
+
+    /// A count of 0 makes the series exist.
+    pub fn noticed(&self, result: &str, count: u64) {
+        self.notices.get_or_create(&labels(&[("result", result)])).inc_by(count);
+    }
+
+    pub fn count_notice_queue(&self, state: &str) -> Counted {
+        Counted::new(self.notice_queues.get_or_create(&labels(&[("state", state)])).clone())
     }
 
     pub fn count_object(&self, kind: &str, ready: &str, reason: &str) -> Counted {

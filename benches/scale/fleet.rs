@@ -1,120 +1,102 @@
-//! Five thousand functions: life with the default flags.
+//! Five thousand standard functions: how their creation grows, and life with the default flags.
 
 use std::time::Duration;
 
-use fake_aws::{base64_of, zip_of};
+use fake_aws::base64_of;
+use futures::future::{join_all, join3};
 use futures::{StreamExt, stream};
 use serde_json::json;
-use testkit::{eventually, from_s3, with};
+use testkit::{eventually, from_s3, standard, with};
 use tokio::time::{Instant, sleep, sleep_until};
 
-use crate::growth::grown_to;
+use crate::drift::public_urls;
 use crate::process::{control_plane, cpu_seconds, peak_memory};
-use crate::rig::{Cost, Rig, names};
+use crate::rig::{Cost, Rig, names, spread};
 
 const COUNT: usize = 5000;
 
 pub async fn run() {
+    grown_to(COUNT / 10).await;
     let mut rig = grown_to(COUNT).await;
 
     let secret = json!({"data": {"key": base64_of(&[7; 1024])}});
     let put = async |number| {
-        rig.functions
-            .try_put("Secret", &format!("unrelated-{number}"), secret.clone())
-            .await
-            .unwrap();
+        let name = format!("unrelated-{number}");
+        rig.functions.try_put("Secret", &name, secret.clone()).await.unwrap();
     };
     stream::iter(0..10_000).for_each_concurrent(4, put).await;
     println!("peak memory after their creation and 10,000 Secrets: {:.0} MiB", rig.peak_memory());
 
-    rig.operator.args.retain(|arg| !arg.starts_with("--aws-quota-percent"));
-    rig.aws.quirks(|quirks| quirks.quotas = true);
-    rig.aws.clear_calls();
     let began = Instant::now();
-    rig.operator.restart().await;
+    rig.restart_with_limits().await;
     println!("from a start to work: {:.1} s", began.elapsed().as_secs_f64());
-    rig.checked(COUNT).await;
-    println!("first checks: {}", Cost::of(&rig.aws, began, COUNT));
+    let first_checks = async {
+        rig.checked(COUNT).await;
+        println!("first checks: {}", Cost::of(&rig.aws, began, COUNT));
+    };
+    let (urls, (), ()) = join3(public_urls(&rig), first_checks, at_rest(&rig)).await;
+    println!("a public URL: {urls}");
+    let metrics = rig.operator.get("/metrics").await;
+    metrics
+        .lines()
+        .filter(|it| it.starts_with("lambda_operator_check_lag"))
+        .for_each(|it| println!("{it}"));
 
-    at_rest(&rig).await;
-    drift(&rig).await;
-    println!("from an edit to its first write: {}", edits(&rig, 0).await);
-    let waiting = with(from_s3("one.zip"), json!({"role": rig.aws.role_arn("missing")}));
-    rig.apply((0..500).map(|number| format!("waiting-{number}")), waiting, "DependencyMissing")
-        .await;
-    println!("the same, with 500 waiting for a role: {}", edits(&rig, 1).await);
-    let memory = rig.peak_memory();
-    rig.operator.restart().await;
-    println!("the same, just after a restart: {}", edits(&rig, 2).await);
-    println!("peak memory through all that: {:.0} MiB", memory.max(rig.peak_memory()));
+    println!("from an edit to its first write: {}", edits(&rig).await);
+    println!("peak memory through all that: {:.0} MiB", rig.peak_memory());
     println!("the control plane's: {:.0} MiB", control_plane(peak_memory));
     backlog(&rig).await;
 }
 
-/// All functions are edited at once, so that thousands of reconciles wait for their permits. The
-/// `Controller` polls each of those whenever one ends.
-async fn backlog(rig: &Rig) {
-    rig.aws.clear_calls();
-    let spec = with(from_s3("one.zip"), json!({"timeout": 9}));
-    let edit = async |name: String| rig.functions.apply(&name, spec.clone()).await;
-    stream::iter(names(COUNT)).for_each_concurrent(4, edit).await;
+/// Quotas are off, as they would hide all else.
+async fn grown_to(count: usize) -> Rig {
+    let rig = Rig::unlimited().await;
+    // Kubernetes' garbage collector takes up to 30 s to start watching a new kind.
+    sleep(Duration::from_secs(35)).await;
+    println!("peak memory with no functions: {:.0} MiB", rig.peak_memory());
 
-    let waiting = COUNT - rig.aws.count("UpdateFunctionConfiguration");
-    let (before, interval) = (cpu_seconds(rig.operator.pid()), Duration::from_secs(30));
-    sleep(interval).await;
-    let share = (cpu_seconds(rig.operator.pid()) - before) / interval.as_secs_f64();
-    println!(
-        "with {waiting} edits waiting for the quota: {:.1}% of a core, peak memory {:.0} MiB",
-        share * 100.0,
-        rig.peak_memory()
-    );
-}
-
-/// For one whole resync interval.
-async fn at_rest(rig: &Rig) {
-    rig.aws.clear_calls();
-    let (before, interval) = (cpu_seconds(rig.operator.pid()), Duration::from_mins(10));
-    sleep(interval).await;
-    let share = (cpu_seconds(rig.operator.pid()) - before) / interval.as_secs_f64();
-    let [reads, lists] = ["GetFunction", "ListFunctions"].map(|operation| rig.aws.count(operation));
-    println!(
-        "10 minutes at rest: {:.2}% of a core, {reads} GetFunction, {lists} ListFunctions, {} writes",
-        share * 100.0,
-        rig.aws.writes().len()
-    );
-}
-
-/// One change a second for a minute, so that one comes at the worst moment.
-async fn drift(rig: &Rig) {
-    let repair = async |number: u64| {
-        sleep(Duration::from_secs(number)).await;
-        let name = format!("fn-{}", number * 83);
-        let (before, began) = (rig.aws.running(&name), Instant::now());
-        if number.is_multiple_of(2) {
-            rig.aws.upload_zip(&name, &zip_of(&[("app.py", "by hand")]));
-        } else {
-            rig.aws.update_configuration(&name, json!({"Timeout": 77}));
-        }
-        while rig.aws.running(&name) != before {
-            sleep(Duration::from_millis(500)).await;
-        }
-        began.elapsed()
+    let cpu = || {
+        [
+            cpu_seconds(rig.operator.pid()),
+            control_plane(cpu_seconds),
+            cpu_seconds(std::process::id()),
+        ]
     };
-    let times = futures::future::join_all((0..60).map(repair)).await;
-    println!("from drift to its repair: {}", spread(times));
+    let before = cpu();
+    let cost = rig.release(names(count), "one.zip").await;
+    let [operator, kubernetes, fake] = [0, 1, 2].map(|index| cpu()[index] - before[index]);
+    println!("create {count} with no quotas: {cost}, {:.0} MiB", rig.peak_memory());
+    println!(
+        "  CPU: the operator {operator:.1} s, the control plane {kubernetes:.1} s, the fake and \
+         this benchmark {fake:.1} s"
+    );
+    rig
 }
 
-/// 200 edits, five a second.
-async fn edits(rig: &Rig, round: u32) -> String {
+/// For one resync interval, once most functions are in the sweep. Resyncs fill the quota meanwhile.
+async fn at_rest(rig: &Rig) {
+    rig.checked(COUNT * 3 / 4).await;
+    let share = share_of_a_core(rig, Duration::from_mins(10)).await;
+    println!("10 minutes at rest: {share:.2}% of a core, peak memory {:.0} MiB", rig.peak_memory());
+}
+
+async fn share_of_a_core(rig: &Rig, interval: Duration) -> f64 {
+    let before = cpu_seconds(rig.operator.pid());
+    sleep(interval).await;
+    100.0 * (cpu_seconds(rig.operator.pid()) - before) / interval.as_secs_f64()
+}
+
+/// Sixty edits, one every two seconds, which the quota can keep up with.
+async fn edits(rig: &Rig) -> String {
     rig.aws.clear_calls();
     let began = Instant::now();
     let edit = async |number: u32| {
-        sleep_until(began + Duration::from_millis(200) * number).await;
-        let (name, sent) = (format!("fn-{}", number * 25 + round), Instant::now());
-        rig.functions.apply(&name, from_s3("two.zip")).await;
+        sleep_until(began + Duration::from_secs(2) * number).await;
+        let (name, sent) = (format!("fn-{}", number * 83), Instant::now());
+        rig.functions.apply(&name, standard(&rig.aws, from_s3("two.zip"))).await;
         (name, sent)
     };
-    let sent = futures::future::join_all((0..200).map(edit)).await;
+    let sent = join_all((0..60).map(edit)).await;
     let times = eventually("every edit's write", async || {
         let writes = rig.aws.calls_to("UpdateFunctionCode");
         sent.iter()
@@ -124,8 +106,17 @@ async fn edits(rig: &Rig, round: u32) -> String {
     spread(times.await)
 }
 
-fn spread(mut times: Vec<Duration>) -> String {
-    times.sort();
-    let at = |percent: usize| times[(times.len() * percent).div_ceil(100) - 1].as_secs_f64();
-    format!("median {:.2} s, p99 {:.2} s, longest {:.2} s", at(50), at(99), at(100))
+/// All functions are edited at once, so that thousands of reconciles wait for their permits.
+async fn backlog(rig: &Rig) {
+    rig.aws.clear_calls();
+    let spec = with(standard(&rig.aws, from_s3("one.zip")), json!({"timeout": 9}));
+    let edit = async |name: String| rig.functions.apply(&name, spec.clone()).await;
+    stream::iter(names(COUNT)).for_each_concurrent(4, edit).await;
+
+    let waiting = COUNT - rig.aws.count("UpdateFunctionConfiguration");
+    let share = share_of_a_core(rig, Duration::from_secs(30)).await;
+    println!(
+        "with {waiting} edits waiting for the quota: {share:.1}% of a core, peak memory {:.0} MiB",
+        rig.peak_memory()
+    );
 }

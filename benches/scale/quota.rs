@@ -1,15 +1,20 @@
-//! A thousand functions, with all of Lambda's quotas to use.
+//! A thousand standard functions, with all of Lambda's quotas to use.
 
-use testkit::from_s3;
-
-use crate::rig::{Rig, names};
+use crate::rig::{Rig, names, take_time};
 
 const COUNT: usize = 1000;
 
-pub async fn run() {
-    let (rig, floor) = (Rig::start(100).await, COUNT as f64 / 15.0);
+/// AWS takes `seconds` over a creation, an update or a mapping.
+pub async fn run(seconds: u64) {
+    let rig = Rig::start(100).await;
+    take_time(&rig.aws, seconds);
     for (step, key) in [("create", "one.zip"), ("new code", "two.zip")] {
-        let cost = rig.apply(names(COUNT), from_s3(key), "Synced").await;
-        println!("{step}, {COUNT} functions: {:.3} x the floor; {cost}", cost.seconds / floor);
+        let cost = rig.release(names(COUNT), key).await;
+        let floor = cost.small * COUNT as f64 / 15.0;
+        println!(
+            "{step}, {COUNT} functions: {:.3} x the time of its calls; {cost}",
+            cost.seconds / floor
+        );
     }
+    println!("peak memory: {:.0} MiB", rig.peak_memory());
 }

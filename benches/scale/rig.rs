@@ -5,13 +5,15 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use fake_aws::{FakeAws, Service};
+use fake_aws::{Call, FakeAws, Service};
 use futures::{StreamExt, stream};
 use kube::ResourceExt;
 use kube::runtime::{WatchStreamExt, watcher};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
-use testkit::{BUCKET, Objects, Operator, condition, install, upload};
+use testkit::{
+    BUCKET, Objects, Operator, condition, from_s3, install, is_of_small_quota, standard, upload,
+};
 use tokio::time::{Instant, sleep};
 
 pub struct Rig {
@@ -35,7 +37,42 @@ pub fn prepare(aws: &FakeAws) {
     upload(aws, "two.zip", "two");
 }
 
+/// A call takes 50 ms, and whatever AWS goes on working at takes `seconds`.
+pub fn take_time(aws: &FakeAws, seconds: u64) {
+    aws.clear_faults();
+    aws.on_any().delay(Duration::from_millis(50));
+    aws.quirks(|quirks| {
+        quirks.settle_delay = Duration::from_secs(seconds);
+        quirks.settles_every = Duration::from_millis(100);
+    });
+}
+
 impl Rig {
+    /// With no quotas and no delays, to set a large scene.
+    pub async fn unlimited() -> Self {
+        let rig = Self::start(100_000).await;
+        rig.aws.quirks(|quirks| {
+            quirks.quotas = false;
+            quirks.settles_every = Duration::from_millis(200);
+        });
+        rig
+    }
+
+    /// Starts the operator again with its default share, on a fake with quotas that takes its time.
+    pub async fn restart_with_limits(&mut self) {
+        self.operator.kill();
+        self.operator.args.retain(|arg| !arg.starts_with("--aws-quota-percent"));
+        self.aws.quirks(|quirks| quirks.quotas = true);
+        take_time(&self.aws, 5);
+        self.aws.clear_calls();
+        self.operator.start().await;
+    }
+
+    /// Gives standard functions the code at `key`.
+    pub async fn release(&self, names: impl Iterator<Item = String>, key: &str) -> Cost {
+        self.apply(names, standard(&self.aws, from_s3(key)), "Synced").await
+    }
+
     pub async fn start(quota_percent: u32) -> Self {
         let values = json!({"aws": {"quotaPercent": quota_percent}, "driftInterval": "1m", "log": {"level": "info"}});
         let (aws, mut operator, functions) = install(values).await;
@@ -89,7 +126,7 @@ impl Rig {
             .for_each_concurrent(2, |(_, name)| self.functions.apply(name, spec(name)))
             .await;
         while !open.is_empty() {
-            assert!(began.elapsed() < Duration::from_mins(20), "{open:?} did not get to {reason}");
+            assert!(began.elapsed() < Duration::from_mins(40), "{open:?} did not get to {reason}");
             sleep(Duration::from_millis(50)).await;
             let states = self.states.lock();
             open.retain(|(before, name)| {
@@ -99,9 +136,9 @@ impl Rig {
         Cost::of(&self.aws, began, count)
     }
 
-    /// Waits until each of `count` functions has been read once since the calls were cleared.
+    /// Waits until `count` standard functions have been checked since the calls were cleared.
     pub async fn checked(&self, count: usize) {
-        while self.aws.count("GetFunction") < count {
+        while self.aws.count("GetFunctionUrlConfig") < count {
             sleep(Duration::from_millis(count as u64 / 5)).await;
         }
     }
@@ -115,32 +152,43 @@ pub struct Cost {
     pub seconds: f64,
     /// To Lambda, for each function.
     pub calls: f64,
+    /// Those of them that count against the small quota.
+    pub small: f64,
+    /// Those of these that list a whole account, as the sweep does.
+    pub of_sweep: f64,
     throttled: f64,
-    to_s3: usize,
 }
 
 impl Cost {
     pub fn of(aws: &FakeAws, began: Instant, functions: usize) -> Self {
         let (seconds, calls) = (began.elapsed().as_secs_f64(), aws.calls());
-        let to = |service| calls.iter().filter(|call| call.service == service).count();
-        let throttled = calls.iter().filter(|call| call.status == Some(429)).count();
-        let all = to(Service::Lambda) as f64;
+        let count = |is_so: fn(&Call) -> bool| calls.iter().filter(|it| is_so(it)).count() as f64;
+        let all = count(|call| call.service == Service::Lambda);
         Self {
             seconds,
             calls: all / functions as f64,
-            throttled: throttled as f64 / all,
-            to_s3: to(Service::S3),
+            small: count(is_of_small_quota) / functions as f64,
+            of_sweep: count(|it| is_of_small_quota(it) && !it.is_write && it.resource.is_empty())
+                / functions as f64,
+            throttled: count(|it| it.service == Service::Lambda && it.status == Some(429)) / all,
         }
     }
 }
 
 impl fmt::Display for Cost {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { seconds, calls, throttled, to_s3 } = self;
-        let throttled = throttled * 100.0;
+        let Self { seconds, calls, small, of_sweep, throttled } = self;
         write!(
             f,
-            "{seconds:.1} s, {calls:.2} Lambda calls a function, {throttled:.2}% throttled, {to_s3} calls to S3"
+            "{seconds:.1} s; for each function {calls:.2} Lambda calls, {small:.2} of the small \
+             quota, {of_sweep:.2} of those for the sweep; {:.2}% throttled",
+            throttled * 100.0
         )
     }
+}
+
+pub fn spread(mut times: Vec<Duration>) -> String {
+    times.sort();
+    let at = |percent: usize| times[(times.len() * percent).div_ceil(100) - 1].as_secs_f64();
+    format!("median {:.2} s, p99 {:.2} s, longest {:.2} s", at(50), at(99), at(100))
 }

@@ -46,8 +46,10 @@ defaultDeletionPolicy: Delete
 defaultProgressDeadline: ""
 # The time between full checks of each object.
 resyncInterval: 10m
-# The time between sweeps for changes to code and configuration. 0s turns them off.
+# The time between sweeps for changed functions, aliases, event sources and artifacts. 0s turns them off.
 driftInterval: 1m
+# The ARN of an SQS queue with notices of changes in AWS. Each release of this chart needs its own.
+eventsQueue: ""
 log:
   format: json
   level: info

@@ -10,6 +10,11 @@ use serde::{Deserialize, Serialize};
 use super::rules::{Rule, each, region, role_arn, rule, text};
 use super::status::Health;
 
+/// A FIFO queue would hold all notices back behind one that cannot be deleted.
+pub const QUEUE_ARN: &str = "arn:aws[a-z-]*:sqs:[a-z0-9-]{1,32}:[0-9]{12}:[A-Za-z0-9_-]{1,80}";
+pub const QUEUE_ARN_IN_WORDS: &str = "the ARN of a standard SQS queue, such as \
+                                      arn:aws:sqs:eu-west-1:111122223333:lambda-operator-events";
+
 /// How to reach an AWS account, and who may do what in it.
 #[derive(Clone, Debug, Default, CustomResource, Deserialize, Serialize, JsonSchema)]
 #[kube(
@@ -57,6 +62,10 @@ pub struct AccountSpec {
     /// The region of objects that name none. Default: the operator's.
     #[schemars(transform = region())]
     pub region: Option<String>,
+    /// An SQS queue with EventBridge's notices of changes in this account, so that they are seen
+    /// within seconds. It is read with the account's role.
+    #[schemars(transform = text(160, QUEUE_ARN, QUEUE_ARN_IN_WORDS))]
+    pub events_queue_arn: Option<String>,
     /// Who may do what. One grant must allow all that an object asks for; with no grants, nothing
     /// is allowed.
     #[serde(default)]

@@ -8,6 +8,7 @@ use super::place::Place;
 use super::session::Session;
 use crate::blocking;
 use crate::limits::MIB;
+use crate::model::attachment::Existing;
 use crate::model::digest::Digest;
 use crate::model::env::Env;
 use crate::model::function::Live;
@@ -33,6 +34,8 @@ pub enum Reply {
     Took(Digest),
     /// The version has this number.
     Published(u64),
+    /// The attachment that was put is now like this.
+    Shown(Box<Existing>),
     /// A smoke test ran. The value says why it failed, if it did.
     Tested(Option<String>),
 }
@@ -99,7 +102,8 @@ impl Session {
             Action::Put { key, value, over } => {
                 let place = Place { name, key, secrets };
                 let owner = live.and_then(Live::owner).map(String::as_str);
-                self.put_attachment(place, value, over.as_deref(), arn, owner).await?;
+                let shown = self.put_attachment(place, value, over.as_deref(), arn, owner).await?;
+                return Ok(shown.map(Box::new).map_or(Reply::Nothing, Reply::Shown));
             }
             Action::Remove { key, over } => {
                 let place = Place { name, key, secrets };

@@ -35,16 +35,23 @@ impl Session {
         keys: &BTreeSet<Key>,
         function: Option<&Live>,
     ) -> Found {
-        let secrets = &function.map(|live| live.config.env.clone()).unwrap_or_default();
         let mut found = function.map(|live| live.attachments.clone()).unwrap_or_default();
-        let mut pending: BTreeSet<Key> = keys
-            .iter()
-            .filter(|key| function.is_some() || needs_no_function(key.kind))
-            .map(key_to_read)
-            .collect();
+        let keys = keys.iter().filter(|key| function.is_some() || key.kind.needs_no_function());
+        self.read_into(&mut found, name, keys.map(Key::read).collect(), function).await;
+        found
+    }
 
+    /// Makes the `pending` reads, whose keys are from [`Key::read`], and adds their answers.
+    pub async fn read_into(
+        &self,
+        found: &mut Found,
+        name: &str,
+        mut pending: BTreeSet<Key>,
+        function: Option<&Live>,
+    ) {
+        let secrets = &function.map(|live| live.config.env.clone()).unwrap_or_default();
         while let Some(key) = pending.pop_first() {
-            match self.read_attachment(Place { name, key: &key, secrets }, &found).await {
+            match self.read_attachment(Place { name, key: &key, secrets }, found).await {
                 Read::One(lookup) => {
                     // AWS may have set the weight itself, which only the state of the alias's
                     // provisioned concurrency shows.
@@ -60,7 +67,6 @@ impl Session {
                 Read::Skipped => {}
             }
         }
-        found
     }
 
     /// `found` has the attachments that were read before this one.
@@ -87,6 +93,8 @@ impl Session {
 
     /// Creates or updates an attachment. `existing` is what the write goes to, if that exists.
     /// `arn` is the function's ARN, and `owner` is the value of its owner tag.
+    ///
+    /// Returns the attachment as AWS's answer shows it, if the answer does.
     pub(super) async fn put_attachment(
         &self,
         place: Place<'_>,
@@ -94,23 +102,30 @@ impl Session {
         existing: Option<&Existing>,
         arn: &str,
         owner: Option<&str>,
-    ) -> Result<(), AwsError> {
+    ) -> Result<Option<Existing>, AwsError> {
+        let unshown = |()| None;
         match value {
-            Attachment::LogGroup(group) => self.put_log_group(place, group, existing).await,
+            Attachment::LogGroup(group) => {
+                self.put_log_group(place, group, existing).await.map(unshown)
+            }
             Attachment::Alias(routing) => self.put_alias(place, routing, existing).await,
             Attachment::CodeSigning(config) => self.put_code_signing(place, config).await,
             Attachment::RuntimeManagement(mode) => self.put_runtime_management(place, mode).await,
             Attachment::Recursion(mode) => self.put_recursion(place, mode).await,
-            Attachment::Tag(value) => self.put_tag(place, value, existing, arn).await,
-            Attachment::ReservedConcurrency(count) => self.put_reserved(place, *count).await,
-            Attachment::ProvisionedConcurrency(count) => self.put_provisioned(place, *count).await,
-            Attachment::Scaling(limits) => self.put_scaling(place, limits).await,
+            Attachment::Tag(value) => self.put_tag(place, value, existing, arn).await.map(unshown),
+            Attachment::ReservedConcurrency(count) => {
+                self.put_reserved(place, *count).await.map(unshown)
+            }
+            Attachment::ProvisionedConcurrency(count) => {
+                self.put_provisioned(place, *count).await.map(unshown)
+            }
+            Attachment::Scaling(limits) => self.put_scaling(place, limits).await.map(unshown),
             Attachment::InvokeConfig(config) => self.put_invoke_config(place, config).await,
             Attachment::Url(url) => self.put_url(place, url, existing).await,
             Attachment::Permission(permission) => self.put_permission(place, permission).await,
             Attachment::Mapping(mapping) => self.put_mapping(place, mapping, existing, owner).await,
             // No spec can declare one.
-            Attachment::ForeignStatement => Ok(()),
+            Attachment::ForeignStatement { .. } => Ok(None),
         }
     }
 
@@ -137,41 +152,5 @@ impl Session {
             Kind::Permission | Kind::LayerPermission => self.remove_permission(place).await,
             Kind::Mapping => self.remove_mapping(existing).await,
         }
-    }
-}
-
-/// Whether attachments of this kind belong to a layer, or outlive their function.
-fn needs_no_function(kind: Kind) -> bool {
-    match kind {
-        Kind::LogGroup | Kind::Mapping | Kind::MappingTag | Kind::LayerPermission => true,
-        Kind::Alias
-        | Kind::CodeSigning
-        | Kind::RuntimeManagement
-        | Kind::Recursion
-        | Kind::Tag
-        | Kind::ReservedConcurrency
-        | Kind::ProvisionedConcurrency
-        | Kind::Scaling
-        | Kind::InvokeConfig
-        | Kind::Url
-        | Kind::Permission => false,
-    }
-}
-
-/// Drops the name from the key of a kind that is read as a list, so that one read serves all names.
-fn key_to_read(key: &Key) -> Key {
-    match key.kind {
-        Kind::Permission | Kind::Mapping | Kind::MappingTag | Kind::LayerPermission => key.list(),
-        Kind::LogGroup
-        | Kind::Alias
-        | Kind::CodeSigning
-        | Kind::RuntimeManagement
-        | Kind::Recursion
-        | Kind::Tag
-        | Kind::ReservedConcurrency
-        | Kind::ProvisionedConcurrency
-        | Kind::Scaling
-        | Kind::InvokeConfig
-        | Kind::Url => key.clone(),
     }
 }

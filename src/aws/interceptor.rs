@@ -2,7 +2,7 @@
 //!
 //! Before a write is sent, the interceptor checks the fence. It bounds every response. After any
 //! call, it counts the result in the metrics, notes expired credentials, and slows the limiter down
-//! if Lambda throttled.
+//! if the call was throttled.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -90,10 +90,11 @@ impl Intercept for Interceptor {
         };
         let service = call.service().to_lowercase().replace(' ', "");
         self.metrics.aws_call(&service, call.name(), result);
-        if service == "lambda"
-            && let Some(response) = context.response()
-            && response.status().as_u16() == 429
-            && let Some(quota) = Quota::of(call.name())
+        // Lambda also passes on that EC2 has throttled it, which says nothing of its own quota.
+        if let Some(response) = context.response()
+            && result == "throttled"
+            && (service != "lambda" || response.status().as_u16() == 429)
+            && let Some(quota) = Quota::of(&service, call.name())
         {
             self.limiters.limiter(quota).throttled(retry_after(response));
         }
@@ -103,7 +104,7 @@ impl Intercept for Interceptor {
 
 /// Whether the operation only reads. Any other counts as a write, and must pass the fence.
 fn is_read(operation: &str) -> bool {
-    let verbs = ["Get", "List", "Head", "Describe", "BatchGet", "Simulate"];
+    let verbs = ["Get", "List", "Head", "Describe", "BatchGet", "Simulate", "Receive"];
     verbs.iter().any(|verb| operation.starts_with(verb))
 }
 

@@ -33,6 +33,7 @@ mod reply_limit;
 mod retry;
 mod s3;
 mod session;
+mod sqs;
 mod sts;
 mod turns;
 mod wordings;
@@ -42,7 +43,8 @@ pub use aws_config::SdkConfig;
 
 pub use self::apply::{Refusal, Reply};
 pub use self::fence::Fence;
-pub use self::paging::every_page;
+pub use self::lambda::{ListedFunction, ListedMapping};
+pub use self::paging::{Page, every_page};
 pub use self::quota::{Quota, on_behalf_of};
 pub use self::retry::retry_throttled;
 pub use self::s3::ObjectHead;

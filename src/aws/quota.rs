@@ -1,4 +1,4 @@
-//! Keeps the calls to Lambda and CloudWatch within their quotas.
+//! Keeps the calls to each service within its quotas.
 //!
 //! A *quota* is a limit that a service puts on the calls each second. It applies to each account
 //! and region separately, and has a [`Limiter`] there, from which a call acquires a slot before it
@@ -23,7 +23,8 @@ pub fn on_behalf_of<F: Future>(requester: Requester, work: F) -> impl Future<Out
     REQUESTER.scope(requester, work)
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr)]
+/// Each but `Other` is named for the operation that it counts. The names are a metric's label.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::EnumString)]
 pub enum Quota {
     GetFunction,
     GetPolicy,
@@ -32,16 +33,29 @@ pub enum Quota {
     DescribeAlarms,
     DescribeAlarmHistory,
     GetMetricData,
+    DescribeLogGroups,
+    CreateLogGroup,
+    DeleteLogGroup,
+    PutRetentionPolicy,
+    DeleteRetentionPolicy,
+    AssociateKmsKey,
+    DisassociateKmsKey,
+    /// HeadObject counts against it too.
+    GetObject,
+    BatchGetImage,
+    GetCallerIdentity,
+    /// SQS's other operations count against it too.
+    ReceiveMessage,
 }
 
 impl Quota {
-    /// Returns the quota that an operation of Lambda counts against. An invocation has none.
-    pub fn of(operation: &str) -> Option<Self> {
-        match operation {
-            "Invoke" => None,
-            "GetFunction" => Some(Self::GetFunction),
-            "GetPolicy" => Some(Self::GetPolicy),
-            _ => Some(Self::Other),
+    /// Returns the quota that an operation counts against. An invocation has none.
+    pub fn of(service: &str, operation: &str) -> Option<Self> {
+        match (service, operation) {
+            ("lambda", "Invoke") => None,
+            ("lambda", _) => operation.parse().ok().or(Some(Self::Other)),
+            (_, "HeadObject") => Some(Self::GetObject),
+            _ => operation.parse().ok(),
         }
     }
 
@@ -52,12 +66,36 @@ impl Quota {
             Self::DescribeAlarms => 9,
             Self::DescribeAlarmHistory => 20,
             Self::GetMetricData => 500,
+            Self::DescribeLogGroups | Self::CreateLogGroup | Self::DeleteLogGroup => 10,
+            Self::PutRetentionPolicy
+            | Self::DeleteRetentionPolicy
+            | Self::AssociateKmsKey
+            | Self::DisassociateKmsKey => 5,
+            // S3 counts for each prefix, so this is the least that it allows.
+            Self::GetObject => 5500,
+            Self::BatchGetImage => 2000,
+            Self::GetCallerIdentity => 600,
+            // A standard queue has no quota. This one bounds what a flood of notices can cost.
+            Self::ReceiveMessage => 60,
         }
+    }
+
+    /// Returns the rate of which the sweep for drift gets the process's share: a fifth of the
+    /// quota. A fifth of S3's or ECR's would take too much CPU.
+    fn calls_a_second_of_sweeps(self) -> u32 {
+        (self.calls_a_second() / 5).min(30)
     }
 }
 
+/// Whose calls a limiter counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Counts {
+    All,
+    Sweeps,
+}
+
 /// The limiters of one account and region. Each is made when it is first needed.
-type RegionLimiters = Mutex<HashMap<Quota, Limiter>>;
+type RegionLimiters = Mutex<HashMap<(Quota, Counts), Limiter>>;
 
 /// All limiters of the process. Those of a region end with its last session.
 #[derive(Debug)]
@@ -115,9 +153,23 @@ impl SessionLimiters {
     }
 
     pub fn limiter(&self, quota: Quota) -> Limiter {
+        self.limiter_of((quota, Counts::All), || {
+            Limiter::new(quota.calls_a_second(), self.all.percent)
+        })
+    }
+
+    /// Waits until the sweeps of this account and region may make another call of `quota`. The
+    /// call then waits for its slot as any other does.
+    pub async fn pace_sweep(&self, quota: Quota) {
+        let limiter = self.limiter_of((quota, Counts::Sweeps), || {
+            Limiter::new(quota.calls_a_second_of_sweeps(), self.all.percent)
+        });
+        limiter.acquire(Requester::new("", Priority::Routine)).await;
+    }
+
+    fn limiter_of(&self, key: (Quota, Counts), new: impl FnOnce() -> Limiter) -> Limiter {
         let limiters = self.account.get().map_or(&self.own, |(_, shared)| shared);
-        let new = || Limiter::new(quota.calls_a_second(), self.all.percent);
-        limiters.lock().entry(quota).or_insert_with(new).clone()
+        limiters.lock().entry(key).or_insert_with(new).clone()
     }
 
     /// Waits for a slot as the requester that [`on_behalf_of`] set, or else as for an edit.

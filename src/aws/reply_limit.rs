@@ -4,7 +4,7 @@ use aws_smithy_runtime_api::client::orchestrator::HttpResponse;
 use aws_smithy_types::body::SdkBody;
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 
-use crate::limits::{AWS_REPLY_BYTES, MIB, SMOKE_TEST_REPLY_BYTES};
+use crate::limits::{AWS_REPLY_BYTES, MIB, NOTICES_REPLY_BYTES, SMOKE_TEST_REPLY_BYTES};
 
 /// Makes reading the body fail once it is too long.
 pub fn apply(operation: &str, response: &mut HttpResponse) {
@@ -12,9 +12,10 @@ pub fn apply(operation: &str, response: &mut HttpResponse) {
     if operation == "GetObject" && response.status().is_success() {
         return;
     }
+    let limit = if operation == "ReceiveMessage" { NOTICES_REPLY_BYTES } else { AWS_REPLY_BYTES };
     // What a function answers is up to its author, so that is cut and not refused.
-    let mut room = if operation == "Invoke" { SMOKE_TEST_REPLY_BYTES } else { AWS_REPLY_BYTES };
-    let body = Limited::new(response.take_body(), AWS_REPLY_BYTES)
+    let mut room = if operation == "Invoke" { SMOKE_TEST_REPLY_BYTES } else { limit };
+    let body = Limited::new(response.take_body(), limit)
         .map_frame(move |frame| {
             frame.map_data(|mut data| {
                 data.truncate(room);
@@ -22,9 +23,9 @@ pub fn apply(operation: &str, response: &mut HttpResponse) {
                 data
             })
         })
-        .map_err(|error| {
+        .map_err(move |error| {
             if error.is::<LengthLimitError>() {
-                return format!("the answer has over {} MiB", AWS_REPLY_BYTES / MIB).into();
+                return format!("the answer has over {} MiB", limit / MIB).into();
             }
             error
         });

@@ -30,9 +30,11 @@ use super::interceptor::Interceptor;
 use super::quota::{Limiters, Quota, SessionLimiters};
 use crate::api::account::AccountSpec;
 use crate::metrics::Metrics;
-use crate::model::identity::RECREATE_THE_PODS;
+use crate::model::identity::{Identity, RECREATE_THE_PODS};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+/// The name of the session in each role that the operator assumes.
+const ROLE_SESSION: &str = "lambda-operator";
 const MIN_RELOAD_INTERVAL: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Debug)]
@@ -41,7 +43,7 @@ pub struct Options {
     pub call_deadline: Duration,
     /// With `None`, the region comes from the SDK's default chain.
     pub region: Option<String>,
-    /// The percentage of each of Lambda's quotas that this process may use.
+    /// The percentage of each quota that this process may use.
     pub quota_percent: u32,
 }
 
@@ -75,6 +77,13 @@ impl Role {
     pub fn of(account: &AccountSpec) -> Option<Self> {
         Some(Self { arn: account.role_arn.clone()?, external_id: account.external_id.clone() })
     }
+
+    /// Whether `caller` is this role, as the operator assumes it.
+    pub fn is(&self, caller: &Identity) -> bool {
+        let name = self.arn.rsplit('/').next().unwrap_or_default();
+        caller.session() == Some((name, ROLE_SESSION))
+            && Identity::from_arn(&self.arn).is_some_and(|it| it.account_id == caller.account_id)
+    }
 }
 
 /// Identifies a session: one set of credentials in one region.
@@ -101,7 +110,7 @@ type OnFirstUse<Client> = LazyLock<Client, Box<dyn FnOnce() -> Client + Send>>;
 pub struct Session {
     key: Arc<SessionKey>,
     pub(super) fence: Arc<Fence>,
-    /// Private, so that no call can bypass the rate limiters.
+    /// The clients are private, so that no call can bypass the rate limiters.
     lambda: OnFirstUse<aws_sdk_lambda::Client>,
     /// They also know the id of the session's account.
     pub(super) limiters: Arc<SessionLimiters>,
@@ -110,12 +119,13 @@ pub struct Session {
     pub(super) call_deadline: Duration,
     /// Set once CloudWatch has refused to be asked for log alarms.
     pub(super) lacks_log_alarms: AtomicBool,
-    pub(super) s3: OnFirstUse<aws_sdk_s3::Client>,
-    pub(super) ecr: OnFirstUse<aws_sdk_ecr::Client>,
-    pub(super) logs: OnFirstUse<aws_sdk_cloudwatchlogs::Client>,
+    s3: OnFirstUse<aws_sdk_s3::Client>,
+    ecr: OnFirstUse<aws_sdk_ecr::Client>,
+    logs: OnFirstUse<aws_sdk_cloudwatchlogs::Client>,
     cloudwatch: OnFirstUse<aws_sdk_cloudwatch::Client>,
     pub(super) iam: OnFirstUse<aws_sdk_iam::Client>,
-    pub(super) sts: OnFirstUse<aws_sdk_sts::Client>,
+    sqs: OnFirstUse<aws_sdk_sqs::Client>,
+    sts: OnFirstUse<aws_sdk_sts::Client>,
 }
 
 impl Aws {
@@ -270,6 +280,7 @@ impl Session {
             logs: client!(aws_sdk_cloudwatchlogs),
             cloudwatch: client!(aws_sdk_cloudwatch),
             iam: client!(aws_sdk_iam),
+            sqs: client!(aws_sdk_sqs),
             sts: client!(aws_sdk_sts),
             key,
             limiters,
@@ -305,6 +316,37 @@ impl Session {
         &self.cloudwatch
     }
 
+    pub(super) async fn logs_for(&self, quota: Quota) -> &aws_sdk_cloudwatchlogs::Client {
+        self.limiters.acquire(quota).await;
+        self.fence.halt_if_closed().await;
+        &self.logs
+    }
+
+    pub(super) async fn s3(&self) -> &aws_sdk_s3::Client {
+        self.limiters.acquire(Quota::GetObject).await;
+        &self.s3
+    }
+
+    pub(super) async fn ecr(&self) -> &aws_sdk_ecr::Client {
+        self.limiters.acquire(Quota::BatchGetImage).await;
+        &self.ecr
+    }
+
+    pub(super) async fn sqs(&self) -> &aws_sdk_sqs::Client {
+        self.limiters.acquire(Quota::ReceiveMessage).await;
+        &self.sqs
+    }
+
+    pub(super) async fn sts(&self) -> &aws_sdk_sts::Client {
+        self.limiters.acquire(Quota::GetCallerIdentity).await;
+        &self.sts
+    }
+
+    /// Waits until the sweep for drift may make another call of `quota`.
+    pub async fn pace_sweep(&self, quota: Quota) {
+        self.limiters.pace_sweep(quota).await;
+    }
+
     /// Starts an Invoke request. It needs no slot, because it counts against none of the quotas.
     pub(super) fn invoke(&self) -> InvokeFluentBuilder {
         self.lambda.invoke()
@@ -313,7 +355,7 @@ impl Session {
 
 /// Returns `config` with the credentials of `role`, which it assumes with those that it had.
 async fn with_role(config: SdkConfig, role: &Role) -> SdkConfig {
-    let mut assume = AssumeRoleProvider::builder(&role.arn).session_name("lambda-operator");
+    let mut assume = AssumeRoleProvider::builder(&role.arn).session_name(ROLE_SESSION);
     if let Some(id) = &role.external_id {
         assume = assume.external_id(id);
     }

@@ -3,7 +3,9 @@
 //! Namespaces take turns. Every other slot goes to the next namespace whatever its calls are for,
 //! so that of two namespaces each gets half. The slots between go to the next that has an urgent
 //! call, so that an edit does not wait for the resyncs of every other namespace. Within a
-//! namespace, the most urgent call goes first.
+//! namespace, the most urgent call goes first, and then that of the reconcile with the earliest
+//! place in the line. So one function is finished before the next, and what was read for it is
+//! still fresh when it is needed.
 //!
 //! The sweep for drift has no namespace. It takes turns as one does, but leaves most of them to
 //! urgent calls: with half of the slots, it would slow down the edits of a lone namespace.
@@ -95,8 +97,9 @@ impl Line {
 
     fn next(&mut self) -> Option<Waiter> {
         self.since_oldest = (self.since_oldest + 1) % OLDEST_EVERY;
-        let (most_urgent, _) =
-            self.waiters.iter().enumerate().min_by_key(|(_, waiter)| waiter.rank())?;
+        let is_turn_of_edits = self.since_oldest.is_multiple_of(2);
+        let ranks = self.waiters.iter().map(|waiter| waiter.rank(is_turn_of_edits));
+        let (most_urgent, _) = ranks.enumerate().min_by_key(|(_, rank)| *rank)?;
         Some(self.waiters.remove(if self.since_oldest == 0 { 0 } else { most_urgent }))
     }
 }
@@ -104,8 +107,10 @@ impl Line {
 impl Waiter {
     /// Returns the key by which a namespace's waiters are served, the lowest first.
     ///
-    /// Ongoing work and edits rank alike, and so are served in the order of their arrival.
-    fn rank(&self) -> (Priority, Instant) {
-        (self.requester.priority.get().max(Priority::Edit), self.since)
+    /// Ongoing work and edits rank alike, and take turns.
+    fn rank(&self, is_turn_of_edits: bool) -> (Priority, bool, u64, Instant) {
+        let priority = self.requester.priority.get();
+        let must_yield = (priority == Priority::Edit) != is_turn_of_edits;
+        (priority.max(Priority::Edit), must_yield, self.requester.place, self.since)
     }
 }

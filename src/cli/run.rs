@@ -10,6 +10,7 @@ use super::logging;
 use crate::api::policy::DeletionPolicy;
 use crate::aws;
 use crate::cluster::ClusterReferences;
+use crate::model::queue::Queue;
 use crate::reconcile::Settings;
 use crate::runtime::{self, Election, Options};
 
@@ -34,8 +35,8 @@ pub struct Args {
     )]
     resync_interval: Duration,
 
-    /// Time between sweeps, which list the functions and reconcile the objects of those that
-    /// changed; 0 for none
+    /// Time between sweeps, which look for changed functions, aliases, event sources and artifacts;
+    /// 0 for none
     #[arg(
         long,
         env = "LAMBDA_OPERATOR_DRIFT_INTERVAL",
@@ -45,7 +46,12 @@ pub struct Args {
     )]
     drift_interval: Duration,
 
-    /// This process's share of Lambda's quotas on calls, in each account and region. Over 100 is
+    /// An SQS queue with EventBridge's notices of changes in AWS, so that they are seen within
+    /// seconds [default: none]
+    #[arg(long, env = "LAMBDA_OPERATOR_EVENTS_QUEUE", value_name = "ARN")]
+    events_queue: Option<Queue>,
+
+    /// This process's share of AWS's quotas on calls, in each account and region. Over 100 is
     /// for emulators
     #[arg(
         long,
@@ -173,6 +179,7 @@ pub async fn run(mut args: Args) -> anyhow::Result<()> {
     let settings = Settings {
         resync_interval: args.resync_interval,
         drift_interval: Some(args.drift_interval).filter(|interval| !interval.is_zero()),
+        events_queue: args.events_queue,
         aws: aws::Options {
             call_deadline: args.aws_timeout,
             region: None,

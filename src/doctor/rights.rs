@@ -110,6 +110,15 @@ impl<'a> Survey<'a> {
         if let (Some(role), Some(operator)) = (&role, self.operator.identity) {
             self.note(None, object, needs::to_assume(&role.arn, &region, operator.is_pod_identity));
         }
+        let queues = [
+            (None, self.operator.installation.setting("events-queue")),
+            (role.clone(), account.events_queue_arn),
+        ];
+        for (reader, arn) in queues {
+            if let Some(queue) = arn.and_then(|arn| arn.parse().ok()) {
+                self.note(reader, object, needs::to_read_notices(&queue));
+            }
+        }
         let identity = self.operator.acting_as(role.as_ref());
         let unknown = || Reason::AwsError.because("the operator's role is not known; pass --role");
         let location = Location {
@@ -123,7 +132,7 @@ impl<'a> Survey<'a> {
                 let expanded = spec::expand(&cluster, &object.spec, &location).await?;
                 let deletion = self.operator.installation.default_deletion_policy();
                 if self.operator.installation.sweeps() {
-                    self.note(role.clone(), object, needs::to_sweep(&location.region));
+                    self.note(role.clone(), object, needs::to_sweep(&expanded.spec, &location));
                 }
                 self.note(role, object, needs::of_function(&expanded, &location, deletion));
                 if expanded.gaps.all().next().is_some() {

@@ -9,7 +9,6 @@ use crate::aws::{Aws, Role, Session, retry_throttled};
 use crate::model::identity::Identity;
 use crate::model::problem::{Class, Problem, Reason, cause_and_cure, listing};
 use crate::model::right::{Right, Verdict};
-use crate::rights::needs;
 
 const RESOURCES_PER_CALL: usize = 100;
 
@@ -119,7 +118,7 @@ fn report(
                  given --role-prefix, --bucket, --kms-key and --log-group-prefix";
     let has_own_policy =
         |right: &Right| WITH_OWN_POLICY.iter().any(|service| right.action.starts_with(service));
-    let losses: Option<BTreeSet<_>> = rights.iter().map(needs::loss_without).collect();
+    let losses: Option<BTreeSet<_>> = rights.iter().map(|right| right.loss).collect();
     let losses = losses.map(Vec::from_iter);
     match verdict {
         Verdict::Allowed => {}

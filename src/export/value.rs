@@ -89,7 +89,9 @@ pub fn attachment(value: &Attachment) -> Value {
             json!(permission),
             &json!({"action": crate::model::permission::INVOKE}),
         ),
-        Attachment::ForeignStatement => json!("a statement that AddPermission cannot express"),
+        Attachment::ForeignStatement { .. } => {
+            json!("a statement that AddPermission cannot express")
+        }
         Attachment::Mapping(mapping) => mapping_settings(mapping),
     })
 }

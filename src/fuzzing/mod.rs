@@ -10,7 +10,7 @@ mod texts;
 
 pub use target::Target;
 
-pub const TARGETS: [Target; 7] = [
+pub const TARGETS: [Target; 8] = [
     texts::EXPANSIONS,
     texts::FIELD_PATHS,
     archives::ARCHIVES,
@@ -18,4 +18,5 @@ pub const TARGETS: [Target; 7] = [
     texts::POLICIES,
     texts::DIGESTS,
     texts::IMAGES,
+    texts::NOTICES,
 ];

@@ -8,6 +8,7 @@ use crate::limits::EXPANSION_BYTES;
 use crate::model::attachment::Attachment;
 use crate::model::digest::Digest;
 use crate::model::image::{ImageUri, Manifest};
+use crate::model::notice::Notice;
 use crate::model::permission;
 use crate::model::problem::Reason;
 use crate::resolve::expand::{Values, expand, size_of};
@@ -136,3 +137,27 @@ fn image(text: &str) {
     let runnable = Manifest::parse(digest, text).runnable(Architecture::Arm64);
     assert!(runnable == Ok(digest) || text.contains('['), "only a list can lead to another image");
 }
+
+pub const NOTICES: Target = Target {
+    name: "notices",
+    run: |bytes| {
+        let notice = Notice::parse(&String::from_utf8_lossy(bytes)).unwrap_or_default();
+        assert!(notice.topics.len() <= 8, "one message names too much");
+    },
+    examples: || {
+        let call = json!({
+            "userIdentity": {"arn": "arn:aws:sts::111122223333:assumed-role/a/b"},
+            "requestParameters": {"functionName": "111122223333:function:shop:live"},
+        });
+        let details = [
+            ("aws.lambda", call),
+            ("aws.s3", json!({"bucket": {"name": "b"}, "object": {"key": "a+%C3%A9.zip"}})),
+            ("aws.ecr", json!({"repository-name": "shop", "image-tag": "v1"})),
+            ("aws.cloudwatch", json!({"alarmName": "errors"})),
+        ];
+        let event = |(source, detail): (&str, Value)| {
+            json!({"source": source, "account": "1", "region": "r", "detail": detail}).to_string()
+        };
+        details.map(event).map(Into::into).into()
+    },
+};

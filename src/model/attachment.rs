@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 use strum::IntoEnumIterator;
 
 use super::mapping::Mapping;
-use super::problem::{Lookup, Problem};
+use super::problem::{Class, Lookup, Problem};
 use crate::api::invoke_config::EventInvokeConfig;
 use crate::api::permission::Permission;
 use crate::api::runtime_management::RuntimeManagement;
@@ -72,7 +72,9 @@ pub enum Attachment {
     /// Its `statement_id` is `None`, because the id is the key's name.
     Permission(Permission),
     /// A statement that AddPermission could not have made.
-    ForeignStatement,
+    ForeignStatement {
+        is_public: bool,
+    },
     Mapping(Box<Mapping>),
 }
 
@@ -136,6 +138,12 @@ impl Attachment {
         }
     }
 
+    /// Whether this is a statement that lets anyone in.
+    pub fn is_public_statement(&self) -> bool {
+        matches!(self, Self::ForeignStatement { is_public: true })
+            || matches!(self, Self::Permission(permission) if permission.is_public())
+    }
+
     /// Whether this is what AWS does when nothing is set, and so reads back as absent.
     pub fn is_default(&self) -> bool {
         match self {
@@ -151,7 +159,7 @@ impl Attachment {
             | Self::InvokeConfig(_)
             | Self::Url(_)
             | Self::Permission(_)
-            | Self::ForeignStatement
+            | Self::ForeignStatement { .. }
             | Self::Mapping(_) => false,
         }
     }
@@ -199,6 +207,13 @@ pub struct Existing {
     pub trouble: Option<Problem>,
     /// What AWS reports to be wrong with it, though it may be as the spec asks.
     pub warning: Option<String>,
+}
+
+impl Existing {
+    /// Whether AWS is still at work on it.
+    pub fn is_busy(&self) -> bool {
+        self.trouble.as_ref().is_some_and(|problem| problem.class() == Class::Progress)
+    }
 }
 
 impl From<Attachment> for Existing {
@@ -269,6 +284,27 @@ impl Found {
             .take_while(|(other, _)| other.kind == key.kind && other.qualifier == key.qualifier)
     }
 
+    /// Returns what is present of all that one read gives. `read` is from [`Key::read`].
+    pub fn answer_to<'a>(&'a self, read: &'a Key) -> impl Iterator<Item = (&'a Key, &'a Existing)> {
+        self.present.range(read..).take_while(move |(key, _)| key.read() == *read)
+    }
+
+    /// Takes out the answer to a read that lists attachments by name.
+    pub fn take(&mut self, read: &Key) -> Result<Vec<(String, Existing)>, Problem> {
+        let named = self.answer_to(read).map(|(key, it)| (key.name.clone(), it.clone()));
+        let answer = self.get(read).map(|_| named.collect());
+        self.forget(read);
+        answer
+    }
+
+    /// Drops all that one read has given.
+    pub fn forget(&mut self, read: &Key) {
+        for key in self.answer_to(read).map(|(key, _)| key.clone()).collect::<Vec<_>>() {
+            self.present.remove(&key);
+        }
+        self.unknown.remove(read);
+    }
+
     /// Returns the keys that could not be read.
     pub fn unread(&self) -> impl Iterator<Item = &Key> {
         self.unknown.keys()
@@ -300,6 +336,29 @@ impl Found {
 }
 
 impl Kind {
+    /// Whether the answer to GetFunction has it, so that it needs no read of its own.
+    pub fn comes_with_function(self) -> bool {
+        matches!(self, Self::Tag | Self::ReservedConcurrency)
+    }
+
+    /// Whether attachments of this kind belong to a layer, or outlive their function.
+    pub fn needs_no_function(self) -> bool {
+        match self {
+            Self::LogGroup | Self::Mapping | Self::MappingTag | Self::LayerPermission => true,
+            Self::Alias
+            | Self::CodeSigning
+            | Self::RuntimeManagement
+            | Self::Recursion
+            | Self::Tag
+            | Self::ReservedConcurrency
+            | Self::ProvisionedConcurrency
+            | Self::Scaling
+            | Self::InvokeConfig
+            | Self::Url
+            | Self::Permission => false,
+        }
+    }
+
     /// Returns the field of the spec that declares this kind.
     pub fn field(self) -> &'static str {
         match self {
@@ -339,6 +398,26 @@ impl Key {
     /// Returns the key that stands for all that one read lists together with this attachment.
     pub fn list(&self) -> Self {
         self.tagged_mapping().map_or_else(|| self.named(""), |(mapping, _)| mapping.mapping_tag(""))
+    }
+
+    /// Returns the key that stands for the one call that reads this attachment.
+    pub fn read(&self) -> Self {
+        match self.kind {
+            Kind::Permission | Kind::Mapping | Kind::MappingTag | Kind::LayerPermission => {
+                self.list()
+            }
+            Kind::LogGroup
+            | Kind::Alias
+            | Kind::CodeSigning
+            | Kind::RuntimeManagement
+            | Kind::Recursion
+            | Kind::Tag
+            | Kind::ReservedConcurrency
+            | Kind::ProvisionedConcurrency
+            | Kind::Scaling
+            | Kind::InvokeConfig
+            | Kind::Url => self.clone(),
+        }
     }
 
     /// Returns the key of `kind` that has the same qualifier, and no name.

@@ -30,6 +30,8 @@ pub enum EventReason {
     StaleVariables,
     CanaryUnguarded,
     AlarmHistoryDenied,
+    PublicAccess,
+    NoticesUnread,
 }
 
 /// One write to AWS, in words for an Event and a log line.

@@ -84,6 +84,16 @@ impl Desired {
         keys.clone().any(is_own_trigger) || keys.all(|key| key.kind != Kind::Alias)
     }
 
+    /// Whether a plan for `live` needs to know its versions.
+    pub fn needs_versions(&self, live: &Live) -> bool {
+        self.publish || self.history_limit.is_some() || live.config.capacity_provider.is_some()
+    }
+
+    /// Whether it has a URL or a permission, a change to which could let strangers in.
+    pub fn controls_access(&self) -> bool {
+        self.attachments.keys().any(|key| matches!(key.kind, Kind::Url | Kind::Permission))
+    }
+
     pub fn scaling(&self) -> Option<&Scaling> {
         match &self.attachments.get(&Key::of(None, Kind::Scaling))?.value {
             Ok(Attachment::Scaling(limits)) => Some(limits),
@@ -107,6 +117,10 @@ pub struct Observed {
     /// Absent if the function does not exist.
     pub function: Option<Live>,
     pub attachments: Found,
+    /// The policies in which the object declares and claims nothing. They only give warnings.
+    pub other_policies: Found,
+    /// Some reads were put off, so what they would show counts as unknown.
+    pub is_partial: bool,
     pub versions: Result<Versions, Problem>,
     /// The alarms are read only while a rollout needs them.
     pub alarms: Alarms,
@@ -114,6 +128,22 @@ pub struct Observed {
     pub metrics_access: Result<(), Problem>,
     /// It is taken after the aliases are read, and before the alarms are.
     pub guard: GuardReport,
+}
+
+impl Observed {
+    /// Returns the observation of a function that has nothing besides itself.
+    pub fn only(function: Option<Live>, guard: GuardReport) -> Self {
+        Self {
+            function,
+            attachments: Found::default(),
+            other_policies: Found::default(),
+            is_partial: false,
+            versions: Ok(Versions::default()),
+            alarms: Ok(BTreeMap::new()),
+            metrics_access: Ok(()),
+            guard,
+        }
+    }
 }
 
 /// Who the object is, and what it lets the operator do to the function.

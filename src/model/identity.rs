@@ -30,6 +30,15 @@ impl Identity {
         self.arn.split_once(":assumed-role/")?.1.split_once('/')
     }
 
+    /// Whether both are the same user, or sessions of the same role. The name of a Pod's session
+    /// changes each time that its credentials are renewed.
+    pub fn is_same_principal(&self, other: &Self) -> bool {
+        match self.session().zip(other.session()) {
+            Some(((ours, _), (theirs, _))) => self.account_id == other.account_id && ours == theirs,
+            None => self == other,
+        }
+    }
+
     /// EC2 names the session of an instance's role after the instance.
     pub fn is_of_a_node(&self) -> bool {
         let instance = self.session().and_then(|(_, session)| session.strip_prefix("i-"));

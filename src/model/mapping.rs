@@ -45,6 +45,11 @@ impl Mapping {
         parts.join(" ")
     }
 
+    /// Whether its filters are encrypted, so that a list leaves them out.
+    pub fn hides_filters(&self) -> bool {
+        self.settings.kms_key_arn.is_some()
+    }
+
     /// Returns what a mapping of this source has when nothing else is asked for.
     pub fn defaults(&self) -> Self {
         let mode = self.settings.self_managed_kafka_event_source_config.consumption_mode.clone();

@@ -33,6 +33,11 @@ impl<S> Outcome<S> {
         self.findings.iter().map(|(_, problem)| problem).collect()
     }
 
+    /// Asks for the next reconcile within `time`, unless one is due sooner.
+    pub fn look_again_within(&mut self, time: Duration) {
+        self.requeue_within = Some(self.requeue_within.map_or(time, |sooner| sooner.min(time)));
+    }
+
     /// Returns the outcome of a reconcile that `problem` ended before it had read AWS.
     pub fn cut_short(problem: Problem) -> Self {
         Self { findings: vec![(Subject::Function, problem)], ..Self::default() }

@@ -26,6 +26,19 @@ pub fn normal(permission: &Permission) -> Permission {
     }
 }
 
+/// The condition keys that tie a statement to certain callers, by the start of their names.
+const NARROWING_KEYS: [&str; 3] = ["aws:source", "aws:principal", "aws:userid"];
+
+impl Permission {
+    /// Whether it lets anyone in.
+    pub fn is_public(&self) -> bool {
+        self.principal == "*"
+            && self.source_arn.is_none()
+            && self.source_account.is_none()
+            && self.principal_org_id.is_none()
+    }
+}
+
 /// Returns an id that follows from the content, so that a changed permission is a new statement.
 pub fn generated_id(permission: &Permission) -> String {
     let via_url = permission.invoked_via_function_url.then(|| "true".to_owned());
@@ -63,22 +76,47 @@ pub fn public_url() -> [Permission; 2] {
 /// shape that IAM knows.
 pub fn statements(policy: &str) -> serde_json::Result<Vec<(String, Attachment)>> {
     let policy: Value = serde_json::from_str(policy)?;
-    let all = match policy.get("Statement") {
-        Some(Value::Array(many)) => many.as_slice(),
-        Some(one) => std::slice::from_ref(one),
-        None => &[],
-    };
+    let all = policy.get("Statement").map(one_or_many).unwrap_or_default();
     Ok(all.iter().enumerate().map(|(index, statement)| read_statement(index, statement)).collect())
 }
 
+/// Parses the one statement with which AWS answers AddPermission.
+pub fn statement(text: &str) -> Option<(String, Attachment)> {
+    Some(read_statement(0, &serde_json::from_str(text).ok()?))
+}
+
+fn one_or_many(value: &Value) -> &[Value] {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
+}
+
 fn read_statement(index: usize, statement: &Value) -> (String, Attachment) {
+    let foreign = || Attachment::ForeignStatement { is_public: is_public(statement) };
     let Some(id) = statement.get("Sid").and_then(Value::as_str) else {
         // No spec can name this, as an id contains no space.
-        let name = format!("number {}, which has no Sid", index + 1);
-        return (name, Attachment::ForeignStatement);
+        return (format!("number {}, which has no Sid", index + 1), foreign());
     };
     let permission = statement.as_object().and_then(as_permission);
-    (id.to_owned(), permission.map_or(Attachment::ForeignStatement, Attachment::Permission))
+    (id.to_owned(), permission.map_or_else(foreign, Attachment::Permission))
+}
+
+/// Whether a statement of any shape allows everyone, or everyone but a few.
+fn is_public(statement: &Value) -> bool {
+    let is_anyone = |names: &Value| one_or_many(names).iter().any(|name| name == "*");
+    let names_anyone = (statement.get("Principal"))
+        .is_some_and(|principal| is_anyone(principal.get("AWS").unwrap_or(principal)));
+    let operators = statement.get("Condition").and_then(Value::as_object).into_iter().flatten();
+    let is_narrowed = operators
+        .filter(|(operator, _)| {
+            !["Not", "Null", "IfExists", "ForAllValues"].iter().any(|word| operator.contains(word))
+        })
+        .flat_map(|(_, tests)| tests.as_object().into_iter().flatten())
+        .any(|(key, values)| {
+            let key = key.to_lowercase();
+            NARROWING_KEYS.iter().any(|start| key.starts_with(start)) && !is_anyone(values)
+        });
+    statement.get("Effect").is_some_and(|effect| effect == "Allow")
+        && (names_anyone || statement.get("NotPrincipal").is_some())
+        && !is_narrowed
 }
 
 /// Returns the permission that makes this statement, or `None` if the statement is foreign.
@@ -167,7 +205,35 @@ mod tests {
             json!({"Condition": {"IpAddress": {"aws:SourceIp": "192.0.2.0/24"}}}),
             json!({"Condition": []}),
         ] {
-            assert_eq!(read(more.clone()), Attachment::ForeignStatement, "{more}");
+            assert_eq!(
+                read(more.clone()),
+                Attachment::ForeignStatement { is_public: false },
+                "{more}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_statement_is_public_if_it_names_anyone_and_no_condition_narrows_that() {
+        let within = |test: &str, key: &str, to: &str| json!({"Condition": {test: {key: [to]}}});
+        for (more, is_public) in [
+            (json!({"Action": INVOKE}), true),
+            (json!({}), true),
+            (json!({"Principal": {"AWS": ["111122223333", "*"]}}), true),
+            (json!({"Principal": null, "NotPrincipal": {"AWS": "111122223333"}}), true),
+            (within("StringEquals", "lambda:FunctionUrlAuthType", "NONE"), true),
+            (within("StringNotEquals", "aws:PrincipalOrgID", "o-1"), true),
+            (within("ArnLike", "aws:SourceArn", "*"), true),
+            (within("StringEquals", "aws:PrincipalOrgID", "o-1"), false),
+            (within("IpAddress", "aws:SourceIp", "192.0.2.0/24"), false),
+            (json!({"Effect": "Deny"}), false),
+            (json!({"Principal": {"Service": "s3.amazonaws.com"}}), false),
+        ] {
+            let mut text =
+                json!({"Sid": "a", "Effect": "Allow", "Action": [INVOKE], "Principal": "*"});
+            text.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+            let (_, read) = statement(&text.to_string()).unwrap();
+            assert_eq!(read.is_public_statement(), is_public, "{more}");
         }
     }
 }

@@ -45,10 +45,12 @@ pub struct Requester {
     /// Empty for the operator's own work.
     pub namespace: String,
     pub priority: SharedPriority,
+    /// Of two equally urgent calls of one namespace, that with the lower number goes first.
+    pub place: u64,
 }
 
 impl Requester {
     pub fn new(namespace: &str, priority: Priority) -> Self {
-        Self { namespace: namespace.into(), priority: SharedPriority::new(priority) }
+        Self { namespace: namespace.into(), priority: SharedPriority::new(priority), place: 0 }
     }
 }

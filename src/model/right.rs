@@ -10,6 +10,8 @@ pub struct Right {
     pub region: String,
     /// An ARN, or `*` for an action that takes none.
     pub resource: String,
+    /// If the operator does its work without this right, what it then does less well.
+    pub loss: Option<&'static str>,
 }
 
 /// What IAM's simulator says of a right.

@@ -43,6 +43,12 @@ pub enum Subject {
     Attachment(Key),
 }
 
+impl Subject {
+    pub fn attachment(&self) -> Option<&Key> {
+        if let Self::Attachment(key) = self { Some(key) } else { None }
+    }
+}
+
 /// The request that a step sends.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {

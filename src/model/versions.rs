@@ -22,7 +22,9 @@ pub struct Versions {
     pub all: Vec<Version>,
     /// The newest version whose content is what `$LATEST` shows.
     pub current: Option<Current>,
-    /// The operator's versions that are beyond the history limit, and that nothing uses.
+    /// The operator's versions that are beyond the history limit.
+    pub old: Vec<u64>,
+    /// Those of them that nothing uses.
     pub spare: Vec<u64>,
     /// Why it is not known which versions are used. Then none is spare, and none is idle.
     pub use_unknown: Option<Problem>,
@@ -48,7 +50,9 @@ pub struct Instances {
     pub published_latest: Lookup<PublishedLatest>,
     /// Of the current version, of those that the spec pins, and of the operator's others.
     pub availability: BTreeMap<u64, Availability>,
-    /// The operator's versions that are not deactivated, and that nothing uses.
+    /// The operator's versions that are not deactivated, and that the spec does not need.
+    pub running: Vec<u64>,
+    /// Those of them that nothing uses.
     pub idle: Vec<u64>,
 }
 

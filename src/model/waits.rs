@@ -20,6 +20,11 @@ impl Waits {
         self.obstructed.contains(subject) || self.planned.contains(subject)
     }
 
+    /// Returns every open subject, and some of them twice.
+    pub fn open(&self) -> impl Iterator<Item = &Subject> {
+        self.obstructed.iter().chain(&self.planned)
+    }
+
     /// Returns the subjects that block `step`.
     pub fn blockers<'a>(&'a self, step: &'a Step) -> impl Iterator<Item = &'a Subject> {
         let own = self.obstructed.contains(&step.subject).then_some(&step.subject);

@@ -56,14 +56,7 @@ fn block_on_missing_inputs(plan: &mut Plan, desired: &Desired) {
 
 fn plan_absent(plan: &mut Plan, desired: &Desired, observed: &Observed) {
     creation::plan(plan, desired);
-    attachment::plan(
-        plan,
-        desired,
-        &observed.attachments,
-        false,
-        Serving::default(),
-        &AliasTargets::new(),
-    );
+    attachment::plan(plan, desired, observed, Serving::default(), &AliasTargets::new());
 }
 
 /// Plans the parts of a function that exists. Their order matters, because each part looks at what
@@ -96,9 +89,10 @@ fn plan_existing(
     let published_latest =
         versions.map(|versions| instances::plan(plan, desired, live, versions)).unwrap_or_default();
     let serving = Serving { current: current.as_deref(), published_latest };
-    attachment::plan(plan, desired, found, true, serving, &targets);
+    attachment::plan(plan, desired, observed, serving, &targets);
     version::prune(plan, desired, live, &observed.versions);
     plan.warnings.extend(warnings::without_effect(desired, live, in_sync));
+    plan.warnings.extend(warnings::not_checked(observed, status));
 
     // The version that the status names until now can be deactivated once it names another.
     let is_superseded = current.is_some() && status.version.is_some() && current != status.version;

@@ -42,6 +42,7 @@ mod instances;
 pub mod layer;
 mod order;
 mod ownership;
+pub mod reads;
 mod rollout;
 mod room;
 mod setting;
@@ -51,7 +52,7 @@ mod update;
 mod version;
 mod warnings;
 
-pub use self::attachment::keys as attachment_keys;
+pub use self::attachment::{claims, keys as attachment_keys, warns_of_public_access};
 pub use self::function::plan;
 pub use self::history::revert::is_foreseen as foresees_revert;
 pub use self::room::makes_room;

@@ -73,6 +73,11 @@ pub fn prune(
         Err(problem) => return plan.obstacles.push((Subject::Version, problem.clone())),
         Ok(versions) => versions,
     };
+    delete_spare(plan, &versions.spare, Action::Prune, &waits_of_pruning(desired));
+}
+
+/// Returns the subjects that must be in sync before a version is deleted.
+pub fn waits_of_pruning(desired: &Desired) -> Vec<Subject> {
     let aliases = desired.attachments.keys().filter(|key| key.kind == Kind::Alias);
     let mut waits: Vec<Subject> = aliases.cloned().map(Subject::Attachment).collect();
     waits.extend(desired.following.keys().cloned().map(Subject::Rollout));
@@ -82,7 +87,7 @@ pub fn prune(
         Subject::Version,
         Subject::PublishedLatest,
     ]);
-    delete_spare(plan, &versions.spare, Action::Prune, &waits);
+    waits
 }
 
 /// Adds the steps that delete these versions of a function or layer. One that AWS has refused

@@ -1,8 +1,12 @@
 //! The declared fields that are never sent, or that AWS is known to drop. The status says so, as
-//! `Ready` would otherwise vouch for them.
+//! `Ready` would otherwise vouch for them. A warning that a reconcile cannot check stays.
 
+use super::attachment::warns_of_public_access;
+use crate::api::status::FunctionStatus;
+use crate::model::attachment::Kind;
 use crate::model::code::CODE;
-use crate::model::function::{Desired, Live};
+use crate::model::event::EventReason;
+use crate::model::function::{Desired, Live, Observed};
 use crate::model::warning::Warning;
 
 /// `is_in_sync` says that nothing is left to send of the code and the configuration.
@@ -23,4 +27,20 @@ pub fn without_effect(desired: &Desired, live: &Live, is_in_sync: bool) -> Vec<W
         warnings.push(Warning::without_effect(&format!("aliases[{alias}].rollout"), why));
     }
     warnings
+}
+
+/// Returns the warnings in the status that rest on something which has not been read this time.
+/// They would otherwise go, and come back with a second Event.
+pub fn not_checked(observed: &Observed, status: &FunctionStatus) -> Vec<Warning> {
+    let mut unread = observed.attachments.unread().chain(observed.other_policies.unread());
+    let lacks_a_policy = unread.any(|key| key.kind == Kind::Permission);
+    let stays =
+        |text: &&String| observed.is_partial || (lacks_a_policy && warns_of_public_access(text));
+    // Only a new warning gets an Event, so the reason is never shown.
+    status
+        .warnings
+        .iter()
+        .filter(stays)
+        .map(|it| Warning::new(EventReason::PublicAccess, it))
+        .collect()
 }

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use super::account_finalizer;
+use super::queues::AccountQueue;
 use super::reconciliation::Reconciliation;
 use super::run::Reconcile;
 use crate::api::account::{Account, AccountSpec, AccountStatus};
 use crate::api::status::FunctionStatus;
+use crate::aws::Role;
 use crate::cluster::{ObjectKind, Stored, for_each_stored};
 use crate::model::grant::any_matches;
 use crate::model::outcome::Outcome;
@@ -34,7 +36,12 @@ impl Reconcile for Account {
         if this.stays_at_rest(&()) {
             return Ok(None);
         }
-        let session = account_session(&this.context.aws, &this.spec()?, None).await;
+        let spec: AccountSpec = this.spec()?;
+        let queue = spec.events_queue_arn.as_ref().and_then(|arn| arn.parse().ok());
+        let uid = this.object.uid().into();
+        let queue = queue.map(|queue| AccountQueue { queue, role: Role::of(&spec), uid });
+        this.context.queues.set(&this.object.key, queue);
+        let session = account_session(&this.context.aws, &spec, None).await;
         this.memory.session = Some(Arc::clone(&session));
         Ok(Some(Outcome { seen: Some(session.identify().await?.account_id), ..Outcome::default() }))
     }

@@ -180,11 +180,13 @@ impl<Status: StoredStatus<Seen = Seen>> Reconciliation<'_, Status> {
         let intent = self.intent(&progress.plan.inventory, step, live);
         self.record_intent(progress, step, intent.as_ref()).await?;
 
+        self.memory.recent.note_write(&step.action);
         let answer = tokio::select! {
             biased;
             refusal = self.overruled(&progress.plan.inventory, step) => Err(refusal),
             answer = target.session.apply(&target.location.name, live, step) => answer,
         };
+        self.memory.recent.note_reply(&step.action, answer.as_ref().ok());
         let may_have_begun = !answer.as_ref().is_err_and(|refusal| refusal.certain);
         let attempt = match answer {
             Ok(reply) => self.accepted(progress, step, reply).await,
@@ -218,15 +220,16 @@ impl<Status: StoredStatus<Seen = Seen>> Reconciliation<'_, Status> {
 
     /// Tries again to delete a version that AWS has kept. Only a success changes the status.
     async fn try_optional(
-        &self,
+        &mut self,
         progress: &mut Progress<'_>,
         step: &Step,
     ) -> Result<Attempt, Problem> {
         let Progress { target, live, .. } = *progress;
         progress.ticket.lock(&self.object.key.namespace).await?;
-        if target.session.apply(&target.location.name, live, step).await.is_err() {
+        let Ok(reply) = target.session.apply(&target.location.name, live, step).await else {
             return Ok(Attempt::Refused);
-        }
+        };
+        self.memory.recent.note_reply(&step.action, Some(&reply));
         self.object.publish(&(&step.describe().1).into()).await;
         let version = step.action.pruned_version().map(|number| number.to_string());
         let kept = &mut progress.plan.inventory.kept_versions;

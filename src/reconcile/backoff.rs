@@ -16,6 +16,23 @@ const PROMPT_TRIES: u32 = 3;
 pub struct Requeue {
     pub after: Duration,
     pub priority: Priority,
+    pub place: PlaceInLine,
+}
+
+/// When a requeue takes its place in the line for permits. That matters only in a backlog.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PlaceInLine {
+    WhenDue,
+    /// This puts it ahead of all that fall due before it does.
+    Now,
+    /// It has the place that an earlier step of the same work took.
+    Kept,
+}
+
+impl Requeue {
+    pub const fn new(after: Duration, priority: Priority) -> Self {
+        Self { after, priority, place: PlaceInLine::WhenDue }
+    }
 }
 
 #[derive(Default)]
@@ -54,7 +71,14 @@ impl Backoff {
                 Priority::Routine
             }
         };
-        Requeue { after: outcome.requeue_within.map_or(delay, |limit| limit.min(delay)), priority }
+        let after = outcome.requeue_within.map_or(delay, |limit| limit.min(delay));
+        let waits_for_a_turn = problems.iter().any(|it| it.unsure && !it.is_consequence);
+        let goes_on = priority == Priority::Ongoing && !waits_for_a_turn;
+        Requeue {
+            after,
+            priority,
+            place: if goes_on { PlaceInLine::Kept } else { PlaceInLine::WhenDue },
+        }
     }
 
     /// Starts the delays afresh, because AWS has accepted a write.

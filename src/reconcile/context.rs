@@ -4,16 +4,18 @@ use std::sync::Arc;
 
 use k8s_openapi::jiff::Timestamp;
 
+use super::baselines::Baselines;
 use super::canaries::Canaries;
+use super::concerns::Concerns;
 use super::locks::FunctionLocks;
-use super::revisions::SeenRevisions;
+use super::queues::Queues;
 use super::room::Room;
 use super::settings::Settings;
 use crate::aws::Aws;
 use crate::cluster::{Dependents, Discovery, Fetcher, ObjectKey, Reader, Watches, WatchesInUse};
 use crate::metrics::Metrics;
 use crate::resolve::Artifacts;
-use crate::target::{Caller, Locator};
+use crate::target::{Caller, ListedMappings, Locator};
 
 pub struct Context {
     pub settings: Settings,
@@ -24,7 +26,10 @@ pub struct Context {
     pub metrics: Arc<Metrics>,
     pub dependents: Dependents,
     pub watches: Watches,
-    pub seen_revisions: SeenRevisions,
+    pub baselines: Baselines,
+    pub listed_mappings: ListedMappings,
+    pub concerns: Concerns,
+    pub queues: Queues,
     pub canaries: Canaries,
     /// The wall clock. The simulation has its own.
     pub clock: fn() -> Timestamp,
@@ -50,7 +55,10 @@ impl Context {
             client,
             aws,
             dependents: Dependents::default(),
-            seen_revisions: SeenRevisions::default(),
+            baselines: Baselines::default(),
+            listed_mappings: ListedMappings::default(),
+            concerns: Concerns::default(),
+            queues: Queues::default(),
             canaries: Canaries::new(&metrics),
             clock: Timestamp::now,
             artifacts: Artifacts::new(&metrics),
@@ -64,7 +72,9 @@ impl Context {
     /// Drops what reconciles have noted here about an object that is gone.
     pub fn forget(&self, key: &ObjectKey) {
         self.dependents.remove(key);
-        self.seen_revisions.forget(key);
+        self.baselines.forget(key);
+        self.concerns.forget(key);
+        self.queues.set(key, None);
         self.canaries.lock().remove(key);
     }
 

@@ -11,10 +11,11 @@ use crate::api::policy::DeletionPolicy;
 use crate::cluster::ObjectKind;
 use crate::model::outcome::Outcome;
 use crate::model::plan::Plan;
+use crate::model::probe;
 use crate::model::problem::Problem;
 use crate::plan::{self, deletion};
 use crate::resolve;
-use crate::target::{Purpose, survey};
+use crate::target::{Purpose, survey, topics};
 
 impl Reconcile for LambdaLayer {
     const KIND: ObjectKind = ObjectKind::LambdaLayer;
@@ -29,6 +30,8 @@ impl Reconcile for LambdaLayer {
     ) -> Result<Option<Outcome>, Problem> {
         let target = this.locate(Purpose::Converge).await?;
         let spec: LayerSpec = this.spec()?;
+        let topics = topics::of_layer(&target.location, &spec);
+        this.context.concerns.set(&this.object.key, Some(&target.session.key()), &topics);
         let code = resolve::read_code(&this.reader(), &spec.code).await;
         if this.stays_at_rest(&(target.fingerprint(), &code)) {
             return Ok(None);
@@ -42,7 +45,12 @@ impl Reconcile for LambdaLayer {
         let plan = survey::layer(&target, &sources, (&spec, code), &status, was_ready).await?;
 
         let drifted = if was_ready { drifted_paths(&status, &plan) } else { Vec::new() };
-        this.apply((&target, ticket), None, plan, drifted).await.map(Some)
+        let running = plan.confirmed.as_ref().and_then(|confirmed| confirmed.code.as_ref());
+        let source = running.and_then(|code| code.source.as_ref());
+        let baseline = Vec::from_iter(source.and_then(|it| probe::of_artifact(&spec.code, it)));
+        let outcome = this.apply((&target, ticket), None, plan, drifted).await?;
+        this.leave_to_the_sweep(&target, baseline, &outcome);
+        Ok(Some(outcome))
     }
 
     async fn finalize(this: &mut Reconciliation<'_, LayerStatus>) -> Result<(), Problem> {

@@ -2,6 +2,7 @@
 //!
 //! It only sets their pace and feeds the metrics, so losing it, as a restart does, loses no change.
 //! It is kept for every object, so it holds counters, fingerprints and handles, and nothing larger.
+//! Only the recent reads are larger, and they go as soon as the object is ready or waits for long.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -18,6 +19,7 @@ use crate::model::fingerprint::Fingerprint;
 use crate::model::outcome::Outcome;
 use crate::model::priority::Priority;
 use crate::model::problem::Problem;
+use crate::target::recent::RecentReads;
 
 #[derive(Default)]
 pub struct Memory {
@@ -25,8 +27,14 @@ pub struct Memory {
     edit: Option<Fingerprint>,
     pub(super) backoff: Backoff,
     pub(super) attempts: Attempts,
+    pub(super) recent: RecentReads,
+    /// The function's revision when its versions were last known, and for how many more resyncs
+    /// they need not be listed.
+    pub(super) version_list: Option<(Fingerprint, u8)>,
     /// When the last reconcile ended. A look-up of an artifact from before then is no news.
     pub(super) ended_at: Option<Instant>,
+    /// The edit and the values of its inputs, as the last reconcile found them.
+    pub(super) values: Option<Fingerprint>,
     /// The values that came from other objects when the function was last ready.
     pub(super) inputs_when_ready: Option<Fingerprint>,
     /// When an edit that is not ready yet was first seen.

@@ -16,7 +16,9 @@ use crate::api::{FINALIZER, REQUESTED_AT};
 use crate::cluster::{Object, Reader, WatchesInUse};
 use crate::model::fingerprint::Fingerprint;
 use crate::model::info::ReconcileInfo;
-use crate::model::problem::Problem;
+use crate::model::outcome::Outcome;
+use crate::model::probe::Baseline;
+use crate::model::problem::{Class, Problem};
 use crate::report::{self, events::Event};
 use crate::resolve::Sources;
 use crate::target::{Purpose, Target, TargetStatus, credentials_of, spec};
@@ -39,6 +41,10 @@ pub struct Trigger {
     pub at: Instant,
     /// Something has asked for AWS to be read, whether or not anything in the cluster has changed.
     pub is_forced: bool,
+    /// The sweep or a notice says that something has changed in AWS.
+    pub is_alerted: bool,
+    /// Other edits of the namespace wait for their turn.
+    pub has_backlog: bool,
 }
 
 pub struct Reconciliation<'a, Status> {
@@ -46,6 +52,7 @@ pub struct Reconciliation<'a, Status> {
     pub object: Object<Status>,
     pub memory: &'a mut Memory,
     pub info: ReconcileInfo,
+    pub trigger: Trigger,
     /// The object's own interval, or else the operator's.
     pub resync: Duration,
     /// Another reconcile's look-up of an artifact serves this one only if it began after this.
@@ -54,6 +61,10 @@ pub struct Reconciliation<'a, Status> {
     pub(super) resting_values: Option<Fingerprint>,
     /// The values that this reconcile has found, once it has read them all.
     pub(super) values: Option<Fingerprint>,
+    /// They differ from those of the last reconcile, if there was one.
+    pub(super) has_new_values: bool,
+    /// The object has a URL or a policy, a change to which only its resync finds.
+    pub(super) controls_access: bool,
     pub(super) watches: WatchesInUse,
     /// The purpose with which a deletion locates its target.
     pub(super) finalizing: Purpose,
@@ -64,11 +75,18 @@ impl<'a, Status: StoredStatus> Reconciliation<'a, Status> {
         context: &'a Context,
         object: Object<Status>,
         memory: &'a mut Memory,
-        triggered_at: Instant,
+        trigger: Trigger,
     ) -> Self {
         let generation = object.generation();
         let requested_at = object.annotation(REQUESTED_AT);
         memory.begin(Fingerprint::of(&(object.uid(), generation, &requested_at)));
+        if trigger.is_alerted {
+            memory.recent.clear();
+        }
+        // It may be taking the place of an object that wrote to them a moment ago.
+        if memory.ended_at.is_none() && !object.status.health().is_ready_at(generation) {
+            memory.recent.doubt_listed_mappings();
+        }
         let lifecycle = spec::parse::<Lifecycle>(object.spec()).unwrap_or_default();
         let duration = |text: Option<String>| humantime::parse_duration(&text?).ok();
         let progress_deadline =
@@ -82,16 +100,19 @@ impl<'a, Status: StoredStatus> Reconciliation<'a, Status> {
             progress_deadline: progress_deadline.filter(|_| object.deleted_at().is_none()),
         };
         let resync = duration(lifecycle.interval).unwrap_or(context.settings.resync_interval);
-        let fresh_since = memory.ended_at.map_or(triggered_at, |ended| ended.max(triggered_at));
+        let fresh_since = memory.ended_at.map_or(trigger.at, |ended| ended.max(trigger.at));
         Self {
             context,
             object,
             memory,
             info,
+            trigger,
             resync,
             fresh_since,
             resting_values: None,
             values: None,
+            has_new_values: false,
+            controls_access: false,
             watches: WatchesInUse::default(),
             finalizing: Purpose::Finalize,
         }
@@ -102,9 +123,14 @@ impl<'a, Status: StoredStatus> Reconciliation<'a, Status> {
     pub fn stays_at_rest(&mut self, inputs: &impl Hash) -> bool {
         let ReconcileInfo { generation, requested_at, .. } = &self.info;
         self.values = Some(Fingerprint::of(&(self.object.uid(), generation, requested_at, inputs)));
+        let before = std::mem::replace(&mut self.memory.values, self.values);
+        self.has_new_values = before.is_some() && before != self.values;
+        if self.has_new_values {
+            self.memory.recent.clear();
+        }
         let stays = self.values == self.resting_values;
         if !stays {
-            self.context.seen_revisions.withdraw(&self.object.key);
+            self.context.baselines.withdraw(&self.object.key);
         }
         stays
     }
@@ -122,6 +148,17 @@ impl<'a, Status: StoredStatus> Reconciliation<'a, Status> {
             canaries.ask_for_review_if_known(key);
         }
         Ok(())
+    }
+
+    /// Has the sweep look out for drift until the next reconcile. An object on which AWS is still
+    /// at work is left out: it changes for that reason, and it is polled anyway.
+    pub fn leave_to_the_sweep(&self, target: &Target, baseline: Baseline, outcome: &Outcome) {
+        let is_at_work = |problem: &&Problem| problem.class() == Class::Progress && problem.polled;
+        if self.context.settings.drift_interval.is_some()
+            && !outcome.problems().iter().any(is_at_work)
+        {
+            self.context.baselines.note(&self.object.key, target.session.key(), baseline);
+        }
     }
 
     pub fn spec<Spec: DeserializeOwned>(&self) -> Result<Spec, Problem> {

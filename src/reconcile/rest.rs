@@ -8,7 +8,6 @@ use tokio::time::Instant;
 
 use super::backoff::Requeue;
 use crate::model::fingerprint::Fingerprint;
-use crate::model::priority::Priority;
 
 /// Two operators that disagree about an object would otherwise undo each other's status for ever.
 const MAX_REPAIRS_IN_A_ROW: u8 = 5;
@@ -20,7 +19,7 @@ pub struct Rest {
     /// Its status and finalizers.
     pub own_parts: Fingerprint,
     pub due: Instant,
-    pub priority: Priority,
+    pub requeue: Requeue,
     /// How many reconciles in a row were caused by someone else's write to those parts.
     pub repairs: u8,
 }
@@ -38,6 +37,6 @@ impl Rest {
     }
 
     pub fn requeue(&self) -> Requeue {
-        Requeue { after: self.due - Instant::now(), priority: self.priority }
+        Requeue { after: self.due - Instant::now(), ..self.requeue }
     }
 }

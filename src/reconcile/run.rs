@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::backoff::Requeue;
+use super::backoff::{PlaceInLine, Requeue};
 use super::context::Context;
 use super::memory::Memory;
 use super::reconciliation::{Reconciliation, StoredStatus, Trigger};
@@ -18,7 +18,7 @@ use crate::model::problem::{Class, Problem, Reason};
 use crate::report::conditions::most_severe;
 use crate::report::events::Event;
 use crate::report::{self, Status, deadline};
-use crate::target::{Purpose, inputs};
+use crate::target::{Purpose, inputs, recent};
 
 type OutcomeOf<Kind> = Outcome<<<Kind as Reconcile>::Status as Status>::Seen>;
 
@@ -111,7 +111,7 @@ async fn steps<Kind: Reconcile>(
     if let Some((weight, priority)) = memory.awaited_room {
         room = context.room.wait_for(&key.namespace, weight).await;
         if room.is_none() {
-            return Ok(Ending::Unchanged(Requeue { after: Duration::ZERO, priority }));
+            return Ok(Ending::Unchanged(Requeue::new(Duration::ZERO, priority)));
         }
         memory.awaited_room = None;
     }
@@ -130,8 +130,9 @@ async fn steps<Kind: Reconcile>(
     }
 
     let own_parts = object.own_parts();
-    let mut this = Reconciliation::new(context, object, memory, trigger.at);
+    let mut this = Reconciliation::new(context, object, memory, trigger);
     if parsed.is_ok() && !Kind::is_responsible(&this) {
+        context.forget(key);
         return Ok(Ending::Ignored);
     }
     if this.object.status.health().observed_generation != this.info.generation {
@@ -198,7 +199,7 @@ async fn conclude<Kind: Reconcile>(
     repairs: u8,
 ) -> Result<Ending, Problem> {
     if this.values.is_none() {
-        this.context.seen_revisions.withdraw(&this.object.key);
+        this.context.baselines.withdraw(&this.object.key);
     }
     let report = report::report(&this.object.status, outcome, &this.info);
     if let Err(problem) = this.record(report).await {
@@ -219,11 +220,18 @@ async fn conclude<Kind: Reconcile>(
     if let Some(left) = deadline::time_left(since, &this.info).filter(|left| !left.is_zero()) {
         requeue.after = requeue.after.min(left);
     }
+    if class.is_none() || requeue.after >= recent::MAX_AGE {
+        this.memory.recent.clear();
+    }
+    let is_new_work = requeue.place == PlaceInLine::Kept && this.has_new_values;
+    if is_new_work || (class.is_none() && this.controls_access) {
+        requeue.place = PlaceInLine::Now;
+    }
     this.memory.rest = this.values.map(|values| Rest {
         values,
         own_parts: this.object.own_parts(),
         due: Instant::now() + requeue.after,
-        priority: requeue.priority,
+        requeue,
         repairs,
     });
     Ok(Ending::Recorded(class, requeue))

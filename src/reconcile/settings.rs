@@ -5,12 +5,14 @@ use std::time::Duration;
 use crate::api::policy::DeletionPolicy;
 use crate::aws;
 use crate::cluster::ClusterReferences;
+use crate::model::queue::Queue;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub resync_interval: Duration,
     /// Absent if there is no sweep for drift.
     pub drift_interval: Option<Duration>,
+    pub events_queue: Option<Queue>,
     pub aws: aws::Options,
     pub default_deletion_policy: DeletionPolicy,
     pub default_progress_deadline: Option<Duration>,

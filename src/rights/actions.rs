@@ -38,6 +38,10 @@ pub const ANALYSIS: &[&str] = &["cloudwatch:GetMetricData"];
 
 pub const SWEEP: &[&str] = &["lambda:ListFunctions"];
 
+pub const READ_POLICY: &[&str] = &["lambda:GetPolicy"];
+
+pub const NOTICES: &[&str] = &["sqs:DeleteMessage", "sqs:GetQueueUrl", "sqs:ReceiveMessage"];
+
 pub const CREATE_MAPPING: &[&str] = &["lambda:CreateEventSourceMapping"];
 
 /// Every deletion looks for mappings, which would outlive their function.

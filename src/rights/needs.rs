@@ -13,6 +13,7 @@ use crate::api::status::Location;
 use crate::model::attachment::{Attachment, Kind};
 use crate::model::image::ImageUri;
 use crate::model::partition;
+use crate::model::queue::Queue;
 use crate::model::right::Right;
 use crate::model::versions::PUBLISHED_LATEST;
 use crate::resolve::{self, Expanded};
@@ -37,6 +38,10 @@ pub fn of_function(
     needs.configuration(spec);
     needs.releases(spec);
     needs.attachments(expanded);
+    for alias in spec.aliases.iter().map(|alias| Some(alias.name.as_str())).chain([None]) {
+        let loss = "a statement that makes a function public gets no warning";
+        needs.add_optional(actions::READ_POLICY, &needs.function(alias), loss);
+    }
     if let Some(code) = &spec.code {
         needs.code(code);
     }
@@ -63,27 +68,29 @@ pub fn of_layer(spec: &LayerSpec, at: &Location) -> BTreeSet<Right> {
     needs.rights
 }
 
-/// Returns the rights of the sweep for drift in one region.
-pub fn to_sweep(region: &str) -> BTreeSet<Right> {
-    let right = |action| Right { action, region: region.into(), resource: "*".into() };
-    actions::SWEEP.iter().copied().map(right).collect()
+/// Returns the rights of the sweep for drift, for one function.
+pub fn to_sweep(spec: &FunctionSpec, at: &Location) -> BTreeSet<Right> {
+    let mut needs = Needs { rights: BTreeSet::new(), at };
+    needs.add_optional(actions::SWEEP, "*", "drift takes more calls to find");
+    for alias in &spec.aliases {
+        let loss = "an alias that was moved by hand is found only by the resync";
+        needs.add_optional(actions::READ_VERSION, &needs.function(Some(&alias.name)), loss);
+    }
+    needs.rights
 }
 
-/// If the operator does its work without this right, says what it then does less well.
-pub fn loss_without(right: &Right) -> Option<&'static str> {
-    if actions::SWEEP.contains(&right.action) {
-        Some("drift takes more calls to find")
-    } else if actions::ALARM_HISTORY.contains(&right.action) {
-        Some("an alarm that rings only between two reads is missed")
-    } else {
-        None
-    }
+/// Returns the rights with which a queue of notices is read.
+pub fn to_read_notices(queue: &Queue) -> BTreeSet<Right> {
+    let loss = Some("changes in AWS are found in minutes, and not in seconds");
+    let right =
+        |action| Right { action, region: queue.region.clone(), resource: queue.to_string(), loss };
+    actions::NOTICES.iter().copied().map(right).collect()
 }
 
 /// Returns the rights with which the operator assumes the role of an `AWSAccount`.
 pub fn to_assume(role: &str, region: &str, has_session_tags: bool) -> BTreeSet<Right> {
     let tags = if has_session_tags { actions::TAG_SESSION } else { &[] };
-    let right = |action| Right { action, region: region.into(), resource: role.into() };
+    let right = |action| Right { action, region: region.into(), resource: role.into(), loss: None };
     actions::ASSUME.iter().chain(tags).copied().map(right).collect()
 }
 
@@ -99,8 +106,21 @@ impl Needs<'_> {
             return;
         }
         let region = &self.at.region;
-        let right = |action| Right { action, region: region.clone(), resource: resource.into() };
+        let right = |action| Right {
+            action,
+            region: region.clone(),
+            resource: resource.into(),
+            loss: None,
+        };
         self.rights.extend(actions.iter().copied().map(right));
+    }
+
+    /// Adds those of the rights that are not needed anyway, with what is lost without them.
+    fn add_optional(&mut self, actions: &[&'static str], resource: &str, loss: &'static str) {
+        let mut more = Needs { rights: BTreeSet::new(), at: self.at };
+        more.add(actions, resource);
+        let optional = &more.rights - &self.rights;
+        self.rights.extend(optional.into_iter().map(|right| Right { loss: Some(loss), ..right }));
     }
 
     fn add_each<'a>(
@@ -200,7 +220,8 @@ impl Needs<'_> {
                 self.add(actions::ALARMS, "*");
             }
             if !rollout.alarms.is_empty() && !rollout.steps.is_empty() {
-                self.add(actions::ALARM_HISTORY, "*");
+                let loss = "an alarm that rings only between two reads is missed";
+                self.add_optional(actions::ALARM_HISTORY, "*", loss);
             }
             if rollout.analysis.is_some() {
                 self.add(actions::ANALYSIS, "*");
@@ -264,7 +285,7 @@ impl Needs<'_> {
             | Attachment::InvokeConfig(_)
             | Attachment::Url(_)
             | Attachment::Permission(_)
-            | Attachment::ForeignStatement => {}
+            | Attachment::ForeignStatement { .. } => {}
         }
     }
 }

@@ -9,8 +9,11 @@ use super::actions::{self, On};
 use crate::model::attachment::Kind;
 use crate::model::right::LAMBDA;
 
-/// The start of the names of the operator's own role, and of those of `AWSAccount`s.
+/// The start of the names of the operator's own role, of those of `AWSAccount`s, and of the queues
+/// of notices.
 pub const OPERATOR_ROLE: &str = "lambda-operator";
+
+const EVENTS_QUEUES: &str = "EventsQueues";
 
 /// What a policy is confined to. A statement with an empty list is left out.
 pub struct Scope<'a> {
@@ -39,6 +42,7 @@ pub fn operator(scope: &Scope) -> Value {
 /// Returns the policy for `diff`, `import`, `digest` and `doctor`.
 pub fn read_only(scope: &Scope) -> Value {
     let mut statements = statements(scope);
+    statements.retain(|statement| statement.id != EVENTS_QUEUES);
     for statement in &mut statements {
         statement.actions.retain(|action| actions::only_reads(action));
     }
@@ -61,6 +65,11 @@ fn statements(scope: &Scope) -> Vec<Statement> {
             "AssumeAccountRoles",
             &[actions::ASSUME, actions::TAG_SESSION],
             [iam("*") + "-*"],
+        ),
+        statement(
+            EVENTS_QUEUES,
+            &[actions::NOTICES],
+            [scope.own("sqs", &format!("{OPERATOR_ROLE}*"))],
         ),
         statement("DoctorChecksTheseRights", &[actions::DOCTOR], checked),
     ]);

@@ -7,11 +7,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::sync::Notify;
+use tokio::time::Instant;
 
-use crate::model::priority::{Priority, SharedPriority};
+use crate::model::priority::{Priority, Requester, SharedPriority};
 use crate::pool::is_fair;
 
 /// Returns how many reconciles of a priority may run at once. One namespace alone gets half.
@@ -51,6 +53,7 @@ struct Request {
     lane: Priority,
     /// The priority of its calls to AWS, which can still rise once it runs.
     priority: SharedPriority,
+    since: Instant,
     is_running: bool,
     granted: Arc<Notify>,
 }
@@ -82,11 +85,27 @@ impl Admission {
             namespace: namespace.into(),
             lane: priority,
             priority: permit.priority(),
+            since: Instant::now(),
             is_running: false,
             granted: Arc::clone(&permit.granted),
         };
         self.0.lock().join(id, request);
         permit
+    }
+
+    /// Whether edits of this namespace, or their next steps, wait for a permit.
+    pub fn has_backlog(&self, namespace: &str) -> bool {
+        let state = self.0.lock();
+        let lane = |priority| state.lanes.get(priority)?.get(namespace);
+        [Priority::Ongoing, Priority::Edit].iter().filter_map(lane).any(|it| !it.waiting.is_empty())
+    }
+
+    /// Returns how many resyncs wait for a permit, and the longest that one has waited.
+    pub fn overdue_resyncs(&self) -> (usize, Duration) {
+        let state = self.0.lock();
+        let waiting = state.requests.values().filter(|request| !request.is_running);
+        let waits = waiting.filter(|it| it.lane == Priority::Routine).map(|it| it.since.elapsed());
+        (waits.clone().count(), waits.max().unwrap_or_default())
     }
 
     /// Makes a reconcile at least as urgent as `priority`. Returns true if it was still waiting.
@@ -116,6 +135,11 @@ impl Permit {
 
     pub fn priority(&self) -> SharedPriority {
         self.priority.clone()
+    }
+
+    /// Returns on whose behalf the reconcile calls AWS.
+    pub fn requester(&self, namespace: &str) -> Requester {
+        Requester { namespace: namespace.into(), priority: self.priority(), place: self.id.0 }
     }
 }
 

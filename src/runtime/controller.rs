@@ -4,7 +4,6 @@
 //! down. It has no priorities and no backoff, and it dies with a reconcile that panics, so the two
 //! functions here add those.
 
-use std::panic::AssertUnwindSafe;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,6 +14,7 @@ use kube::Resource;
 use kube::runtime::Controller;
 use kube::runtime::controller::Action;
 use tokio::time::sleep;
+use tokio_util::task::AbortOnDropHandle;
 
 use super::admission::Permit;
 use super::operator::Operator;
@@ -23,14 +23,13 @@ use crate::api::function::LambdaFunction;
 use crate::api::layer::LambdaLayer;
 use crate::aws::on_behalf_of;
 use crate::cluster::{Metadata, ObjectKey, ObjectKind};
-use crate::model::priority::{Priority, Requester};
+use crate::model::priority::Priority;
 use crate::model::problem::{Class, Problem};
 use crate::reconcile::{self, Reconcile, Requeue, Trigger};
 
 /// An edit that has waited this long for its permit gets a status that says so.
 const NAME_WAIT_AFTER: Duration = Duration::from_secs(5);
-const AFTER_A_PANIC: Requeue =
-    Requeue { after: Duration::from_secs(30), priority: Priority::Routine };
+const AFTER_A_PANIC: Requeue = Requeue::new(Duration::from_secs(30), Priority::Routine);
 
 /// Starts to take triggers, and returns the future that runs the controllers. It ends once the
 /// operator has been told to stop and the reconciles that had begun are over. Dropping it aborts
@@ -73,6 +72,16 @@ async fn reconcile<Kind: Reconcile>(
     operator: Arc<Operator>,
 ) -> Result<Action, Error> {
     let key = ObjectKey::of(Kind::KIND, object.meta());
+    // Whenever one of its futures is woken, the `Controller` polls them all, and thousands may wait
+    // for a permit. A task wakes it only by ending, and keeps a panic from it.
+    let task = AbortOnDropHandle::new(tokio::spawn(admit_and_run::<Kind>(key, operator)));
+    task.await.map_err(|_| Error::Panicked)?
+}
+
+async fn admit_and_run<Kind: Reconcile>(
+    key: ObjectKey,
+    operator: Arc<Operator>,
+) -> Result<Action, Error> {
     let admission = operator.stop.run_until_cancelled(admit::<Kind>(&operator, &key));
     let Some((permit, trigger)) = admission.await.flatten() else {
         return Ok(Action::await_change());
@@ -82,10 +91,10 @@ async fn reconcile<Kind: Reconcile>(
     // The future is large, and thousands of reconciles may be waiting above. So it is allocated
     // only now.
     let work = Box::pin(on_behalf_of(
-        Requester { namespace: key.namespace.clone(), priority: permit.priority() },
+        permit.requester(&key.namespace),
         reconcile::run::<Kind>(&operator.context, &key, &mut memory, trigger),
     ));
-    let result = AssertUnwindSafe(work).catch_unwind().await.map_err(|_| Error::Panicked)?;
+    let result = work.await;
     operator.triggers.note_reconciled(&key, memory.resource_version.take());
     if let Some(displaced) = memory.displaced.take() {
         operator.triggers.fire(&displaced, Priority::Edit);
@@ -149,6 +158,6 @@ fn error_policy<Kind: Reconcile>(
 
 /// An `Action` holds only the delay, so the priority is noted beside it.
 fn schedule(operator: &Operator, key: &ObjectKey, requeue: Requeue) -> Action {
-    operator.triggers.note_requeue(key, requeue.priority);
+    operator.triggers.note_requeue(key, requeue.priority, requeue.place);
     Action::requeue(requeue.after)
 }

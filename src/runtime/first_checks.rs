@@ -7,16 +7,20 @@
 use std::time::Duration;
 
 use futures::future::join;
+use serde::Deserialize;
+use serde_json::Value;
 use tokio::time::{Instant, sleep, sleep_until};
 
 use super::operator::Operator;
 use super::triggers::Triggers;
 use crate::api::REQUESTED_AT;
+use crate::api::code::Code;
 use crate::api::status::FunctionStatus;
 use crate::cluster::{Address, ObjectKey, ObjectKind, Stored, Watch, for_each_stored};
+use crate::model::notice::Topic;
 use crate::model::priority::Priority;
 use crate::model::problem::{Problem, Reason};
-use crate::target::inputs;
+use crate::target::{inputs, topics};
 
 /// The time between the first checks of two objects.
 const GAP: Duration = Duration::from_millis(20);
@@ -61,20 +65,31 @@ async fn triage_kind(operator: &Operator, watch: &Watch, kind: ObjectKind) -> Re
         if !operator.triggers.knows(&key) {
             return;
         }
-        let inputs = inputs::of(&key, &object.spec().unwrap_or_default());
+        let spec = object.spec().unwrap_or_default();
+        let inputs = inputs::of(&key, &spec);
         let status: FunctionStatus = object.status();
         if status.may_have_a_canary() {
             operator.context.canaries.ask_for_review(&key);
         }
         let priority = early_priority(object, &status, &inputs);
-        // So that a change to an input triggers the object before its first check, too.
+        // So that a change to an input, or a notice, triggers the object before its first check.
         operator.context.dependents.add(&key, inputs);
+        operator.context.concerns.set(&key, None, &guessed_topics(kind, &spec, &status));
         if let Some(priority) = priority {
             operator.triggers.fire_first_check(&key, priority);
         }
     };
     let objects = (&*watch.resource, watch.namespace.as_str());
     for_each_stored(&operator.context.fetcher, objects, watch.selector.as_deref(), visit).await
+}
+
+fn guessed_topics(kind: ObjectKind, spec: &Value, status: &FunctionStatus) -> Vec<Topic> {
+    let code = spec.get("code").and_then(|code| Code::deserialize(code).ok());
+    let own = status.inventory.location.clone().map(match kind {
+        ObjectKind::LambdaLayer => Topic::Layer,
+        ObjectKind::LambdaFunction | ObjectKind::Account => Topic::Function,
+    });
+    own.into_iter().chain(code.as_ref().and_then(topics::of_code)).collect()
 }
 
 /// Returns the priority of an object whose first check must not wait. The status of another kind

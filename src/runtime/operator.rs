@@ -6,6 +6,7 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::identity::OwnIdentity;
+use super::lag::Lag;
 use super::pacer::Pacer;
 use super::store::Stores;
 use super::triggers::Triggers;
@@ -18,6 +19,7 @@ pub struct Operator {
     pub stores: Stores,
     pub triggers: Triggers,
     pub pacer: Pacer,
+    pub lag: Lag,
     /// The turns to say in a status that its object waits for a permit.
     pub naming_waits: Pool,
     pub identity: OwnIdentity,
@@ -34,6 +36,7 @@ impl Operator {
             stores: Stores::default(),
             triggers: Triggers::default(),
             pacer: Pacer::default(),
+            lag: Lag::default(),
             naming_waits: Pool::new(2),
             identity: OwnIdentity::default(),
             stop,
@@ -64,6 +67,9 @@ impl Operator {
     pub fn stand_by(&self) {
         self.memories.lock().clear();
         self.context.canaries.lock().clear();
+        self.context.baselines.clear();
+        self.context.listed_mappings.clear();
+        self.lag.reset(&self.context);
         self.context.metrics.leader.set(0);
     }
 

@@ -7,14 +7,14 @@ use std::time::Duration;
 
 use anyhow::Context as _;
 use futures::FutureExt;
-use futures::future::{OptionFuture, join4};
+use futures::future::{OptionFuture, join3, join4};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use super::lease::{Election, Elector};
 use super::operator::Operator;
-use super::{controller, first_checks, guard, http, startup, sweep, watch};
+use super::{controller, first_checks, guard, http, notices, startup, sweep, watch};
 use crate::metrics::Metrics;
 use crate::reconcile::Settings;
 
@@ -84,8 +84,9 @@ pub(super) async fn lead(operator: &Arc<Operator>) {
     let mut controllers = pin!(controller::start_all(operator).fuse());
     let sweep = context.settings.drift_interval.map(|every| sweep::run(operator, every));
     let pacer = operator.pacer.run(&operator.triggers);
-    let work =
-        join4(&mut controllers, first_checks::run(operator), OptionFuture::from(sweep), pacer);
+    let lag = operator.lag.report(context, &operator.triggers);
+    let looking_out = join3(OptionFuture::from(sweep), notices::run(operator), lag);
+    let work = join4(&mut controllers, first_checks::run(operator), looking_out, pacer);
     tokio::select! {
         biased;
         () = operator.stop.cancelled() => {}

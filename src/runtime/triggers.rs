@@ -17,10 +17,12 @@ use tokio::time::Instant;
 use super::admission::{Admission, Permit, PermitId};
 use crate::cluster::{ObjectKey, ObjectKind};
 use crate::model::priority::Priority;
-use crate::reconcile::Trigger;
+use crate::reconcile::{PlaceInLine, Trigger};
 
 /// An edit that is older than this when a standby takes over has been seen to by the old leader.
 const HANDOVER: Duration = Duration::from_secs(30);
+/// Work that never ends must not stay ahead of all later work.
+const PLACE_IS_KEPT_FOR: Duration = Duration::from_mins(10);
 
 #[derive(Default)]
 pub struct Triggers {
@@ -43,11 +45,14 @@ struct Next {
     triggered_at: Instant,
     /// The place in the line that its first trigger took.
     place: Option<PermitId>,
+    /// The place that its requeue has, and since when.
+    reserved: Option<(PermitId, Instant)>,
     /// Of its latest reconcile, which may be waiting, running or over.
     permit: Option<PermitId>,
     /// Whether a reconcile has begun since this process came to lead.
     has_begun: bool,
     is_forced: bool,
+    is_alerted: bool,
     /// The newest `resourceVersion` that the watch has shown.
     watched_version: u64,
     /// The one that its last reconcile left. Absent while another is under way.
@@ -68,9 +73,11 @@ impl Triggers {
             priority,
             triggered_at: Instant::now(),
             place: None,
+            reserved: None,
             permit: None,
             has_begun: false,
             is_forced: true,
+            is_alerted: false,
             watched_version: 0,
             reconciled_version: None,
         };
@@ -96,6 +103,14 @@ impl Triggers {
 
     pub fn fire(&self, key: &ObjectKey, priority: Priority) {
         self.trigger(key, priority, true);
+    }
+
+    /// Triggers an object because something of it seems to have changed in AWS.
+    pub fn alert(&self, key: &ObjectKey) {
+        if let Some(next) = self.state.lock().objects.get_mut(key) {
+            next.is_alerted = true;
+        }
+        self.fire(key, Priority::Repair);
     }
 
     pub fn fire_if_changed(&self, key: &ObjectKey, priority: Priority) {
@@ -127,11 +142,30 @@ impl Triggers {
         }
     }
 
-    /// Notes the priority of the reconcile that the `Controller` will start by itself.
-    pub fn note_requeue(&self, key: &ObjectKey, priority: Priority) {
-        if let Some(next) = self.state.lock().objects.get_mut(key) {
-            next.priority = next.priority.min(priority);
-        }
+    /// Notes the priority and the place of the reconcile that the `Controller` will start by
+    /// itself.
+    pub fn note_requeue(&self, key: &ObjectKey, priority: Priority, place: PlaceInLine) {
+        let mut state = self.state.lock();
+        let Some(next) = state.objects.get_mut(key) else { return };
+        next.priority = next.priority.min(priority);
+        let kept = next.reserved.filter(|(_, since)| since.elapsed() < PLACE_IS_KEPT_FOR);
+        next.reserved = match (place, kept) {
+            (PlaceInLine::WhenDue, _) => None,
+            (PlaceInLine::Kept, Some(kept)) => Some(kept),
+            (PlaceInLine::Kept | PlaceInLine::Now, _) => {
+                Some((self.admission.take_place(), Instant::now()))
+            }
+        };
+    }
+
+    /// Returns how many objects have had no reconcile since this process came to lead.
+    pub fn unchecked(&self) -> usize {
+        self.state.lock().objects.values().filter(|next| !next.has_begun).count()
+    }
+
+    /// Returns how many resyncs are overdue, and by how long at the most.
+    pub fn overdue_resyncs(&self) -> (usize, Duration) {
+        self.admission.overdue_resyncs()
     }
 
     /// Waits for the permit to reconcile an object, and also returns what has triggered it.
@@ -140,7 +174,10 @@ impl Triggers {
         let permit = {
             let mut state = self.state.lock();
             let next = state.objects.get_mut(key)?;
-            let id = next.place.take().unwrap_or_else(|| self.admission.take_place());
+            // A trigger's place takes over from that of the requeue, which it has replaced.
+            next.reserved.take_if(|_| next.place.is_some());
+            let place = next.place.take().or(next.reserved.map(|(place, _)| place));
+            let id = place.unwrap_or_else(|| self.admission.take_place());
             let permit = self.admission.request(id, &key.namespace, next.priority);
             next.permit = Some(id);
             next.reconciled_version = None;
@@ -157,8 +194,13 @@ impl Triggers {
         if next.place.is_none() {
             next.priority = Priority::Routine;
         }
-        let is_forced = std::mem::take(&mut next.is_forced);
-        Some((permit, Trigger { at: next.triggered_at, is_forced }))
+        let trigger = Trigger {
+            at: next.triggered_at,
+            is_forced: std::mem::take(&mut next.is_forced),
+            is_alerted: std::mem::take(&mut next.is_alerted),
+            has_backlog: self.admission.has_backlog(&key.namespace),
+        };
+        Some((permit, trigger))
     }
 
     /// Call this when the process comes to lead, and its controllers have subscribed. Triggers the
@@ -170,6 +212,7 @@ impl Triggers {
         for (key, next) in &mut state.objects {
             next.has_begun = false;
             next.permit = None;
+            next.reserved = None;
             if next.priority == Priority::Edit && next.triggered_at.elapsed() < HANDOVER {
                 edited.push(key.clone());
             } else {
@@ -272,7 +315,7 @@ mod tests {
         triggers.fire(&key("a"), Priority::Edit);
         assert_eq!((running.priority().get(), sent()), (Priority::Edit, vec!["a".to_owned()]));
 
-        triggers.note_requeue(&key("a"), Priority::Routine);
+        triggers.note_requeue(&key("a"), Priority::Routine, PlaceInLine::WhenDue);
         drop(running);
         assert_eq!(admit(&triggers, "a").priority().get(), Priority::Edit);
         assert_eq!(admit(&triggers, "a").priority().get(), Priority::Routine);

@@ -5,24 +5,44 @@ use std::time::Duration;
 use crate::api::rollout::{Requests, RolloutNote};
 use crate::api::status::FunctionStatus;
 use crate::model::attachment::Found;
-use crate::model::function::Desired;
+use crate::model::function::{Desired, Observed};
 use crate::model::problem::Problem;
 use crate::model::rollout::{GuardReport, NOT_STARTED};
 use crate::model::signals::{Alarms, Compared, Signals, WantedAlarms};
 
+/// Adds the signals to `observed`, which has all else already.
+pub async fn read(
+    signals: &impl Signals,
+    observed: &mut Observed,
+    desired: &Desired,
+    (status, requests): (&FunctionStatus, &Requests),
+) {
+    let current = observed.versions.as_ref().ok().and_then(|versions| versions.current.as_ref());
+    let rollouts = Rollouts {
+        desired,
+        found: &observed.attachments,
+        current: current.map(|version| version.number.as_str()),
+        status,
+        requests,
+        guard: &observed.guard,
+    };
+    observed.alarms = rollouts.alarms(signals).await;
+    observed.metrics_access = rollouts.try_metrics(signals).await;
+}
+
 /// What says which signals are needed: only those of a rollout that is under way or about to start.
-pub struct Rollouts<'a> {
-    pub desired: &'a Desired,
-    pub found: &'a Found,
-    pub current: Option<&'a str>,
-    pub status: &'a FunctionStatus,
-    pub requests: &'a Requests,
-    pub guard: &'a GuardReport,
+struct Rollouts<'a> {
+    desired: &'a Desired,
+    found: &'a Found,
+    current: Option<&'a str>,
+    status: &'a FunctionStatus,
+    requests: &'a Requests,
+    guard: &'a GuardReport,
 }
 
 impl Rollouts<'_> {
     /// Reads the history only of the alarms whose state has changed since their rollout began.
-    pub async fn alarms(&self, signals: &impl Signals) -> Alarms {
+    async fn alarms(&self, signals: &impl Signals) -> Alarms {
         let mut wanted = WantedAlarms::default();
         for (alias, rollout) in self.desired.rollouts() {
             let running = self.note(alias).filter(|note| note.is_under_way());
@@ -43,7 +63,7 @@ impl Rollouts<'_> {
 
     /// Fails if a rollout with an analysis is about to start, and metrics cannot be read. Its
     /// canary would have traffic with nothing to judge it by.
-    pub async fn try_metrics(&self, signals: &impl Signals) -> Result<(), Problem> {
+    async fn try_metrics(&self, signals: &impl Signals) -> Result<(), Problem> {
         let mut analysed = self.desired.rollouts().filter(|(_, it)| it.analysis.is_some());
         let starting = analysed.find_map(|(alias, _)| {
             let (stable, canary) = self.next_move(alias)?;

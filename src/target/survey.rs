@@ -1,29 +1,37 @@
 //! A *survey* is the half of a reconcile that writes nothing: resolve, observe, plan, authorize.
 //! The operator goes on to apply the plan, and `diff` prints it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::authorize::Authorized;
 use super::locate::Target;
+use super::observer::{Observer, Savings};
+use super::recent::RecentReads;
 use super::signals;
 use crate::api::layer::{LayerSpec, LayerStatus};
 use crate::api::status::FunctionStatus;
-use crate::aws::Session;
-use crate::model::attachment::{Found, Key, Kind};
+use crate::model::attachment::{Key, Kind};
 use crate::model::function::{Desired, Live, Observed};
 use crate::model::info::ReconcileInfo;
 use crate::model::problem::Problem;
 use crate::model::rollout::GuardReport;
-use crate::model::versions::Versions;
 use crate::plan;
 use crate::resolve::{self, Cluster, CodeInput, Expanded, Inputs, Sources};
 
 pub struct Survey {
     pub desired: Desired,
-    /// The function as AWS shows it, if it exists.
-    pub live: Option<Live>,
-    pub versions: Versions,
+    pub observed: Observed,
+    /// Only the versions that the status names were read.
+    pub has_skipped_version_list: bool,
     pub plan: Authorized,
+}
+
+/// What a survey knows beyond the object and AWS. `diff` has none of it.
+pub trait Knowledge {
+    fn guard_report(&self) -> GuardReport;
+
+    /// Returns what may be done to save calls for this function.
+    fn savings(&self, desired: &Desired, live: Option<&Live>) -> Savings<'_>;
 }
 
 /// Surveys a function. `live` is the function as it was just read.
@@ -33,7 +41,7 @@ pub async fn function<C: Cluster>(
     (spec, inputs): (&Expanded, Inputs),
     live: Option<Live>,
     (status, info): (&FunctionStatus, &ReconcileInfo),
-    ask_the_guard: impl FnOnce() -> GuardReport,
+    (knowledge, recent): (&impl Knowledge, &mut RecentReads),
 ) -> Result<Survey, Problem> {
     // Without the tags that say whose it is, nothing else can be said of it.
     if let Some(Live { marks: Err(problem), .. }) = &live {
@@ -48,54 +56,42 @@ pub async fn function<C: Cluster>(
         target.grants.check_live(spec, &desired, live)?;
     }
 
-    let observed = observe(&target.session, &desired, live, (&status, info), ask_the_guard).await;
-    let plan = plan::plan(&desired, &observed, &status, info);
-    let plan = target.grants.authorize(plan, observed.function.as_ref());
-    let versions = observed.versions.unwrap_or_default();
-    Ok(Survey { desired, live: observed.function, versions, plan })
-}
+    let plan_for = |observed: &Observed| {
+        target.grants.authorize(plan::plan(&desired, observed, &status, info), live.as_ref())
+    };
+    if live.as_ref().is_some_and(|live| desired.policy.is_off_limits(live)) {
+        recent.clear();
+        recent.doubt_listed_mappings();
+        let observed = Observed::only(live.clone(), knowledge.guard_report());
+        let plan = plan_for(&observed);
+        return Ok(Survey { desired, observed, has_skipped_version_list: false, plan });
+    }
 
-/// Reads only what the object declares or has claimed.
-async fn observe(
-    aws: &Session,
-    desired: &Desired,
-    function: Option<Live>,
-    (status, info): (&FunctionStatus, &ReconcileInfo),
-    ask_the_guard: impl FnOnce() -> GuardReport,
-) -> Observed {
-    let versions = match &function {
-        Some(live) if desired.policy.is_off_limits(live) => {
-            return Observed {
-                function,
-                attachments: Found::default(),
-                versions: Ok(Versions::default()),
-                alarms: Ok(BTreeMap::new()),
-                metrics_access: Ok(()),
-                guard: ask_the_guard(),
-            };
+    let mut savings = knowledge.savings(&desired, live.as_ref());
+    if plan::reads::an_alias_may_move(&desired, &status, &info.requests) {
+        savings.may_put_off = false;
+        savings.may_skip_version_list = false;
+        recent.forget_aliases();
+    }
+    let aws = &*target.session;
+    let mut reads = Observer::start(aws, (&desired, live.as_ref(), &status), savings, recent).await;
+    loop {
+        let (attachments, other_policies) = reads.attachments();
+        let mut observed = Observed {
+            attachments,
+            other_policies,
+            is_partial: reads.is_partial(),
+            versions: reads.versions(),
+            // After the aliases: if the guard has taken a share away by then, its report says why.
+            ..Observed::only(live.clone(), knowledge.guard_report())
+        };
+        signals::read(aws, &mut observed, &desired, (&status, &info.requests)).await;
+        let plan = plan_for(&observed);
+        if !reads.read_more(&plan).await {
+            let has_skipped_version_list = reads.finish(&plan);
+            return Ok(Survey { desired, observed, has_skipped_version_list, plan });
         }
-        Some(live) => aws.versions(desired, live, status).await,
-        None => Ok(Versions::default()),
-    };
-    let current = versions.as_ref().ok().and_then(|versions| versions.current.as_ref());
-    let current = current.map(|version| version.number.as_str());
-
-    let keys = plan::attachment_keys(desired, &status.inventory, versions.as_ref().ok());
-    let attachments = aws.attachments(&desired.location.name, &keys, function.as_ref()).await;
-
-    // After the aliases: if the guard has taken a share away by then, its report says why.
-    let guard = ask_the_guard();
-
-    let rollouts = signals::Rollouts {
-        desired,
-        found: &attachments,
-        current,
-        status,
-        requests: &info.requests,
-        guard: &guard,
-    };
-    let (alarms, metrics_access) = (rollouts.alarms(aws).await, rollouts.try_metrics(aws).await);
-    Observed { function, attachments, versions, alarms, metrics_access, guard }
+    }
 }
 
 /// Surveys a layer.

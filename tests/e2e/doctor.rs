@@ -108,7 +108,9 @@ fn asked_for(call: &Call) -> Vec<String> {
 
 #[tokio::test]
 async fn a_sound_installation_passes_unchanged_and_every_right_that_it_uses_is_asked_for() {
-    let mut it = Installed::with(json!({"driftInterval": "1s"})).await;
+    let queue = "arn:aws:sqs:eu-west-1:111122223333:lambda-operator-events";
+    let mut it = Installed::with(json!({"driftInterval": "1s", "eventsQueue": queue})).await;
+    it.w.aws.send_events_to(&it.w.aws.add_queue("lambda-operator-events"));
     it.start().await;
     let w = &it.w;
     it.doctor(&[]).await.assert_sound();

@@ -258,7 +258,7 @@ async fn the_policy_allows_nothing_that_the_operator_has_no_use_for() {
         paths.map(text).collect()
     }
     let source = sources(&root().join("src/aws")).replace('_', "").to_lowercase();
-    let w = World::start().await;
+    let w = crate::scale::with_notices(json!({})).await;
     w.aws.add_bucket("plain");
     w.aws.put_object("plain", "app.zip", &zip_of(&[("app.py", "one")]), Checksum::None);
     w.deploy("plain", zip_spec(json!({"s3": {"bucket": "plain", "key": "app.zip"}}))).await;

@@ -20,7 +20,7 @@ struct Monitored {
 }
 
 async fn monitored() -> Monitored {
-    let w = World::with_values(json!({"driftInterval": "1s"})).await;
+    let w = crate::scale::with_notices(json!({"driftInterval": "1s"})).await;
     let on = json!({"enabled": true});
     let values = json!({
         "serviceMonitor": {"enabled": true, "interval": "1s"}, "prometheusRule": on, "dashboard": on,
@@ -69,7 +69,7 @@ async fn every_query_of_the_dashboard_has_a_number_to_show() {
     let services = prometheus.query("sum by (service) (lambda_operator_aws_calls_total)").await;
     let services: BTreeSet<_> =
         services.iter().map(|it| it["metric"]["service"].as_str()).collect();
-    assert_eq!(services, [Some("lambda"), Some("sts")].into());
+    assert_eq!(services, [Some("lambda"), Some("sqs"), Some("sts")].into());
 }
 
 #[tokio::test]
@@ -109,6 +109,7 @@ async fn each_alert_is_silent_until_its_trouble_comes() {
     w.aws.clear_faults();
     w.aws.on_any().server_error();
     await_alert("AWSCallsFailing").await;
+    await_alert("NoticesUnread").await;
     w.operator.kill();
     await_alert("HasNoLeader").await;
 

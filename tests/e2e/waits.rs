@@ -46,7 +46,8 @@ async fn old_versions_go_first_when_new_code_has_no_room() {
         w.deploy("fn", publishing(text, 9)).await;
     }
     let full = "Code storage limit exceeded.";
-    w.aws.on("UpdateFunctionCode").times(2).refuse(400, "CodeStorageExceededException", full);
+    // The first try is made before the versions are read.
+    w.aws.on("UpdateFunctionCode").times(3).refuse(400, "CodeStorageExceededException", full);
 
     w.apply("fn", publishing("5", 1)).await;
     w.ready("fn").await;
@@ -149,7 +150,7 @@ async fn a_dozen_kept_versions_come_to_rest_and_make_room_once_they_can_go() {
 
     let full = "Code storage limit exceeded.";
     w.aws.on("UpdateFunctionCode").once().before(|aws| aws.release_replicas("fn", 1));
-    w.aws.on("UpdateFunctionCode").once().refuse(400, "CodeStorageExceededException", full);
+    w.aws.on("UpdateFunctionCode").times(2).refuse(400, "CodeStorageExceededException", full);
     w.apply("fn", publishing("13", 1)).await;
     w.ready("fn").await;
     assert_eq!(w.writes()[..2], ["DeleteFunction", "UpdateFunctionCode"]);

@@ -11,6 +11,7 @@
 
 mod api_server;
 mod canary;
+mod fleet;
 mod operator;
 mod referee;
 mod tenant;
@@ -19,13 +20,17 @@ mod wires;
 mod world;
 
 mod analysis;
+mod cost;
 mod every_call;
 mod fairness;
 mod guard;
 mod histories;
 mod limits;
+mod notices;
+mod public;
 mod races;
 mod runtime;
+mod sweep;
 
 /// Runs `story` on a clock that jumps ahead whenever nothing is left to do.
 fn simulate<T>(seed: u64, story: impl Future<Output = T>) -> T {

@@ -23,6 +23,7 @@ pub fn settings() -> Settings {
     Settings {
         resync_interval: Duration::from_mins(10),
         drift_interval: Some(Duration::from_mins(1)),
+        events_queue: None,
         aws: AwsOptions { call_deadline: Duration::from_mins(1), region: None, quota_percent: 70 },
         default_deletion_policy: DeletionPolicy::Delete,
         default_progress_deadline: None,

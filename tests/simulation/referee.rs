@@ -15,9 +15,15 @@ use super::world::{THEIRS, owner};
 /// A reconcile may take this long, with a look-up that another one made.
 const READ_AT_MOST: Duration = Duration::from_mins(2);
 
+/// What a reconcile has seen right is believed for a minute, and calls that fail take their time.
+const BELIEVED_AT_MOST: Duration = Duration::from_secs(75);
+
 #[derive(Clone, Default)]
 pub struct Referee {
     pub violations: Vec<String>,
+    /// When someone else last changed the function.
+    pub drifted_at: Option<Instant>,
+    pub judges_attachments: bool,
     /// How each function really was when the operator last read it. No status can know more.
     last_read: HashMap<String, Truth>,
     /// The function of each mapping that has been made, by its UUID.
@@ -35,7 +41,8 @@ pub struct Truth {
 
 impl Truth {
     pub fn of(aws: &FakeAws, name: &str) -> Self {
-        let running = aws.running(name).map(|config| (config, running_file(aws, name, "app.py")));
+        let zip = aws.running(name).filter(|config| config["PackageType"] != "Image");
+        let running = zip.map(|config| (config, running_file(aws, name, "app.py")));
         Self { tags: aws.function(name).unwrap_or_default()["Tags"].take(), running }
     }
 }
@@ -114,6 +121,15 @@ impl Referee {
         {
             lies.push("a function that exists is not called absent");
         }
+        let ready = condition(status, "Ready");
+        if self.judges_attachments
+            && ready["status"] == "True"
+            && ready != condition(before, "Ready")
+            && self.drifted_at.is_none_or(|at| at.elapsed() > BELIEVED_AT_MOST)
+            && !has_attachments(aws, name, &object["spec"], status)
+        {
+            lies.push("an object becomes ready only with all its attachments as declared");
+        }
         let (code, config) = self.agreement(&object["spec"], &truth, READ_AT_MOST);
         for (type_, holds, rule) in [
             ("CodeSynced", code, "CodeSynced is true only of the code that runs"),
@@ -146,4 +162,22 @@ impl Referee {
         let timeout = config["Timeout"] == spec["timeout"].as_u64().unwrap_or(3);
         (code, env && timeout && config["Role"] == spec["role"])
     }
+}
+
+fn has_attachments(aws: &FakeAws, name: &str, spec: &Value, status: &Value) -> bool {
+    let url = aws.url_config(name).unwrap_or_default();
+    let alias = aws.alias(name, "live").unwrap_or_default();
+    let principal = &spec["permissions"][0]["principal"];
+    let is_enabled = |mapping: &Value| mapping["State"] == "Enabled";
+    [
+        ("url", url["AuthType"] == spec["url"]["authType"] && url["FunctionUrl"] == status["url"]),
+        ("aliases", alias["FunctionVersion"] == status["version"]),
+        ("eventSources", aws.mappings(name).iter().any(is_enabled)),
+        (
+            "permissions",
+            aws.statements(name).iter().any(|it| it["Principal"]["Service"] == *principal),
+        ),
+    ]
+    .iter()
+    .all(|(field, is_so)| *is_so || spec[field].is_null())
 }

@@ -64,6 +64,9 @@ spec:
             {{- with .Values.defaultProgressDeadline }}
             - --default-progress-deadline={{ . }}
             {{- end }}
+            {{- with .Values.eventsQueue }}
+            - --events-queue={{ . }}
+            {{- end }}
             {{- with .Values.clusterId }}
             - --cluster-id={{ . }}
             {{- end }}

@@ -58,4 +58,10 @@ spec:
           labels: {severity: warning}
           annotations:
             summary: AWS keeps throttling the operator, so deployments are slow.
+        - alert: LambdaOperatorNoticesUnread
+          expr: sum(lambda_operator_notice_queues{ {{- $ours }},state="failing"}) > 0
+          for: 15m
+          labels: {severity: warning}
+          annotations:
+            summary: A queue of notices cannot be read, so changes in AWS are found late. The log says which and why.
 {{- end }}

@@ -57,6 +57,10 @@ impl FakeAws {
         if operation.is_write {
             world.region(&request.scope).lambda.finish_now(&request.resource);
         }
+        if result.is_ok() && operation.is_write && !operation.route.starts_with("Logs_") {
+            let person = request.scope.global_arn("iam", "user/console");
+            world.announce_call(operation.name, request, &person, None);
+        }
         world.settle();
         result
     }

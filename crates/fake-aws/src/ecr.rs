@@ -204,6 +204,11 @@ impl FakeAws {
             assert!(stored.manifests.contains_key(digest), "no such image");
             stored.tags.insert(tag.to_owned(), digest.to_owned());
         });
+        let detail = json!({
+            "action-type": "PUSH", "result": "SUCCESS", "repository-name": repository,
+            "image-tag": tag, "image-digest": digest,
+        });
+        self.world().announce(&self.scope, ("aws.ecr", "ECR Image Action"), &detail);
         Image {
             uri: format!("{}:{tag}", self.repository_uri(repository)),
             ..self.pinned(repository, digest)

@@ -59,21 +59,21 @@ pub enum Fate {
 
 impl Refusal {
     pub fn error(&self, service: Service, request: &Request) -> Error {
-        use Service::{CloudWatch, Ecr, Iam, Lambda, Logs, S3, Sts};
+        use Service::{CloudWatch, Ecr, Iam, Lambda, Logs, S3, Sqs, Sts};
         let (status, code) = match (self, service) {
             (Self::Exactly(error), _) => return error.clone(),
             (Self::Throttle, Lambda) => (429, "TooManyRequestsException"),
             (Self::Throttle, S3) => (503, "SlowDown"),
-            (Self::Throttle, Ecr | Logs) => (400, "ThrottlingException"),
+            (Self::Throttle, Ecr | Logs | Sqs) => (400, "ThrottlingException"),
             (Self::Throttle, Sts | Iam | CloudWatch) => (400, "Throttling"),
             (Self::ServerError, Lambda) => (500, "ServiceException"),
             (Self::ServerError, S3) => (500, "InternalError"),
             (Self::ServerError, Ecr) => (500, "ServerException"),
             (Self::ServerError, Logs) => (503, "ServiceUnavailableException"),
-            (Self::ServerError, Sts | Iam | CloudWatch) => (500, "InternalFailure"),
+            (Self::ServerError, Sqs | Sts | Iam | CloudWatch) => (500, "InternalFailure"),
             (Self::AccessDenied, Lambda) => (403, "AccessDeniedException"),
             (Self::AccessDenied, Ecr | Logs) => (400, "AccessDeniedException"),
-            (Self::AccessDenied, S3 | Sts | Iam | CloudWatch) => (403, "AccessDenied"),
+            (Self::AccessDenied, S3 | Sqs | Sts | Iam | CloudWatch) => (403, "AccessDenied"),
         };
         let message = match self {
             Self::Throttle => "Rate exceeded".to_owned(),

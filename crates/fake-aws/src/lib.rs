@@ -1,4 +1,4 @@
-//! A strict fake of AWS Lambda, S3, ECR, STS, IAM, CloudWatch and its Logs on one loopback port.
+//! A strict fake of AWS Lambda, S3, ECR, SQS, STS, IAM, CloudWatch and its Logs on one loopback port.
 //!
 //! It shares no code with the operator or the AWS SDK, so a mistake there is not repeated here.
 //! `server` takes a request, `faults` may interfere with it, and a service's module answers it from
@@ -32,12 +32,14 @@ mod faults;
 mod iam;
 mod lambda;
 mod logs;
+mod notices;
 mod paging;
 mod quirks;
 mod quotas;
 mod replay;
 mod s3;
 mod server;
+mod sqs;
 mod sts;
 mod time;
 mod wire;

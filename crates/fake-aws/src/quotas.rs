@@ -1,5 +1,5 @@
 //! The quotas on calls a second. Lambda has 100 GetFunction, 15 GetPolicy and 15 others, and
-//! CloudWatch has one for each operation.
+//! CloudWatch and its Logs have one for each operation.
 //!
 //! AWS does not say how it counts. Here each is a bucket that holds one second's worth.
 
@@ -25,6 +25,10 @@ pub fn check(world: &mut World, service: Service, request: &Request) -> Result<(
         (Service::CloudWatch, "DescribeAlarms") => ("DescribeAlarms", 9.0),
         (Service::CloudWatch, "DescribeAlarmHistory") => ("DescribeAlarmHistory", 20.0),
         (Service::CloudWatch, "GetMetricData") => ("GetMetricData", 500.0),
+        (Service::Logs, name @ ("DescribeLogGroups" | "CreateLogGroup" | "DeleteLogGroup")) => {
+            (name, 10.0)
+        }
+        (Service::Logs, name) => (name, 5.0),
         _ => return Ok(()),
     };
     let now = Instant::now();

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use axum::response::Response;
+use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use super::{
@@ -255,7 +256,8 @@ impl FakeAws {
         let etag = hex::encode(&Sha256::digest(blob.sha256)[..16]);
         let parts = if checksum == Checksum::Composite { "-1" } else { "" };
         let checksum_headers = checksum_headers(&blob, checksum);
-        self.with_bucket(bucket, |bucket| {
+        let detail = json!({"bucket": {"name": bucket}, "object": {"key": key, "etag": etag}});
+        let object = self.with_bucket(bucket, |bucket| {
             let id = bucket.new_version_id();
             let object = Object {
                 version_id: id.clone(),
@@ -265,7 +267,9 @@ impl FakeAws {
             let stored = Some(Stored { object: object.clone(), blob, checksum_headers });
             bucket.push(key, Version { id, stored });
             object
-        })
+        });
+        self.world().announce(&self.scope, ("aws.s3", "Object Created"), &detail);
+        object
     }
 
     fn insert_bucket(&self, name: &str, versioned: bool) {

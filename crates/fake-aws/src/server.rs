@@ -19,7 +19,7 @@ use tokio::{net::TcpListener, sync::watch, time::Instant};
 use super::{
     ACCOUNT, Call, FakeAws, REGION, Shared, cbor, cloudwatch, ecr,
     faults::Interference,
-    iam, lambda, logs, quotas, s3, sts,
+    iam, lambda, logs, quotas, s3, sqs, sts,
     wire::{self, Error, Operation, Request, Service},
     world::Scope,
 };
@@ -39,6 +39,7 @@ pub fn operations(service: Service) -> &'static [Operation] {
         Service::S3 => s3::OPERATIONS,
         Service::Ecr => ecr::OPERATIONS,
         Service::Sts => sts::OPERATIONS,
+        Service::Sqs => sqs::OPERATIONS,
         Service::Iam => iam::service::OPERATIONS,
         Service::Logs => logs::OPERATIONS,
         Service::CloudWatch => cloudwatch::OPERATIONS,
@@ -51,6 +52,7 @@ fn route(service: Service, request: &mut Request) -> Option<&'static Operation> 
         Service::S3 => s3::route(request),
         Service::Ecr => ecr::route(request),
         Service::Sts => sts::route(request),
+        Service::Sqs => sqs::route(request),
         Service::Iam => iam::service::route(request),
         Service::Logs => logs::route(request),
         Service::CloudWatch => cloudwatch::route(request),
@@ -70,6 +72,8 @@ pub fn assert_known(name: &str) {
 enum Answer {
     After(Duration, Option<Response>),
     Never(watch::Receiver<()>),
+    /// A ReceiveMessage that has found its queue empty.
+    OnceAMessageComes(Weak<Shared>, Box<Request>),
 }
 
 impl Answer {
@@ -80,7 +84,25 @@ impl Answer {
                 response
             }
             Self::Never(mut wake) => wake.changed().await.ok().and(None),
+            Self::OnceAMessageComes(shared, request) => long_poll(&shared, &request).await,
         }
+    }
+}
+
+async fn long_poll(shared: &Weak<Shared>, request: &Request) -> Option<Response> {
+    let began = Instant::now();
+    loop {
+        let (wait, mut messages) = {
+            let shared = shared.upgrade()?;
+            let mut world = shared.world.lock();
+            let wait = sqs::wait_of(&world, request);
+            if wait <= began.elapsed() {
+                let result = sqs::receive(&mut world, request);
+                return Some(result.unwrap_or_else(|error| error.render(Service::Sqs)));
+            }
+            (wait, world.messages.subscribe())
+        };
+        let _ = tokio::time::timeout_at(began + wait, messages.changed()).await;
     }
 }
 
@@ -134,6 +156,7 @@ fn answer(shared: Arc<Shared>, parts: &Parts, body: &Bytes) -> Answer {
     let mut call = call_of(service, operation, &request);
     let mut delay = world.faults.delay(&request);
     let interference = world.faults.interference(&request);
+    let must_wait = service == Service::Sqs && !sqs::wait_of(&world, &request).is_zero();
     let result = match &interference {
         Some(Interference::Hang) => {
             world.calls.push(call);
@@ -154,6 +177,16 @@ fn answer(shared: Arc<Shared>, parts: &Parts, body: &Bytes) -> Answer {
     if result.is_ok() && interference.is_none() {
         delay += lambda::overlap::begin(&mut world, operation, &request);
     }
+    if service == Service::Lambda && operation.is_write {
+        let caller = sts::caller_arn(&world, &request);
+        world.announce_call(
+            operation.name,
+            &request,
+            &caller,
+            result.as_ref().err().map(|it| it.code.as_str()),
+        );
+    }
+    let must_wait = must_wait && result.is_ok() && interference.is_none();
     world.settle();
     let response = result.unwrap_or_else(|error| {
         if error.status == 501 {
@@ -165,6 +198,9 @@ fn answer(shared: Arc<Shared>, parts: &Parts, body: &Bytes) -> Answer {
     });
     call.status = Some(response.status().as_u16());
     world.calls.push(call);
+    if must_wait {
+        return Answer::OnceAMessageComes(Arc::downgrade(&aws.shared), Box::new(request));
+    }
     let is_dropped = matches!(interference, Some(Interference::DropReply));
     Answer::After(delay, (!is_dropped).then_some(response))
 }

@@ -144,7 +144,7 @@ impl FakeAws {
     }
 }
 
-fn caller_arn(world: &World, request: &Request) -> String {
+pub fn caller_arn(world: &World, request: &Request) -> String {
     match world.iam.session(&request.access_key) {
         Some(session) => session.arn.clone(),
         None => request.scope.global_arn("iam", "user/test"),

@@ -22,6 +22,7 @@ pub enum Service {
     Iam,
     Logs,
     CloudWatch,
+    Sqs,
 }
 
 impl Service {
@@ -30,6 +31,7 @@ impl Service {
         ("s3", Self::S3),
         ("ecr", Self::Ecr),
         ("sts", Self::Sts),
+        ("sqs", Self::Sqs),
         ("iam", Self::Iam),
         ("logs", Self::Logs),
         ("monitoring", Self::CloudWatch),
@@ -220,7 +222,7 @@ impl Error {
                 headers.insert("x-amzn-errortype", code.parse().unwrap());
                 response
             }
-            Service::Ecr | Service::Logs => {
+            Service::Ecr | Service::Logs | Service::Sqs => {
                 let body = json!({"__type": code, "message": self.message});
                 reply(*status, "application/x-amz-json-1.1", body.to_string())
             }

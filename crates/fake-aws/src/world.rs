@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::SystemTime;
 
-use tokio::time::Instant;
+use tokio::{sync::watch, time::Instant};
 
 use super::{
     Call, Quirks,
@@ -18,6 +18,7 @@ use super::{
     logs::LogGroup,
     quotas::Allowances,
     s3::Bucket,
+    sqs::Queue,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -65,6 +66,10 @@ pub struct World {
     pub layers: HashMap<String, lambda::Layer>,
     /// The ARNs of the queues, streams and the like that exist.
     pub externals: HashSet<String>,
+    /// The queues that can be read, by ARN.
+    pub queues: HashMap<String, Queue>,
+    /// Changes with each new message.
+    pub messages: watch::Sender<()>,
     pub iam: Iam,
     pub quirks: Quirks,
     /// Absent for the real one.
@@ -94,6 +99,11 @@ impl World {
         }
     }
 
+    pub fn send(&mut self, queue: &str, body: String) {
+        self.queues.get_mut(queue).expect("no such queue").push(body);
+        self.messages.send_replace(());
+    }
+
     pub fn now(&self) -> SystemTime {
         self.clock.unwrap_or(SystemTime::now)()
     }
@@ -115,6 +125,8 @@ pub struct Region {
     /// By the function's name.
     pub samples: BTreeMap<String, Vec<Sample>>,
     pub allowances: Allowances,
+    /// The ARN of the queue that gets EventBridge's events.
+    pub events_queue: Option<String>,
 }
 
 pub fn random_hex(digits: usize) -> String {

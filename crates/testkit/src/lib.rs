@@ -35,6 +35,7 @@ mod record;
 pub mod release;
 mod rules;
 mod specs;
+mod standard;
 
 use std::ops::Deref;
 use std::time::{Duration, Instant};
@@ -51,6 +52,7 @@ pub use self::paths::{binary, root};
 pub use self::private::{Cable, PrivateCluster};
 pub use self::rules::{broken, condition};
 pub use self::specs::*;
+pub use self::standard::{Drift, is_of_small_quota, standard};
 use fake_aws::FakeAws;
 
 pub const CLUSTER_ID: &str = "test";

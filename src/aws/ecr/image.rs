@@ -26,7 +26,8 @@ impl Session {
             None => ImageIdentifier::builder().image_tag(&uri.tag),
         };
         let result = self
-            .ecr
+            .ecr()
+            .await
             .batch_get_image()
             .registry_id(&uri.account_id)
             .repository_name(&uri.repository)

@@ -14,6 +14,18 @@ use crate::model::attachment::{Attachment, Existing, Routing};
 use crate::model::env::Env;
 use crate::model::problem::{Lookup, Problem};
 
+/// Reads an alias from any answer that shows one. The SDK has a type of its own for each.
+macro_rules! shown {
+    ($answer:ident) => {
+        existing(
+            $answer.function_version,
+            $answer.routing_config,
+            $answer.description,
+            $answer.revision_id,
+        )
+    };
+}
+
 impl Session {
     pub(in crate::aws) async fn read_alias(&self, place: Place<'_>) -> Lookup<Existing> {
         let request = self.lambda().await.get_alias().function_name(place.name);
@@ -25,14 +37,15 @@ impl Session {
         &self,
         place: Place<'_>,
         routing: &Routing,
-        existing: Option<&Existing>,
-    ) -> Result<(), AwsError> {
+        over: Option<&Existing>,
+    ) -> Result<Option<Existing>, AwsError> {
         // In an update, an empty map clears the weights.
         let weights = sdk::AliasRoutingConfiguration::builder()
             .set_additional_version_weights(Some(routing.weighted.clone().into_iter().collect()))
             .build();
-        if let Some(existing) = existing {
-            self.lambda()
+        if let Some(over) = over {
+            let answer = self
+                .lambda()
                 .await
                 .update_alias()
                 .function_name(place.name)
@@ -40,11 +53,13 @@ impl Session {
                 .function_version(&routing.version)
                 .description(&routing.description)
                 .routing_config(weights)
-                .revision_id(&existing.handle)
+                .revision_id(&over.handle)
                 .send()
                 .await?;
+            Ok(shown!(answer).ok())
         } else {
-            self.lambda()
+            let answer = self
+                .lambda()
                 .await
                 .create_alias()
                 .function_name(place.name)
@@ -54,8 +69,8 @@ impl Session {
                 .set_routing_config(routing.weighted.is_some().then_some(weights))
                 .send()
                 .await?;
+            Ok(shown!(answer).ok())
         }
-        Ok(())
     }
 
     pub(in crate::aws) async fn remove_alias(&self, place: Place<'_>) -> Result<(), AwsError> {
@@ -125,12 +140,20 @@ impl Session {
 }
 
 fn read(alias: GetAliasOutput) -> Result<Existing, AwsError> {
-    let weights = alias.routing_config.and_then(|config| config.additional_version_weights);
+    shown!(alias)
+}
+
+fn existing(
+    version: Option<String>,
+    routing: Option<sdk::AliasRoutingConfiguration>,
+    description: Option<String>,
+    revision: Option<String>,
+) -> Result<Existing, AwsError> {
+    let weights = routing.and_then(|config| config.additional_version_weights);
     let routing = Routing {
-        version: required(alias.function_version, "FunctionVersion")?,
+        version: required(version, "FunctionVersion")?,
         weighted: weights.into_iter().flatten().next(),
-        description: alias.description.unwrap_or_default(),
+        description: description.unwrap_or_default(),
     };
-    let handle = alias.revision_id.unwrap_or_default();
-    Ok(Existing { handle, ..Attachment::Alias(routing).into() })
+    Ok(Existing { handle: revision.unwrap_or_default(), ..Attachment::Alias(routing).into() })
 }

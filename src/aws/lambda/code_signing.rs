@@ -14,19 +14,18 @@ impl Session {
         let Some(response) = place.optional_lookup(request.send().await)? else {
             return Ok(None);
         };
-        let arn = present(Some(response.code_signing_config_arn()));
-        Ok(arn.map(|arn| Attachment::CodeSigning(arn).into()))
+        Ok(read(response.code_signing_config_arn()))
     }
 
     pub(in crate::aws) async fn put_code_signing(
         &self,
         place: Place<'_>,
         arn: &str,
-    ) -> Result<(), AwsError> {
+    ) -> Result<Option<Existing>, AwsError> {
         let request =
             self.lambda().await.put_function_code_signing_config().function_name(place.name);
-        request.code_signing_config_arn(arn).send().await?;
-        Ok(())
+        let answer = request.code_signing_config_arn(arn).send().await?;
+        Ok(read(answer.code_signing_config_arn()))
     }
 
     pub(in crate::aws) async fn remove_code_signing(
@@ -37,4 +36,8 @@ impl Session {
         request.function_name(place.name).send().await?;
         Ok(())
     }
+}
+
+fn read(arn: &str) -> Option<Existing> {
+    present(Some(arn)).map(|arn| Attachment::CodeSigning(arn).into())
 }

@@ -19,18 +19,11 @@ impl Session {
             return Ok(None);
         };
         place.required(response.function_arn(), "FunctionArn")?;
-        let destinations = response.destination_config();
-        let on_success = destinations.and_then(|all| all.on_success()?.destination());
-        let on_failure = destinations.and_then(|all| all.on_failure()?.destination());
-        let config = EventInvokeConfig {
-            maximum_retry_attempts: response.maximum_retry_attempts,
-            maximum_event_age_in_seconds: response.maximum_event_age_in_seconds,
-            destination_config: Destinations {
-                on_success: read_destination(on_success),
-                on_failure: read_destination(on_failure),
-            },
-        };
-        Ok(Some(Attachment::InvokeConfig(config).into()))
+        Ok(Some(read(
+            response.maximum_retry_attempts,
+            response.maximum_event_age_in_seconds,
+            response.destination_config(),
+        )))
     }
 
     /// Uses Lambda's Put call, which replaces all settings. Its Update call would merge them.
@@ -38,8 +31,9 @@ impl Session {
         &self,
         place: Place<'_>,
         config: &EventInvokeConfig,
-    ) -> Result<(), AwsError> {
-        self.lambda()
+    ) -> Result<Option<Existing>, AwsError> {
+        let answer = self
+            .lambda()
             .await
             .put_function_event_invoke_config()
             .function_name(place.name)
@@ -49,7 +43,13 @@ impl Session {
             .set_destination_config(destinations(&config.destination_config))
             .send()
             .await?;
-        Ok(())
+        Ok(answer.function_arn().map(|_| {
+            read(
+                answer.maximum_retry_attempts,
+                answer.maximum_event_age_in_seconds,
+                answer.destination_config(),
+            )
+        }))
     }
 
     pub(in crate::aws) async fn remove_invoke_config(
@@ -61,6 +61,24 @@ impl Session {
         request.set_qualifier(place.qualifier()).send().await?;
         Ok(())
     }
+}
+
+fn read(
+    maximum_retry_attempts: Option<i32>,
+    maximum_event_age_in_seconds: Option<i32>,
+    destinations: Option<&sdk::DestinationConfig>,
+) -> Existing {
+    let on_success = destinations.and_then(|all| all.on_success()?.destination());
+    let on_failure = destinations.and_then(|all| all.on_failure()?.destination());
+    let config = EventInvokeConfig {
+        maximum_retry_attempts,
+        maximum_event_age_in_seconds,
+        destination_config: Destinations {
+            on_success: read_destination(on_success),
+            on_failure: read_destination(on_failure),
+        },
+    };
+    Attachment::InvokeConfig(config).into()
 }
 
 /// Returns `None` for a destination that is not set, which AWS shows as an empty object.

@@ -4,13 +4,21 @@ use aws_sdk_lambda::types::EventSourceMappingConfiguration as SdkMapping;
 
 use super::mapping_settings::{read, write};
 use crate::aws::error::AwsError;
-use crate::aws::paging::{every_page, page};
+use crate::aws::paging::{Page, every_page, page};
 use crate::aws::place::Place;
 use crate::aws::session::Session;
-use crate::model::attachment::{Attachment, Existing};
+use crate::model::attachment::{Attachment, Existing, Key, Kind};
 use crate::model::mapping::Mapping;
 use crate::model::owner::OWNER_TAG;
 use crate::model::problem::{Lookup, Problem, Reason};
+
+/// One entry of the list of all mappings. The list leaves out filters that are encrypted.
+pub struct ListedMapping {
+    pub function: String,
+    pub key: Key,
+    /// Its warning is not redacted yet.
+    pub existing: Existing,
+}
 
 impl Session {
     /// Returns the mappings of the function or alias, each with its source.
@@ -23,18 +31,32 @@ impl Session {
         let mut mappings = Vec::new();
         for listed in all.unwrap_or_default() {
             let Some(live) = self.with_encrypted_filters(place, listed).await? else { continue };
-            let mapping = Mapping::new(qualifier, read::settings(&live));
-            let source = mapping.source();
-            let existing = Existing {
-                handle: live.uuid().unwrap_or_default().into(),
-                arn: live.event_source_mapping_arn().unwrap_or_default().into(),
-                trouble: trouble(&live, &source),
-                warning: warning(&live, &source).map(|words| place.secrets.redact(&words)),
-                value: Attachment::Mapping(Box::new(mapping)),
-            };
+            let (source, mut existing) = existing(qualifier, &live);
+            existing.warning = existing.warning.map(|words| place.secrets.redact(&words));
             mappings.push((source, existing));
         }
         Ok(mappings)
+    }
+
+    /// Returns one page of the mappings of all functions in the region, which has up to 100.
+    pub async fn all_mappings(
+        &self,
+        marker: Option<String>,
+    ) -> Result<Page<ListedMapping>, Problem> {
+        let request = self.lambda().await.list_event_source_mappings().max_items(100);
+        let response = request.set_marker(marker).send().await.map_err(AwsError::from);
+        let (all, next) = response
+            .and_then(|response| page(response.event_source_mappings, response.next_marker))
+            .map_err(|error| error.read_problem("the list of event source mappings"))?;
+        let listed = all.iter().filter_map(|mapping| {
+            let mut target = mapping.function_arn()?.split_once(":function:")?.1.split(':');
+            let function = target.next()?.to_owned();
+            let qualifier = target.next();
+            let (source, existing) = existing(qualifier, mapping);
+            let key = Key::of(qualifier, Kind::Mapping).named(&source);
+            Some(ListedMapping { function, key, existing })
+        });
+        Ok((listed.collect(), next))
     }
 
     /// Updates the mapping, or creates it. A new one gets a tag that names `owner`, where mappings
@@ -45,13 +67,18 @@ impl Session {
         mapping: &Mapping,
         existing: Option<&Existing>,
         owner: Option<&str>,
-    ) -> Result<(), AwsError> {
+    ) -> Result<Option<Existing>, AwsError> {
         let target = qualified_name(place.name, mapping.qualifier.as_deref());
         if let Some(Existing { value: Attachment::Mapping(live), handle, .. }) = existing {
             let request = self.lambda().await.update_event_source_mapping();
             let request = request.uuid(handle).function_name(target);
-            write::update(request, &mapping.settings, &live.settings).send().await?;
-            return Ok(());
+            let answer = write::update(request, &mapping.settings, &live.settings).send().await?;
+            return Ok(under_way(
+                mapping,
+                answer.state(),
+                answer.uuid(),
+                answer.event_source_mapping_arn(),
+            ));
         }
         match self.create_mapping(&target, mapping, owner).await {
             Err(error) if error.is_not_available() && owner.is_some() => {
@@ -66,12 +93,13 @@ impl Session {
         target: &str,
         mapping: &Mapping,
         owner: Option<&str>,
-    ) -> Result<(), AwsError> {
+    ) -> Result<Option<Existing>, AwsError> {
         let tags = owner.map(|owner| [(OWNER_TAG.to_owned(), owner.to_owned())].into());
         let request = self.lambda().await.create_event_source_mapping();
         let request = request.function_name(target).set_tags(tags);
-        write::create(request, &mapping.settings, &mapping.defaults().settings).send().await?;
-        Ok(())
+        let request = write::create(request, &mapping.settings, &mapping.defaults().settings);
+        let answer = request.send().await?;
+        Ok(under_way(mapping, answer.state(), answer.uuid(), answer.event_source_mapping_arn()))
     }
 
     pub(in crate::aws) async fn remove_mapping(
@@ -125,12 +153,43 @@ fn qualified_name(name: &str, qualifier: Option<&str>) -> String {
     qualifier.map_or_else(|| name.to_owned(), |qualifier| format!("{name}:{qualifier}"))
 }
 
-/// Returns a problem if AWS is still working on the mapping, or cannot decrypt its filters.
-fn trouble(mapping: &SdkMapping, source: &str) -> Option<Problem> {
-    let state = mapping.state().unwrap_or("Enabled");
-    if !matches!(state, "Enabled" | "Disabled") {
-        return Some(Reason::Progressing.because(format!("the mapping from {source} is {state}")));
-    }
+/// Returns the mapping with its source. Its warning is not redacted yet.
+fn existing(qualifier: Option<&str>, live: &SdkMapping) -> (String, Existing) {
+    let mapping = Mapping::new(qualifier, read::settings(live));
+    let source = mapping.source();
+    let existing = Existing {
+        handle: live.uuid().unwrap_or_default().into(),
+        arn: live.event_source_mapping_arn().unwrap_or_default().into(),
+        trouble: busy(live.state(), &source).or_else(|| undecryptable(live, &source)),
+        warning: warning(live, &source),
+        value: Attachment::Mapping(Box::new(mapping)),
+    };
+    (source, existing)
+}
+
+/// Returns the mapping that was just written, if the answer says that AWS is at work on it. That
+/// confirms nothing, and only saves a read that would say the same.
+fn under_way(
+    sent: &Mapping,
+    state: Option<&str>,
+    uuid: Option<&str>,
+    arn: Option<&str>,
+) -> Option<Existing> {
+    Some(Existing {
+        handle: uuid?.into(),
+        arn: arn.unwrap_or_default().into(),
+        trouble: Some(busy(state, &sent.source())?),
+        ..Attachment::Mapping(Box::new(sent.clone())).into()
+    })
+}
+
+/// Returns a problem if AWS is still working on the mapping.
+fn busy(state: Option<&str>, source: &str) -> Option<Problem> {
+    let state = state.filter(|state| !matches!(*state, "Enabled" | "Disabled"))?;
+    Some(Reason::Progressing.because(format!("the mapping from {source} is {state}")))
+}
+
+fn undecryptable(mapping: &SdkMapping, source: &str) -> Option<Problem> {
     let error = mapping.filter_criteria_error()?;
     let message = format!(
         "Lambda cannot show the filters of the mapping from {source} ({}): enable its KMS key, \

@@ -24,3 +24,6 @@ mod smoke_test;
 mod tag;
 mod url;
 mod version;
+
+pub use self::function::ListedFunction;
+pub use self::mapping::ListedMapping;

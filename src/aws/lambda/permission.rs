@@ -6,7 +6,7 @@ use crate::aws::place::Place;
 use crate::aws::quota::Quota;
 use crate::aws::session::Session;
 use crate::model::attachment::{Existing, Kind};
-use crate::model::permission::statements;
+use crate::model::permission::{statement, statements};
 use crate::model::problem::Problem;
 
 impl Session {
@@ -37,7 +37,7 @@ impl Session {
         &self,
         place: Place<'_>,
         permission: &Permission,
-    ) -> Result<(), AwsError> {
+    ) -> Result<Option<Existing>, AwsError> {
         // Every field is named, so that a new one does not compile until it is handled here.
         let Permission {
             statement_id: _,
@@ -62,8 +62,10 @@ impl Session {
                 .set_organization_id(principal_org_id.clone())
                 .send()
                 .await?;
+            Ok(None)
         } else {
-            self.lambda()
+            let answer = self
+                .lambda()
                 .await
                 .add_permission()
                 .function_name(place.name)
@@ -79,8 +81,9 @@ impl Session {
                 .set_invoked_via_function_url(invoked_via_function_url.then_some(true))
                 .send()
                 .await?;
+            let added = answer.statement().and_then(statement);
+            Ok(added.filter(|(id, _)| *id == place.key.name).map(|(_, added)| added.into()))
         }
-        Ok(())
     }
 
     pub(in crate::aws) async fn remove_permission(&self, place: Place<'_>) -> Result<(), AwsError> {

@@ -20,14 +20,15 @@ impl Session {
         &self,
         place: Place<'_>,
         mode: &str,
-    ) -> Result<(), AwsError> {
+    ) -> Result<Option<Existing>, AwsError> {
         let request = self.lambda().await.put_function_recursion_config().function_name(place.name);
-        request.recursive_loop(mode.into()).send().await?;
-        Ok(())
+        let answer = request.recursive_loop(mode.into()).send().await?;
+        Ok(answer.recursive_loop.map(|mode| Attachment::Recursion(mode.to_string()).into()))
     }
 
     /// Puts AWS's default back, as there is no call for deletion.
     pub(in crate::aws) async fn remove_recursion(&self, place: Place<'_>) -> Result<(), AwsError> {
-        self.put_recursion(place, "Terminate").await
+        self.put_recursion(place, "Terminate").await?;
+        Ok(())
     }
 }

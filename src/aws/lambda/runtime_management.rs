@@ -16,19 +16,17 @@ impl Session {
         let Some(response) = place.optional_lookup(request.send().await)? else {
             return Ok(None);
         };
-        let mode = place.required(response.update_runtime_on, "UpdateRuntimeOn")?.to_string();
-        let runtime_version_arn =
-            if mode == "Manual" { response.runtime_version_arn } else { None };
-        let config = RuntimeManagement { update_runtime_on: mode, runtime_version_arn };
-        Ok(Some(Attachment::RuntimeManagement(config).into()))
+        let mode = place.required(response.update_runtime_on, "UpdateRuntimeOn")?;
+        Ok(Some(read(mode.as_str(), response.runtime_version_arn)))
     }
 
     pub(in crate::aws) async fn put_runtime_management(
         &self,
         place: Place<'_>,
         config: &RuntimeManagement,
-    ) -> Result<(), AwsError> {
-        self.lambda()
+    ) -> Result<Option<Existing>, AwsError> {
+        let answer = self
+            .lambda()
             .await
             .put_runtime_management_config()
             .function_name(place.name)
@@ -36,7 +34,8 @@ impl Session {
             .set_runtime_version_arn(config.runtime_version_arn.clone())
             .send()
             .await?;
-        Ok(())
+        let is_shown = !answer.function_arn.is_empty();
+        Ok(is_shown.then(|| read(answer.update_runtime_on.as_str(), answer.runtime_version_arn)))
     }
 
     /// Puts AWS's default back, as there is no call for deletion.
@@ -46,6 +45,13 @@ impl Session {
     ) -> Result<(), AwsError> {
         let default =
             RuntimeManagement { update_runtime_on: "Auto".into(), runtime_version_arn: None };
-        self.put_runtime_management(place, &default).await
+        self.put_runtime_management(place, &default).await?;
+        Ok(())
     }
+}
+
+fn read(mode: &str, version: Option<String>) -> Existing {
+    let runtime_version_arn = if mode == "Manual" { version } else { None };
+    let config = RuntimeManagement { update_runtime_on: mode.into(), runtime_version_arn };
+    Attachment::RuntimeManagement(config).into()
 }

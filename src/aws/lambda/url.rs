@@ -7,7 +7,6 @@ use crate::aws::error::AwsError;
 use crate::aws::place::Place;
 use crate::aws::session::Session;
 use crate::model::attachment::{Attachment, Existing};
-use crate::model::config::present;
 use crate::model::problem::Lookup;
 use crate::model::url::normal;
 
@@ -18,13 +17,8 @@ impl Session {
         let Some(config) = place.optional_lookup(result)? else {
             return Ok(None);
         };
-        let handle = place.required(present(Some(&config.function_url)), "FunctionUrl")?;
-        let url = normal(Url {
-            auth_type: config.auth_type.to_string(),
-            invoke_mode: config.invoke_mode.map(|mode| mode.to_string()),
-            cors: config.cors.map(read_cors).unwrap_or_default(),
-        });
-        Ok(Some(Existing { handle, ..Attachment::Url(url).into() }))
+        let url = read(config.function_url, &config.auth_type, config.invoke_mode, config.cors);
+        place.required(url, "FunctionUrl").map(Some)
     }
 
     /// Creates the URL, or updates it in place, which keeps its address.
@@ -33,12 +27,13 @@ impl Session {
         place: Place<'_>,
         url: &Url,
         existing: Option<&Existing>,
-    ) -> Result<(), AwsError> {
+    ) -> Result<Option<Existing>, AwsError> {
         let auth_type = url.auth_type.as_str().into();
         let invoke_mode = url.invoke_mode.as_deref().map(Into::into);
         if existing.is_some() {
             // An update always sends the CORS settings, because empty ones clear the old ones.
-            self.lambda()
+            let answer = self
+                .lambda()
                 .await
                 .update_function_url_config()
                 .function_name(place.name)
@@ -48,8 +43,10 @@ impl Session {
                 .cors(cors(&url.cors))
                 .send()
                 .await?;
+            Ok(read(answer.function_url, &answer.auth_type, answer.invoke_mode, answer.cors))
         } else {
-            self.lambda()
+            let answer = self
+                .lambda()
                 .await
                 .create_function_url_config()
                 .function_name(place.name)
@@ -59,8 +56,8 @@ impl Session {
                 .set_cors((url.cors != Cors::default()).then(|| cors(&url.cors)))
                 .send()
                 .await?;
+            Ok(read(answer.function_url, &answer.auth_type, answer.invoke_mode, answer.cors))
         }
-        Ok(())
     }
 
     pub(in crate::aws) async fn remove_url(&self, place: Place<'_>) -> Result<(), AwsError> {
@@ -68,6 +65,21 @@ impl Session {
         request.set_qualifier(place.qualifier()).send().await?;
         Ok(())
     }
+}
+
+/// Returns `None` for an answer that has no address.
+fn read(
+    address: String,
+    auth_type: &sdk::FunctionUrlAuthType,
+    invoke_mode: Option<sdk::InvokeMode>,
+    cors: Option<sdk::Cors>,
+) -> Option<Existing> {
+    let url = normal(Url {
+        auth_type: auth_type.to_string(),
+        invoke_mode: invoke_mode.map(|mode| mode.to_string()),
+        cors: cors.map(read_cors).unwrap_or_default(),
+    });
+    (!address.is_empty()).then(|| Existing { handle: address, ..Attachment::Url(url).into() })
 }
 
 fn read_cors(cors: sdk::Cors) -> Cors {

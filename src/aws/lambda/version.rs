@@ -5,14 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use aws_sdk_lambda::types as sdk;
 
 use super::{code, config};
-use crate::api::status::FunctionStatus;
-use crate::aws::error::{AwsError, required};
+use crate::api::status::{FunctionStatus, Inventory};
+use crate::aws::error::{AwsError, none_if_not_found, required};
 use crate::aws::paging::{every_page, page};
 use crate::aws::quota::Quota;
 use crate::aws::session::Session;
 use crate::model::env::Env;
 use crate::model::function::{Desired, Live};
-use crate::model::problem::{Problem, Reason};
+use crate::model::problem::{Lookup, Problem, Reason};
 use crate::model::version::{Publish, Version, beyond};
 use crate::model::versions::{Availability, Current, Instances, Versions};
 
@@ -23,23 +23,17 @@ const MAX_RETIRED_PER_RECONCILE: usize = 10;
 const MAX_KEPT: usize = 50;
 
 impl Session {
-    /// Reads the versions, and finds the current one and those that can be pruned. It makes no call
-    /// for an ordinary function that neither publishes nor prunes.
+    /// Finds the current one among `all` the versions, and those that may have to be retired.
     pub async fn versions(
         &self,
         desired: &Desired,
         live: &Live,
         status: &FunctionStatus,
+        mut all: Vec<Version>,
     ) -> Result<Versions, Problem> {
         let has_instances = live.config.capacity_provider.is_some();
-        if !desired.publish && desired.history_limit.is_none() && !has_instances {
-            return Ok(Versions::default());
-        }
         let name = &desired.location.name;
-        let to_problem =
-            |error: AwsError| error.read_problem(&format!("the versions of function {name}"));
-        let mut all = self.list_versions(name, &named_in(status)).await.map_err(to_problem)?;
-
+        let to_problem = |error| unreadable(name, &error);
         let digest = desired.digest_of(live);
         let latest = Version::latest(&live.config, &live.code);
         let matching = all.iter().filter(|version| version.has_content(&latest, digest));
@@ -68,27 +62,52 @@ impl Session {
         old.retain(|number| !desired.pinned.contains(number));
         // Those that AWS will not delete stay among the spare ones, or their notes would be lost.
         old.sort_by_cached_key(|number| !status.inventory.keeps(*number));
-        let kept = status.inventory.kept_versions.len();
-        let old = (old, MAX_KEPT.min(kept + MAX_RETIRED_PER_RECONCILE));
         let running = availability.iter().filter(|(number, availability)| {
             let is_serving = is_needed(**number) || Some(**number) == confirmed;
             !is_serving && **availability == Availability::Invocable
         });
-        let running = (running.map(|(number, _)| *number).collect(), MAX_RETIRED_PER_RECONCILE);
+        let running = running.map(|(number, _)| *number).collect();
 
-        let mut versions = Versions { all, current, ..Versions::default() };
-        let mut idle = Vec::new();
-        match self.unused_versions(name, [old, running]).await {
-            Ok([spare, unused]) => (versions.spare, idle) = (spare, unused),
+        let mut versions = Versions { all, current, old, ..Versions::default() };
+        if has_instances {
+            let published_latest = self.published_latest(name, live).await;
+            let idle = Vec::new();
+            versions.instances = Some(Instances { published_latest, availability, running, idle });
+        }
+        Ok(versions)
+    }
+
+    /// Finds out which of the old versions, and of those that run on Managed Instances, are unused.
+    pub async fn find_unused(&self, name: &str, versions: &mut Versions, inventory: &Inventory) {
+        let to_prune = MAX_KEPT.min(inventory.kept_versions.len() + MAX_RETIRED_PER_RECONCILE);
+        let running = versions.instances.as_ref().map_or(&[][..], |it| &it.running);
+        let lists = [(&versions.old[..], to_prune), (running, MAX_RETIRED_PER_RECONCILE)];
+        match self.unused_versions(name, lists).await {
+            Ok([spare, idle]) => {
+                versions.spare = spare;
+                if let Some(instances) = &mut versions.instances {
+                    instances.idle = idle;
+                }
+            }
             Err(error) => {
                 versions.use_unknown = Some(error.read_problem("which versions are used"));
             }
         }
-        if has_instances {
-            let published_latest = self.published_latest(name, live).await;
-            versions.instances = Some(Instances { published_latest, availability, idle });
-        }
-        Ok(versions)
+    }
+
+    /// Reads one version. That takes GetFunction's large quota, where the list takes a small one.
+    pub async fn version(&self, name: &str, number: u64) -> Lookup<Version> {
+        let version = none_if_not_found(self.get_version(name, &number.to_string()).await);
+        let version = version.map_err(|error| unreadable(name, &error))?;
+        Ok(version.map(|version| read_version(name, number, &version)))
+    }
+
+    /// Returns the version that an alias points to, from GetFunction's large quota. It shows
+    /// neither the alias's weights nor its description.
+    pub async fn version_of_alias(&self, name: &str, alias: &str) -> Lookup<String> {
+        let read = async { required(self.get_version(name, alias).await?.version, "Version") };
+        none_if_not_found(read.await)
+            .map_err(|error| error.read_problem(&format!("alias {alias} of function {name}")))
     }
 
     /// Whether the function has a version besides `$LATEST`, which is always in the list.
@@ -135,12 +154,13 @@ impl Session {
         Ok(())
     }
 
-    /// Keeps the variables of only the versions that are `named`.
-    async fn list_versions(
+    /// Keeps the variables of only the versions that the status names.
+    pub async fn list_versions(
         &self,
         name: &str,
-        named: &BTreeSet<u64>,
-    ) -> Result<Vec<Version>, AwsError> {
+        status: &FunctionStatus,
+    ) -> Result<Vec<Version>, Problem> {
+        let named = named_in(status);
         every_page(|marker| async {
             let request = self.lambda().await.list_versions_by_function().function_name(name);
             let response = request.set_marker(marker).send().await?;
@@ -155,6 +175,7 @@ impl Session {
             Ok((numbered.collect(), next))
         })
         .await
+        .map_err(|error| unreadable(name, &error))
     }
 
     /// Reads each version by itself, as the list of versions has no states.
@@ -188,7 +209,7 @@ impl Session {
     async fn unused_versions(
         &self,
         name: &str,
-        lists: [(Vec<u64>, usize); 2],
+        lists: [(&[u64], usize); 2],
     ) -> Result<[Vec<u64>; 2], AwsError> {
         let mut found = [Vec::new(), Vec::new()];
         if lists.iter().all(|(numbers, _)| numbers.is_empty()) {
@@ -199,7 +220,7 @@ impl Session {
         used.extend(self.provisioned_qualifiers(name).await?);
 
         for (unused, (numbers, wanted)) in found.iter_mut().zip(lists) {
-            for number in numbers {
+            for &number in numbers {
                 let qualifier = number.to_string();
                 if unused.len() < wanted
                     && !used.contains(&qualifier)
@@ -211,6 +232,10 @@ impl Session {
         }
         Ok(found)
     }
+}
+
+fn unreadable(name: &str, error: &AwsError) -> Problem {
+    error.read_problem(&format!("the versions of function {name}"))
 }
 
 fn named_in(status: &FunctionStatus) -> BTreeSet<u64> {

@@ -5,6 +5,7 @@ use aws_sdk_cloudwatchlogs::types as sdk;
 use crate::aws::error::AwsError;
 use crate::aws::paging::{every_page, page};
 use crate::aws::place::Place;
+use crate::aws::quota::Quota;
 use crate::aws::session::Session;
 use crate::model::attachment::{Attachment, Existing, LogGroup};
 use crate::model::config::{is_log_group_name, present};
@@ -37,7 +38,8 @@ impl Session {
     /// A page may be empty although more follow.
     async fn first_log_group(&self, prefix: &str) -> Result<Option<sdk::LogGroup>, AwsError> {
         let groups = every_page(|token| async {
-            let request = self.logs.describe_log_groups().log_group_name_prefix(prefix).limit(1);
+            let logs = self.logs_for(Quota::DescribeLogGroups).await;
+            let request = logs.describe_log_groups().log_group_name_prefix(prefix).limit(1);
             let response = request.set_next_token(token).send().await?;
             let next = if response.log_groups().is_empty() { response.next_token } else { None };
             page(response.log_groups, next)
@@ -56,7 +58,8 @@ impl Session {
         let live = if let Some(Existing { value: Attachment::LogGroup(live), .. }) = existing {
             live.clone()
         } else {
-            let request = self.logs.create_log_group().log_group_name(name);
+            let logs = self.logs_for(Quota::CreateLogGroup).await;
+            let request = logs.create_log_group().log_group_name(name);
             request.set_kms_key_id(group.kms_key_id.clone()).send().await?;
             LogGroup { retention_in_days: None, ..group.clone() }
         };
@@ -70,25 +73,30 @@ impl Session {
     }
 
     pub(in crate::aws) async fn remove_log_group(&self, place: Place<'_>) -> Result<(), AwsError> {
-        self.logs.delete_log_group().log_group_name(&place.key.name).send().await?;
+        let logs = self.logs_for(Quota::DeleteLogGroup).await;
+        logs.delete_log_group().log_group_name(&place.key.name).send().await?;
         Ok(())
     }
 
     async fn set_log_retention(&self, name: &str, days: Option<i32>) -> Result<(), AwsError> {
         if let Some(days) = days {
-            let request = self.logs.put_retention_policy().log_group_name(name);
+            let logs = self.logs_for(Quota::PutRetentionPolicy).await;
+            let request = logs.put_retention_policy().log_group_name(name);
             request.retention_in_days(days).send().await?;
         } else {
-            self.logs.delete_retention_policy().log_group_name(name).send().await?;
+            let logs = self.logs_for(Quota::DeleteRetentionPolicy).await;
+            logs.delete_retention_policy().log_group_name(name).send().await?;
         }
         Ok(())
     }
 
     async fn set_log_kms_key(&self, name: &str, key: Option<&str>) -> Result<(), AwsError> {
         if let Some(key) = key {
-            self.logs.associate_kms_key().log_group_name(name).kms_key_id(key).send().await?;
+            let logs = self.logs_for(Quota::AssociateKmsKey).await;
+            logs.associate_kms_key().log_group_name(name).kms_key_id(key).send().await?;
         } else {
-            self.logs.disassociate_kms_key().log_group_name(name).send().await?;
+            let logs = self.logs_for(Quota::DisassociateKmsKey).await;
+            logs.disassociate_kms_key().log_group_name(name).send().await?;
         }
         Ok(())
     }

@@ -34,9 +34,8 @@ pub struct ObjectHead {
 impl Session {
     /// Returns the metadata of `object`, or `None` if it does not exist.
     pub async fn head(&self, object: &S3Object) -> Lookup<ObjectHead> {
-        let head_in = |region: &str| {
-            self.s3
-                .head_object()
+        let head_in = |s3: &aws_sdk_s3::Client, region: &str| {
+            s3.head_object()
                 .bucket(&object.bucket)
                 .key(&object.key)
                 .set_version_id(object.version.clone())
@@ -46,7 +45,7 @@ impl Session {
                 .send()
         };
         let mut region = self.region().to_owned();
-        let mut result = head_in(&region).await;
+        let mut result = head_in(self.s3().await, &region).await;
         // In REFERENCE mode the bucket may be in another region, and S3's error says which.
         let error_response = result.as_ref().err().and_then(|error| error.raw_response());
         let bucket_region = error_response.and_then(|r| r.headers().get("x-amz-bucket-region"));
@@ -54,7 +53,7 @@ impl Session {
             && bucket_region != region
         {
             region = bucket_region.to_owned();
-            result = head_in(&region).await;
+            result = head_in(self.s3().await, &region).await;
         }
 
         match result.map_err(AwsError::from) {
@@ -81,7 +80,8 @@ impl Session {
 
     async fn download_and_hash(&self, head: &ObjectHead) -> Result<Digest, AwsError> {
         let mut body = self
-            .s3
+            .s3()
+            .await
             .get_object()
             .bucket(&head.object.bucket)
             .key(&head.object.key)

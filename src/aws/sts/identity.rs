@@ -26,7 +26,7 @@ impl Session {
             None => "the operator's AWS identity".into(),
         };
         let ask = async {
-            let answer = self.sts.get_caller_identity().send().await?;
+            let answer = self.sts().await.get_caller_identity().send().await?;
             let account_id = required(answer.account, "account")?;
             Ok(Identity { account_id, arn: required(answer.arn, "ARN")? })
         };

@@ -117,7 +117,9 @@ fn describe(rollout: &Rollout) -> String {
 /// Notes what follows the steps. The plan does not have it yet, because it ends where AWS has to
 /// confirm something first.
 pub fn note_release(preview: &mut Preview, survey: &Survey) {
-    let Survey { desired, plan, live, versions } = survey;
+    let Survey { desired, plan, observed, .. } = survey;
+    let live = &observed.function;
+    let versions = &observed.versions.clone().unwrap_or_default();
     let is_updated = plan.is_open(&Subject::Configuration) || plan.is_open(&Subject::Code);
     let is_created = plan.steps.iter().any(|step| step.action.is_creation());
     if desired.publish && (is_created || (is_updated && live.is_some())) {

@@ -128,12 +128,7 @@ fn is_public(action: &Action) -> bool {
             let was_open = over.as_ref().is_some_and(|over| is_open_url(&over.value));
             is_open_url(value) && !was_open
         }
-        Attachment::Permission(permission) => {
-            permission.principal == "*"
-                && permission.source_arn.is_none()
-                && permission.source_account.is_none()
-                && permission.principal_org_id.is_none()
-        }
+        Attachment::Permission(permission) => permission.is_public(),
         Attachment::LogGroup(_)
         | Attachment::Alias(_)
         | Attachment::CodeSigning(_)
@@ -144,7 +139,7 @@ fn is_public(action: &Action) -> bool {
         | Attachment::ProvisionedConcurrency(_)
         | Attachment::Scaling(_)
         | Attachment::InvokeConfig(_)
-        | Attachment::ForeignStatement
+        | Attachment::ForeignStatement { .. }
         | Attachment::Mapping(_) => false,
     }
 }

@@ -19,6 +19,7 @@ use crate::api::status::FunctionStatus;
 use crate::aws::{Aws, Session, SessionKey, retry_throttled};
 use crate::cluster::{ObjectKey, ObjectKind};
 use crate::manifest::{Document, Files, InNamespace};
+use crate::model::function::Desired;
 use crate::model::function::Live;
 use crate::model::info::ReconcileInfo;
 use crate::model::outcome::{Outcome, Seen};
@@ -29,6 +30,8 @@ use crate::model::rollout::GuardReport;
 use crate::model::step::Subject;
 use crate::report;
 use crate::resolve::{Artifacts, Inputs, ObjectId, Sources, read_code};
+use crate::target::Savings;
+use crate::target::recent::RecentReads;
 use crate::target::{Caller, Locator, Purpose, Target, TargetStatus, spec, survey};
 
 /// What the previews of one `diff` share.
@@ -152,12 +155,18 @@ impl Surveyor<'_> {
             ..ReconcileInfo::default()
         };
         let inputs = Inputs::read(&object.cluster, &spec, live.is_some()).await;
-        let no_guard = || GuardReport { at: info.now, canaries: Vec::new() };
+        let nothing_known = (&Newcomer(info.now), &mut RecentReads::default());
         let sources = self.sources(&object);
-        let survey =
-            survey::function(target, &sources, (&spec, inputs), live, (status, &info), no_guard)
-                .await?;
-        preview.add_plan(&survey.plan, survey.live.as_ref());
+        let survey = survey::function(
+            target,
+            &sources,
+            (&spec, inputs),
+            live,
+            (status, &info),
+            nothing_known,
+        )
+        .await?;
+        preview.add_plan(&survey.plan, survey.observed.function.as_ref());
         intent::note_release(preview, &survey);
         Ok(())
     }
@@ -218,4 +227,17 @@ fn owner_in_any_cluster(key: &ObjectKey, live: &Live) -> Option<String> {
     let tag = live.owner()?;
     let cluster_id = tag.split('/').next()?;
     Some(owner(cluster_id, &key.namespace, &key.name)).filter(|owner| owner == tag)
+}
+
+/// A command knows nothing of earlier reconciles or of the guard, and reads all that it plans with.
+struct Newcomer(Timestamp);
+
+impl survey::Knowledge for Newcomer {
+    fn guard_report(&self) -> GuardReport {
+        GuardReport { at: self.0, canaries: Vec::new() }
+    }
+
+    fn savings(&self, _: &Desired, _: Option<&Live>) -> Savings<'_> {
+        Savings::default()
+    }
 }

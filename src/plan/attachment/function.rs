@@ -6,10 +6,10 @@ use super::comparison::{Comparison, claims};
 use super::diff::{Diff, diff};
 use super::kind::KindRules;
 use super::version::{Scalable, Serving};
-use super::{alias, mapping, order, permission, version};
+use super::{alias, mapping, order, permission, public, version};
 use crate::api::status::Inventory;
 use crate::model::attachment::{Declared, Found, Key, Kind, Wanted};
-use crate::model::function::Desired;
+use crate::model::function::{Desired, Observed};
 use crate::model::plan::Plan;
 use crate::model::problem::Problem;
 use crate::model::step::Subject;
@@ -41,15 +41,14 @@ pub fn keys(
 pub fn plan(
     plan: &mut Plan,
     desired: &Desired,
-    found: &Found,
-    function_exists: bool,
+    observed: &Observed,
     serving: Serving,
     targets: &AliasTargets,
 ) {
     let mut comparison = Comparison {
         declared: version::place_scaling(&desired.attachments, serving),
         claimed: claims(&plan.inventory),
-        found: found.clone(),
+        found: observed.attachments.clone(),
         ignored: &desired.policy.ignored,
     };
     permission::match_existing(&mut comparison);
@@ -57,7 +56,8 @@ pub fn plan(
     alias::resolve_routing(&mut comparison, serving.current, targets);
     mapping::match_existing(&mut comparison);
 
-    let Diff { mut steps, claims } = diff(plan, &comparison, function_exists);
+    let Diff { mut steps, claims } = diff(plan, &comparison, observed.function.is_some());
+    plan.warnings.extend(public::warnings(&comparison, &observed.other_policies));
     // A claim that only a later release understands is kept for it.
     plan.inventory.claims.retain(|claim| Key::from_claim(claim).is_none());
     plan.inventory.claims.extend(claims.iter().map(|(key, path)| key.claim(path)));

@@ -20,6 +20,7 @@ mod kind;
 mod mapping;
 mod order;
 mod permission;
+mod public;
 mod version;
 mod waits;
 
@@ -28,4 +29,5 @@ pub use self::diff::diff;
 pub use self::function::{drop_early_claims, keys, plan};
 pub use self::kind::{KindRules, OnDeletion};
 pub use self::permission::replace_edited;
+pub use self::public::warns_of_public_access;
 pub use self::version::{Scalable, Serving};

@@ -62,6 +62,8 @@ impl World {
         });
         let now = Timestamp::from_second(self.reconciles * 10).unwrap();
         let observed = Observed {
+            other_policies: Found::default(),
+            is_partial: false,
             function: self.live.clone(),
             attachments: self.attachments.clone(),
             versions: Ok(Versions { all: self.versions.clone(), current, ..Versions::default() }),

@@ -1,6 +1,8 @@
 //! The reconcile of a function: locate, read the inputs, survey, apply.
 
-use super::{drift, finalize, outputs};
+use tokio::time::Instant;
+
+use super::{drift, finalize, outputs, savings};
 use crate::api::FINALIZER;
 use crate::api::function::LambdaFunction;
 use crate::api::status::FunctionStatus;
@@ -11,7 +13,7 @@ use crate::reconcile::reconciliation::Reconciliation;
 use crate::reconcile::run::Reconcile;
 use crate::resolve::{Expanded, Inputs};
 use crate::target::survey::{self, Survey};
-use crate::target::{Purpose, Target, inputs, spec};
+use crate::target::{Purpose, Target, inputs, spec, topics};
 
 impl Reconcile for LambdaFunction {
     const KIND: ObjectKind = ObjectKind::LambdaFunction;
@@ -26,6 +28,9 @@ impl Reconcile for LambdaFunction {
     ) -> Result<Option<Outcome>, Problem> {
         let mut target = this.locate(Purpose::Converge).await?;
         let spec = expand(this, &target).await?;
+        let is_ready = this.object.status.health.is_ready_at(this.info.generation);
+        let topics = topics::of_function(&target.location, &spec.spec, is_ready);
+        this.context.concerns.set(&this.object.key, Some(&target.session.key()), &topics);
         target.grants.check_spec(&spec)?;
         let exists = this.object.status.function_arn.is_some();
         let inputs = Inputs::read(&this.reader(), &spec, exists).await;
@@ -38,13 +43,19 @@ impl Reconcile for LambdaFunction {
         }
 
         let ticket = this.context.locks.ticket(&target.location);
+        let began = Instant::now();
         let survey = survey(this, &target, (&spec, inputs)).await?;
+        savings::note_version_list(this, &survey);
+        this.controls_access = survey.desired.controls_access();
         let drifted = drift::drifted_paths(this, &spec.spec, expansion, &survey);
-        let live = survey.live.as_ref();
-        let mut outcome = this.apply((&target, ticket), live, survey.plan, drifted).await?;
+        let baseline = drift::baseline(&spec.spec, &survey);
+        let Survey { observed, plan, .. } = survey;
+        let live = observed.function.as_ref();
+        let mut outcome = this.apply((&target, ticket), live, plan, drifted).await?;
 
         outputs::write(this, &spec.spec, live, &mut outcome).await;
-        drift::leave_to_the_sweep(this, &target, live, &outcome);
+        this.leave_to_the_sweep(&target, baseline, &outcome);
+        savings::schedule_next_reads(this, &mut outcome, observed.is_partial, began);
         Ok(Some(outcome))
     }
 
@@ -67,14 +78,17 @@ async fn expand(
 }
 
 async fn survey(
-    this: &Reconciliation<'_, FunctionStatus>,
+    this: &mut Reconciliation<'_, FunctionStatus>,
     target: &Target,
     spec: (&Expanded, Inputs),
 ) -> Result<Survey, Problem> {
     let live = target.session.function(&target.location.name).await?;
+    let mut recent = std::mem::take(&mut this.memory.recent);
     let reader = this.reader();
     let sources = this.sources(&reader, target);
-    let Reconciliation { context, object, info, .. } = this;
-    let ask_the_guard = || context.canaries.report(&object.key, (context.clock)());
-    survey::function(target, &sources, spec, live, (&object.status, info), ask_the_guard).await
+    let stored = (&this.object.status, &this.info);
+    let survey =
+        survey::function(target, &sources, spec, live, stored, (&*this, &mut recent)).await;
+    this.memory.recent = recent;
+    survey
 }

@@ -2,31 +2,41 @@
 
 use crate::api::function::FunctionSpec;
 use crate::api::status::FunctionStatus;
+use crate::model::attachment::{Attachment, Kind};
 use crate::model::fingerprint::Fingerprint;
-use crate::model::function::Live;
-use crate::model::outcome::Outcome;
-use crate::model::problem::{Class, Problem};
+use crate::model::probe::{self, Baseline, Probe};
 use crate::model::step::Subject;
 use crate::plan::PUBLISH;
 use crate::reconcile::reconciliation::Reconciliation;
-use crate::target::Target;
 use crate::target::survey::Survey;
 
-/// Has the sweep look out for drift until the next reconcile. A function on which AWS is still at
-/// work is left out: it changes for that reason, and it is polled anyway.
-pub fn leave_to_the_sweep(
-    this: &Reconciliation<FunctionStatus>,
-    target: &Target,
-    live: Option<&Live>,
-    outcome: &Outcome,
-) {
-    let is_at_work = |problem: &&Problem| problem.class() == Class::Progress && problem.polled;
-    if let Some(live) = live
-        && this.context.settings.drift_interval.is_some()
-        && !outcome.problems().iter().any(is_at_work)
-    {
-        this.context.seen_revisions.note(&this.object.key, target, &live.revision);
+/// Returns what the sweep is to compare with AWS, as this reconcile has seen it.
+pub fn baseline(spec: &FunctionSpec, Survey { desired, observed, .. }: &Survey) -> Baseline {
+    let Some(live) = &observed.function else { return Baseline::new() };
+    let name = &desired.location.name;
+    let mut baseline = vec![(Probe::Function(name.clone()), Some(Fingerprint::of(&live.revision)))];
+    for (key, wanted) in &desired.attachments {
+        let existing = observed.attachments.present.get(key);
+        let Some(existing) = existing.filter(|_| !desired.policy.ignored.covers(&wanted.path))
+        else {
+            continue;
+        };
+        if key.kind == Kind::Mapping {
+            baseline
+                .push((Probe::Mapping(name.clone(), key.clone()), Some(probe::mapping(existing))));
+        }
+        // Which of two versions GetFunction shows for an alias with a weight is not documented.
+        if let (Attachment::Alias(routing), Some(alias)) = (&existing.value, &key.qualifier)
+            && routing.weighted.is_none()
+        {
+            let version = Some(Fingerprint::of(&routing.version));
+            baseline.push((Probe::Alias(name.clone(), alias.clone()), version));
+        }
     }
+    if let (Some(code), Ok(Some(artifact))) = (&spec.code, &desired.artifact) {
+        baseline.extend(probe::of_artifact(code, &artifact.source));
+    }
+    baseline
 }
 
 /// Returns the pending paths that differ although nothing that they come from has changed.
@@ -34,7 +44,7 @@ pub fn drifted_paths(
     this: &mut Reconciliation<FunctionStatus>,
     spec: &FunctionSpec,
     expansion: Fingerprint,
-    Survey { desired, live, plan, .. }: &Survey,
+    Survey { desired, observed, plan, .. }: &Survey,
 ) -> Vec<String> {
     // A Secret, a layer or a reference can change while the generation stays.
     let inputs = Some(Fingerprint::of(&(&desired.config.env, &desired.config.layers, expansion)));
@@ -48,7 +58,8 @@ pub fn drifted_paths(
     if !status.health.is_ready_at(this.info.generation) || a_reference_may_have_changed {
         return Vec::new();
     }
-    let shown = live.as_ref().and_then(|live| Some(live.code.spell(live.code.digest?)));
+    let shown =
+        observed.function.as_ref().and_then(|live| Some(live.code.spell(live.code.digest?)));
     let is_asked_to_go_back = plan.inventory.rollouts.iter().any(|note| note.back_to.is_some());
     let mut paths = plan.pending_changes();
     paths.retain(|path| match path.split('[').next() {

@@ -4,3 +4,4 @@ mod converge;
 mod drift;
 mod finalize;
 mod outputs;
+mod savings;

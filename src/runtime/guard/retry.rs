@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use tokio::time::{Instant, sleep, timeout_at};
+use tokio::time::{Instant, timeout_at};
 
-use crate::model::problem::{Class, Problem};
+use crate::model::problem::Problem;
 use crate::model::signals::no_answer;
 
 pub const READ_TRIES: u32 = 3;
@@ -17,15 +17,7 @@ pub async fn retry<T, F: Future<Output = Result<T, Problem>>>(
     tries: u32,
     call: impl Fn() -> F,
 ) -> Result<T, Problem> {
-    let mut delay = FIRST_DELAY;
-    for _ in 1..tries {
-        match call().await {
-            Err(problem) if problem.class() == Class::Retry => sleep(delay).await,
-            answer => return answer,
-        }
-        delay = MAX_DELAY.min(delay * 2);
-    }
-    call().await
+    crate::runtime::retry::retry(tries, FIRST_DELAY..=MAX_DELAY, call).await
 }
 
 /// Gives up on a read of CloudWatch at `deadline`.

@@ -7,17 +7,23 @@ use fastrand::Rng;
 use lambda_operator::embedded::Settings;
 use serde_json::{Value, json};
 use testkit::{PAUSED_TAG, SECRET, from_s3, inline, made_by_hand, secret_var, with};
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep};
 
 use super::{disturb, pick};
 use crate::api_server::is_deleted;
+use crate::notices::QUEUE;
 use crate::operator::settings;
 use crate::referee::Truth;
 use crate::world::{THEIRS, World};
 
 pub async fn history(seed: u64) {
     let mut rng = Rng::with_seed(seed);
-    let w = World::with(Settings { drift_interval: Some(Duration::from_mins(4)), ..settings() });
+    let events_queue = (seed % 5 == 2).then(|| QUEUE.parse().unwrap());
+    let drift_interval = Some(Duration::from_mins(4));
+    let w = World::with(Settings { drift_interval, events_queue, ..settings() });
+    if seed % 5 == 2 {
+        w.aws.send_events_to(&w.aws.add_queue("lambda-operator-events"));
+    }
     set_up(&w, &mut rng);
     let mut spec = edited(&w, &mut rng, inline("1"));
     w.apply("fn", spec.clone());
@@ -57,6 +63,7 @@ pub async fn history(seed: u64) {
 
 fn set_up(w: &World, rng: &mut Rng) {
     disturb(w, rng);
+    w.state().referee.judges_attachments = true;
     w.aws.set_alarm("errors", AlarmState::Ok);
     (0..4).filter(|_| rng.bool()).for_each(|which| supply(w, which, 0));
 }
@@ -173,7 +180,8 @@ fn drift(w: &World, rng: &mut Rng) {
     let console = |operation, input| {
         drop(w.aws.try_console(operation, with(input, json!({"FunctionName": "fn"}))));
     };
-    let (zip, which) = (zip_of(&[("app.py", "by hand")]), rng.u8(..8));
+    let (zip, which) = (zip_of(&[("app.py", "by hand")]), rng.u8(..11));
+    w.state().referee.drifted_at = Some(Instant::now());
     w.state().trace(format_args!("== drift {which}"));
     match which {
         0 => w.aws.upload_zip("fn", &zip),
@@ -183,6 +191,16 @@ fn drift(w: &World, rng: &mut Rng) {
         4 => console("DeleteFunctionUrlConfig", json!({})),
         5 => w.aws.untag("fn", "team"),
         6 => console("DeleteAlias", json!({"Name": "live"})),
+        7 => console("UpdateAlias", json!({"Name": "live", "FunctionVersion": "$LATEST"})),
+        8 => console("UpdateFunctionUrlConfig", json!({"AuthType": "NONE"})),
+        9 => {
+            for mapping in w.aws.mappings("fn") {
+                console(
+                    "UpdateEventSourceMapping",
+                    json!({"UUID": mapping["UUID"], "Enabled": false}),
+                );
+            }
+        }
         _ => {
             w.aws.tag("fn", THEIRS, "yes");
             console(
@@ -198,6 +216,7 @@ fn drift(w: &World, rng: &mut Rng) {
 /// It also forgets a creation that AWS does not show yet.
 fn check_the_end(w: &World, spec: &Value, was_wiped: bool) {
     let mappings = w.aws.mappings("fn").len();
+    let is_enabled = w.aws.mappings("fn").iter().all(|mapping| mapping["State"] == "Enabled");
     if w.object("fn").is_none() {
         let is_clean = w.aws.function("fn").is_none() && mappings == 0;
         w.expect(
@@ -221,7 +240,7 @@ fn check_the_end(w: &World, spec: &Value, was_wiped: bool) {
     for (field, is_so) in [
         ("tags", tags["team"] == spec["tags"]["team"]),
         ("url", url["AuthType"] == spec["url"]["authType"]),
-        ("eventSources", mappings == usize::from(spec["eventSources"].is_array())),
+        ("eventSources", mappings == usize::from(spec["eventSources"].is_array()) && is_enabled),
         ("aliases", alias.is_some() == spec["aliases"].is_array()),
     ] {
         w.expect(is_so || (was_wiped && spec[field].is_null()), field);

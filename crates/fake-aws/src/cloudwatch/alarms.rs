@@ -174,6 +174,9 @@ impl FakeAws {
         let old = before.map_or("INSUFFICIENT_DATA", |view| text(&view["StateValue"])).to_owned();
         let unchanged = before.filter(|_| old == value);
         let changed_at = unchanged.map_or(json!(now), |view| view["StateUpdatedTimestamp"].clone());
+        let change = (old != value).then(|| {
+            json!({"alarmName": name, "state": {"value": value}, "previousState": {"value": old}})
+        });
         if old != value {
             let update = StateUpdate { name: name.to_owned(), kind, at: now, old, new: value };
             region.alarm_history.push(update);
@@ -194,5 +197,9 @@ impl FakeAws {
             view["AlarmRule"] = json!("ALARM(errors)");
         }
         region.alarms.insert(name.to_owned(), Alarm { kind, view });
+        if let Some(detail) = change {
+            let kind = ("aws.cloudwatch", "CloudWatch Alarm State Change");
+            world.announce(&self.scope, kind, &detail);
+        }
     }
 }

@@ -129,7 +129,7 @@ impl Iam {
         };
         let (status, invalid, expired) = match service {
             Service::Lambda => (403, "UnrecognizedClientException", "ExpiredTokenException"),
-            Service::Ecr | Service::Logs => {
+            Service::Ecr | Service::Logs | Service::Sqs => {
                 (400, "UnrecognizedClientException", "ExpiredTokenException")
             }
             Service::S3 => (400, "InvalidToken", "ExpiredToken"),

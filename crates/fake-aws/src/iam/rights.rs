@@ -69,6 +69,10 @@ impl Call {
                 [own("logs", &group), on(&self.body["kmsKeyId"], &["kms:DescribeKey"])].concat()
             }
             (Service::CloudWatch, _) => own("cloudwatch", "*"),
+            (Service::Sqs, "DeleteMessageBatch") => {
+                vec![Right::new("sqs:DeleteMessage", &self.resource)]
+            }
+            (Service::Sqs, _) => own("sqs", &self.resource),
             (Service::Sts, "GetCallerIdentity") => Vec::new(),
             (Service::Sts, _) => own("sts", &self.resource),
             (Service::Iam, _) => own("iam", &self.resource),

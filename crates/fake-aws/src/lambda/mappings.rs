@@ -25,6 +25,7 @@ use super::{
 use crate::{
     FakeAws, Quirks,
     faults::Fate,
+    paging,
     time::epoch_seconds,
     wire::{Error, Request, Result, json_reply, text},
     world::{World, uuid},
@@ -159,25 +160,32 @@ pub fn list(world: &mut World, request: &Request) -> Result<Response> {
     let quirks = world.quirks.clone();
     let target = request.parameter("FunctionName").map(|name| Target::parse(name, request));
     let (target, source) = (target.transpose()?, request.parameter("EventSourceArn"));
+    let arn = target.as_ref().map(Target::arn);
     let feeds = |mapping: &Mapping, target: &Target| {
         if target.qualifier.is_none() && quirks.mapping_list_includes_qualified {
             mapping.function_name() == target.name
         } else {
-            mapping.settings["FunctionArn"] == target.arn()
+            mapping.settings["FunctionArn"].as_str() == arn.as_deref()
         }
     };
     let all = world.region(&request.scope).lambda.mappings.iter();
-    let all = all
+    let after = request.parameter("Marker").and_then(paging::last_key).unwrap_or_default();
+    let mut all: Vec<_> = all
         .filter(|mapping| target.as_ref().is_none_or(|target| feeds(mapping, target)))
         .filter(|mapping| source.is_none_or(|arn| mapping.settings["EventSourceArn"] == arn))
-        .map(|mapping| {
-            let mut view = mapping.view(&quirks);
-            // Only a Get decrypts a filter.
-            if !view["KMSKeyArn"].is_null() {
-                set(&mut view, "FilterCriteria", Value::Null);
-            }
-            (mapping.uuid().to_owned(), view)
-        });
+        .map(|mapping| (mapping.uuid(), mapping))
+        .filter(|(uuid, _)| uuid.as_bytes() > after.as_slice())
+        .collect();
+    // Only those that can be on the page are spelt out, as there may be thousands.
+    all.sort_by_key(|(uuid, _)| *uuid);
+    let all = all.into_iter().take(101).map(|(uuid, mapping)| {
+        let mut view = mapping.view(&quirks);
+        // Only a Get decrypts a filter.
+        if !view["KMSKeyArn"].is_null() {
+            set(&mut view, "FilterCriteria", Value::Null);
+        }
+        (uuid.to_owned(), view)
+    });
     listing::reply(request, &quirks, "EventSourceMappings", listing::MAPPINGS, all)
 }
 
@@ -230,6 +238,14 @@ fn accept(
 
 fn consumer_group(source: Source, settings: &Value) -> Option<&str> {
     settings[source.kafka_member()?]["ConsumerGroupId"].as_str()
+}
+
+impl super::Lambda {
+    /// The ARN of the function or alias that a mapping invokes.
+    pub fn fed_by(&self, uuid: &str) -> Option<Value> {
+        let mapping = self.mappings.iter().find(|mapping| mapping.uuid() == uuid)?;
+        Some(mapping.settings["FunctionArn"].clone())
+    }
 }
 
 impl FakeAws {

@@ -1,0 +1,3 @@
+//! The calls to SQS, for the queue of notices.
+
+mod notice;

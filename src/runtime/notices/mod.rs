@@ -1,0 +1,54 @@
+//! Notices: a reader for each queue, and the pace at which they wake objects.
+//!
+//! A notice only triggers the objects that it concerns. Their reconciles read AWS as any other
+//! does, so a notice that is forged, late or doubled costs some reads and changes nothing.
+
+mod reader;
+mod wakes;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use futures::future::join;
+use tokio_util::task::AbortOnDropHandle;
+
+use self::reader::{Reader, Source};
+use self::wakes::Wakes;
+use super::operator::Operator;
+use crate::supervise::restart_on_panic;
+
+/// Never returns. Dropping it ends every reader.
+pub async fn run(operator: &Arc<Operator>) {
+    reader::start_metrics(&operator.context.metrics);
+    let wakes = Arc::<Wakes>::default();
+    join(keep_readers(operator, &wakes), wakes.run(&operator.triggers)).await;
+}
+
+async fn keep_readers(operator: &Arc<Operator>, wakes: &Arc<Wakes>) {
+    let mut of_accounts = operator.context.queues.watch();
+    let mut readers = BTreeMap::new();
+    loop {
+        let own = operator.context.settings.events_queue.clone();
+        let own = own.map(|queue| Source { queue, role: None, account: None });
+        let accounts = of_accounts.borrow_and_update().clone().into_iter();
+        let accounts = accounts.map(|(key, it)| Source {
+            queue: it.queue,
+            role: it.role,
+            account: Some((key, it.uid)),
+        });
+        let sources: BTreeSet<_> = own.into_iter().chain(accounts).collect();
+
+        readers.retain(|source, _| sources.contains(source));
+        for source in sources {
+            readers.entry(source.clone()).or_insert_with(|| {
+                let reader =
+                    Reader { operator: Arc::clone(operator), wakes: Arc::clone(wakes), source };
+                let read =
+                    async move { restart_on_panic("a queue's reader", || reader.run()).await };
+                AbortOnDropHandle::new(tokio::spawn(read))
+            });
+        }
+        // The sender lives as long as the operator.
+        let _ = of_accounts.changed().await;
+    }
+}
