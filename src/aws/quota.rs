@@ -160,11 +160,11 @@ impl SessionLimiters {
 
     /// Waits until the sweeps of this account and region may make another call of `quota`. The
     /// call then waits for its slot as any other does.
-    pub async fn pace_sweep(&self, quota: Quota) {
+    pub async fn pace_sweep(&self, quota: Quota, namespace: &str) {
         let limiter = self.limiter_of((quota, Counts::Sweeps), || {
             Limiter::new(quota.calls_a_second_of_sweeps(), self.all.percent)
         });
-        limiter.acquire(Requester::new("", Priority::Routine)).await;
+        limiter.acquire(Requester::new(namespace, Priority::Routine)).await;
     }
 
     fn limiter_of(&self, key: (Quota, Counts), new: impl FnOnce() -> Limiter) -> Limiter {

@@ -342,9 +342,9 @@ impl Session {
         &self.sts
     }
 
-    /// Waits until the sweep for drift may make another call of `quota`.
-    pub async fn pace_sweep(&self, quota: Quota) {
-        self.limiters.pace_sweep(quota).await;
+    /// Waits until the sweep for drift may make another call of `quota` for `namespace`.
+    pub async fn pace_sweep(&self, quota: Quota, namespace: &str) {
+        self.limiters.pace_sweep(quota, namespace).await;
     }
 
     /// Starts an Invoke request. It needs no slot, because it counts against none of the quotas.

@@ -30,6 +30,8 @@ pub struct Plan {
     pub veto: Option<Problem>,
     /// AWS is at work on the function, and would refuse a write.
     pub busy: bool,
+    /// Some reads were put off for the sake of its creation, update or publication.
+    pub is_partial: bool,
     /// Whether the function is this object's, or is about to be.
     pub ours: bool,
     /// The inventory, brought up to date with what was just observed.

@@ -32,6 +32,18 @@ pub enum Probe {
     Image(String),
 }
 
+impl ProbeKind {
+    pub fn plural(self) -> &'static str {
+        match self {
+            Self::Function => "functions",
+            Self::Mapping => "mappings",
+            Self::Alias => "aliases",
+            Self::Object => "S3 objects",
+            Self::Image => "images",
+        }
+    }
+}
+
 /// Returns the probe of an artifact that can change under its name, with its value in `source`.
 pub fn of_artifact(code: &Code, source: &Source) -> Option<(Probe, Option<Fingerprint>)> {
     if code.sha256.is_some() {

@@ -23,7 +23,11 @@ pub fn plan(
     status: &FunctionStatus,
     info: &ReconcileInfo,
 ) -> Plan {
-    let mut plan = Plan { inventory: status.inventory.clone(), ..Plan::default() };
+    let mut plan = Plan {
+        inventory: status.inventory.clone(),
+        is_partial: observed.is_partial,
+        ..Plan::default()
+    };
     block_on_missing_inputs(&mut plan, desired);
     match &observed.function {
         Some(live) => plan_existing(&mut plan, desired, live, observed, status, info),

@@ -98,6 +98,10 @@ impl<Status: StoredStatus<Seen = Seen>> Reconciliation<'_, Status> {
             } else if self.attempt_with_room(&mut progress, &step).await? == Attempt::Last {
                 break;
             }
+            // The order of the other steps may depend on what has not been read.
+            if progress.plan.is_partial && step.action.ends_the_reconcile() {
+                break;
+            }
         }
         Ok(progress.outcome())
     }

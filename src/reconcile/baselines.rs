@@ -15,8 +15,23 @@ use crate::model::probe::{Baseline, Probe, ProbeKind};
 /// The objects that each probe is of.
 pub type Probes = BTreeMap<Probe, Vec<ObjectKey>>;
 
-/// One of the sweep's loops: for one kind of probe, in one session.
-pub type Round = (Arc<SessionKey>, ProbeKind);
+/// One of the sweep's loops.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Round {
+    pub session: Arc<SessionKey>,
+    pub kind: ProbeKind,
+    /// Empty for a kind that is listed. The others are read one by one, and namespaces take turns.
+    pub namespace: String,
+}
+
+impl Round {
+    fn of(key: &ObjectKey, session: &Arc<SessionKey>, probe: &Probe) -> Self {
+        let kind = ProbeKind::from(probe);
+        let is_listed = matches!(kind, ProbeKind::Function | ProbeKind::Mapping);
+        let namespace = if is_listed { String::new() } else { key.namespace.clone() };
+        Self { session: Arc::clone(session), kind, namespace }
+    }
+}
 
 #[derive(Default)]
 pub struct Baselines {
@@ -39,7 +54,7 @@ impl Baselines {
     pub(super) fn note(&self, key: &ObjectKey, session: Arc<SessionKey>, baseline: Baseline) {
         let mut all = self.objects.lock();
         for (probe, _) in &baseline {
-            if self.rounds.lock().insert((Arc::clone(&session), probe.into())) {
+            if self.rounds.lock().insert(Round::of(key, &session, probe)) {
                 self.new_round.notify_one();
             }
         }
@@ -79,10 +94,12 @@ impl Baselines {
     /// Returns the probes of a round, or ends the round if it has none. A probe has no objects if
     /// all that have it are withdrawn.
     pub fn probes(&self, round: &Round) -> Option<Probes> {
-        let (session, kind) = round;
+        let Round { session, kind, namespace } = round;
         let all = self.objects.lock();
         let mut probes = Probes::new();
-        for (key, entry) in all.iter().filter(|(_, entry)| entry.session == *session) {
+        let in_namespace =
+            all.iter().filter(|(key, _)| namespace.is_empty() || key.namespace == *namespace);
+        for (key, entry) in in_namespace.filter(|(_, entry)| entry.session == *session) {
             let of_entry = entry.baseline.iter().map(|(probe, _)| probe);
             for probe in of_entry.filter(|probe| ProbeKind::from(*probe) == *kind) {
                 probes

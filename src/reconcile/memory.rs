@@ -28,9 +28,9 @@ pub struct Memory {
     pub(super) backoff: Backoff,
     pub(super) attempts: Attempts,
     pub(super) recent: RecentReads,
-    /// The function's revision when its versions were last known, and for how many more resyncs
-    /// they need not be listed.
-    pub(super) version_list: Option<(Fingerprint, u8)>,
+    pub(super) versions: KnownVersions,
+    /// There has been a sign of drift, and no check since then has got all its answers.
+    pub(super) is_alerted: bool,
     /// When the last reconcile ended. A look-up of an artifact from before then is no news.
     pub(super) ended_at: Option<Instant>,
     /// The edit and the values of its inputs, as the last reconcile found them.
@@ -54,6 +54,16 @@ pub struct Memory {
     /// These two last for as long as any object holds them.
     pub(super) session: Option<Arc<Session>>,
     pub(super) watches: WatchesInUse,
+}
+
+/// What the last reconcile knew of a function's versions.
+#[derive(Clone, Copy, Default)]
+pub(super) enum KnownVersions {
+    #[default]
+    NotYet,
+    /// It has the function's revision at that time.
+    NoneToPruneAt(Fingerprint),
+    MayHaveSomeToPrune,
 }
 
 impl Memory {

@@ -80,9 +80,6 @@ impl<'a, Status: StoredStatus> Reconciliation<'a, Status> {
         let generation = object.generation();
         let requested_at = object.annotation(REQUESTED_AT);
         memory.begin(Fingerprint::of(&(object.uid(), generation, &requested_at)));
-        if trigger.is_alerted {
-            memory.recent.clear();
-        }
         // It may be taking the place of an object that wrote to them a moment ago.
         if memory.ended_at.is_none() && !object.status.health().is_ready_at(generation) {
             memory.recent.doubt_listed_mappings();

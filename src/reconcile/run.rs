@@ -106,6 +106,11 @@ async fn steps<Kind: Reconcile>(
     memory: &mut Memory,
     trigger: Trigger,
 ) -> Result<Ending, Problem> {
+    if trigger.is_alerted {
+        memory.is_alerted = true;
+        memory.recent.clear();
+        memory.recent.doubt_listed_mappings();
+    }
     let rest = memory.rest.take();
     let mut room = None;
     if let Some((weight, priority)) = memory.awaited_room {

@@ -45,7 +45,12 @@ impl Lag {
                 ProbeKind::iter().map(move |kind| {
                     let name: &str = kind.into();
                     let late = self.longest(kind).saturating_sub(every);
-                    (name, late, every, format!("the sweep of {name}s overruns its interval by"))
+                    (
+                        name,
+                        late,
+                        every,
+                        format!("the sweep of {} overruns its interval by", kind.plural()),
+                    )
                 })
             });
             for (check, late, every, what) in sweeps.chain([resyncs]) {
@@ -69,7 +74,7 @@ impl Lag {
 
     fn longest(&self, kind: ProbeKind) -> Duration {
         let rounds = self.rounds.lock();
-        let of_kind = rounds.iter().filter(|((_, of), _)| *of == kind);
+        let of_kind = rounds.iter().filter(|(round, _)| round.kind == kind);
         of_kind.map(|(_, took)| *took).max().unwrap_or_default()
     }
 }

@@ -79,6 +79,8 @@ async fn lead_when_elected(operator: &Arc<Operator>, election: Election) {
 /// reconcile.
 pub(super) async fn lead(operator: &Arc<Operator>) {
     let context = &operator.context;
+    // A reconcile that was aborted may have left notes after the last leadership ended.
+    operator.stand_by();
     context.metrics.leader.set(1);
     let _guard = guard::start(operator);
     let mut controllers = pin!(controller::start_all(operator).fuse());

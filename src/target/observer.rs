@@ -129,15 +129,13 @@ impl<'a> Observer<'a> {
         true
     }
 
-    /// Ends the observation with the plan that is carried out. Returns whether the versions were
-    /// read one by one, and not listed.
-    pub fn finish(self, plan: &Plan) -> bool {
+    /// Ends the observation with the plan that is carried out.
+    pub fn finish(self, plan: &Plan) {
         self.recent.note_open(plan.waits().open());
         if !plan.ours {
             self.recent.clear();
             self.recent.doubt_listed_mappings();
         }
-        self.has_skipped_version_list
     }
 
     pub fn is_partial(&self) -> bool {

@@ -5,7 +5,8 @@
 //! nothing left to do, so no write rests on it. The answer to a write counts as a read.
 //!
 //! The one exception is a function that has just been created. What ends with a function is
-//! *assumed* to be absent then. If it is not, AWS refuses to create it, and it is read after all.
+//! *assumed* to be absent then. If it is not, the write either replaces it, or is refused, and
+//! then it is read after all.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -168,6 +169,10 @@ impl RecentReads {
             if key.kind == Kind::Alias {
                 self.answers.remove(&key.sibling(Kind::ProvisionedConcurrency));
             }
+        }
+        // What an alias had has gone with it.
+        if let Action::Put { key, value: Attachment::Alias(_), over: None } = action {
+            self.answers.retain(|read, it| it.is_assumed || read.qualifier != key.qualifier);
         }
     }
 

@@ -21,8 +21,6 @@ use crate::resolve::{self, Cluster, CodeInput, Expanded, Inputs, Sources};
 pub struct Survey {
     pub desired: Desired,
     pub observed: Observed,
-    /// Only the versions that the status names were read.
-    pub has_skipped_version_list: bool,
     pub plan: Authorized,
 }
 
@@ -64,7 +62,7 @@ pub async fn function<C: Cluster>(
         recent.doubt_listed_mappings();
         let observed = Observed::only(live.clone(), knowledge.guard_report());
         let plan = plan_for(&observed);
-        return Ok(Survey { desired, observed, has_skipped_version_list: false, plan });
+        return Ok(Survey { desired, observed, plan });
     }
 
     let mut savings = knowledge.savings(&desired, live.as_ref());
@@ -88,8 +86,8 @@ pub async fn function<C: Cluster>(
         signals::read(aws, &mut observed, &desired, (&status, &info.requests)).await;
         let plan = plan_for(&observed);
         if !reads.read_more(&plan).await {
-            let has_skipped_version_list = reads.finish(&plan);
-            return Ok(Survey { desired, observed, has_skipped_version_list, plan });
+            reads.finish(&plan);
+            return Ok(Survey { desired, observed, plan });
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use fake_aws::{Service, Slow};
+use fake_aws::{External, Service, Slow};
 use lambda_operator::embedded::Settings;
 use serde_json::json;
 use testkit::{Drift, condition, from_s3, inline, standard, with};
@@ -287,5 +287,60 @@ fn a_list_from_before_an_object_was_deleted_says_nothing_of_its_successor() {
         w.release(1, "one.zip").await;
 
         assert_eq!(w.aws.mappings("fn-0").len(), 1);
+    });
+}
+
+#[test]
+fn a_strangers_busy_mapping_is_not_waited_for() {
+    simulate(14, async {
+        let w = World::slow(without_sweep(), 0);
+        w.release(1, "one.zip").await;
+        w.aws.hold_part("fn-0", Slow::Mappings);
+        let queue = w.aws.add_external(External::Queue, "other");
+        let mapping = json!({"FunctionName": "fn-0:live", "EventSourceArn": queue});
+        w.aws.console("CreateEventSourceMapping", mapping);
+        w.aws.clear_calls();
+
+        sleep(Duration::from_mins(15)).await;
+
+        assert_eq!((w.aws.count("GetAlias"), w.is_ready("fn-0")), (1, true));
+    });
+}
+
+#[test]
+fn an_alias_that_is_made_again_during_a_rollout_gets_its_permissions_again() {
+    simulate(15, async {
+        let w = World::slow(without_sweep(), 0);
+        let spec = |text: &str| {
+            let mut spec = standard(&w.aws, inline(text));
+            spec["aliases"][0]["rollout"] = json!({"steps": [{"percent": 10, "pause": "10s"}]});
+            spec
+        };
+        w.start_canaries(&["fn".into()], spec).await;
+
+        w.aws.console("DeleteAlias", json!({"FunctionName": "fn", "Name": "live"}));
+
+        let took = w.until("the permissions", |w| w.aws.statements("fn:live").len() == 2).await;
+        assert!(took < Duration::from_secs(20), "{took:?}");
+    });
+}
+
+#[test]
+fn nothing_is_written_out_of_order_after_an_update_that_is_refused() {
+    simulate(16, async {
+        let w = World::slow(without_sweep(), 0);
+        let spec = |count: u32| {
+            let alias = json!({"name": "live", "provisionedConcurrentExecutions": count});
+            let more = json!({"aliases": [alias], "reservedConcurrentExecutions": count, "timeout": count});
+            with(inline("one"), more)
+        };
+        w.apply("fn", spec(9));
+        w.until("the function", |w| w.is_ready("fn")).await;
+        w.aws.on("UpdateFunctionConfiguration").once().throttle();
+
+        w.apply("fn", spec(4));
+
+        w.until("the change", |w| w.is_ready("fn")).await;
+        assert!(w.aws.calls_to("PutFunctionConcurrency").iter().all(|call| call.error.is_none()));
     });
 }

@@ -186,3 +186,44 @@ fn an_accounts_queue_is_read_with_its_role_for_as_long_as_it_is_named() {
         assert_eq!(w.aws.count("ReceiveMessage"), 0);
     });
 }
+
+#[test]
+fn a_failed_read_does_not_lose_a_notice() {
+    simulate(8, async {
+        let w = only_notices(Some(QUEUE));
+        w.apply("fn", inline("one"));
+        w.until("the function", |w| w.is_ready("fn")).await;
+        w.aws.on("GetFunction").once().server_error();
+
+        let anyone = json!({
+            "FunctionName": "fn", "StatementId": "a", "Action": "lambda:InvokeFunction", "Principal": "*",
+        });
+        w.aws.console("AddPermission", anyone);
+
+        assert!(
+            w.until("the warning", |w| w.events("PublicAccess").len() == 1).await < 2 * PROMPTLY
+        );
+    });
+}
+
+#[test]
+fn a_tenants_queue_wakes_no_others_objects() {
+    simulate(9, async {
+        let w = only_notices(None);
+        tenant::admit(&w, "shop");
+        w.change(Id::new(ACCOUNTS, "", "shop"), |it| it["spec"]["eventsQueueArn"] = json!(QUEUE));
+        let id = Id::new(FUNCTIONS, "shop", "shop-a");
+        let more = json!({"accountRef": {"name": "shop"}, "role": w.aws.role_arn("shop-app")});
+        w.apply(id, with(inline("one"), more));
+        w.release(1, "one.zip").await;
+        sleep(Duration::from_mins(1)).await;
+        w.aws.clear_calls();
+
+        ["fn-0", "shop-a"].map(forged).iter().for_each(|it| w.aws.send_message(QUEUE, it));
+        sleep(PROMPTLY).await;
+
+        let read: Vec<_> =
+            w.aws.calls_to("GetFunction").into_iter().map(|it| it.resource).collect();
+        assert_eq!(read, ["shop-a"]);
+    });
+}

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use lambda_operator::embedded::Settings;
 use serde_json::json;
-use testkit::{BUCKET, Drift, from_image, from_s3, running_file, standard};
+use testkit::{BUCKET, Drift, from_image, from_s3, running_file, standard, with};
 use tokio::time::sleep;
 
 use super::api_server::{FUNCTIONS, Id, LAYERS};
@@ -168,5 +168,32 @@ fn when_resyncs_are_behind_those_with_a_url_go_first() {
             reads.iter().filter(|it| it.resource == name && it.qualifier().is_none()).count()
         };
         assert!(checks("url") >= checks("fn-7") + 2, "{} {}", checks("url"), checks("fn-7"));
+    });
+}
+
+#[test]
+fn a_namespace_with_many_aliases_or_a_failing_one_delays_no_others_sweep() {
+    simulate(7, async {
+        let mut flags = without_resync();
+        flags.aws.quota_percent = 10;
+        let w = World::slow(flags, 0);
+        let aliases: Vec<_> = (0..20).map(|number| json!({"name": format!("a{number}")})).collect();
+        for number in 0..20 {
+            let id = Id::new(FUNCTIONS, "large", &format!("a-{number}"));
+            w.apply(id, with(from_s3("one.zip"), json!({"aliases": aliases})));
+        }
+        w.release(12, "one.zip").await;
+        sleep(Duration::from_mins(10)).await;
+        for name in super::fleet::names(12).filter(|name| name != "fn-9") {
+            w.aws.on("GetFunction").resource(&name).server_error();
+        }
+
+        for _ in 0..3 {
+            Drift::RepointedAlias.cause(&w.aws, "fn-9");
+            let took =
+                w.until("the repair", |w| Drift::RepointedAlias.is_repaired(&w.aws, "fn-9")).await;
+            assert!(took < ONE_SWEEP + Duration::from_secs(10), "{took:?}");
+        }
+        assert_eq!(w.log().matches("leaves out some aliases").count(), 1);
     });
 }

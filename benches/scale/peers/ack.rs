@@ -25,7 +25,6 @@ const GIVE_UP_AFTER: Duration = Duration::from_mins(20);
 
 pub async fn run() {
     let checkout = PathBuf::from(std::env::var("ACK_CHECKOUT").expect("ACK_CHECKOUT"));
-    operator(json!({"versionHistoryLimit": null, "managedLogGroup": null})).await;
     for folder in ["config/crd/bases", "config/crd/common/bases"] {
         let folder = checkout.join(folder);
         kubectl("default", &["apply", "--server-side", "-f", folder.to_str().unwrap()]).await.ok();
@@ -36,6 +35,7 @@ pub async fn run() {
             Ack { checkout: checkout.clone(), aws, place: another_namespace().await, settings };
         ack.measure(&queue).await;
     }
+    operator(json!({"versionHistoryLimit": null, "managedLogGroup": null})).await;
 }
 
 struct Ack {
@@ -142,7 +142,10 @@ impl Ack {
         let Objects { client, namespace, .. } = &self.place;
         let api = Api::<DynamicObject>::namespaced_with(client.clone(), namespace, &resource);
         let apply = async |name: String| {
-            let object = json!({"apiVersion": resource.api_version, "kind": resource.kind, "spec": spec(&name)});
+            let object = json!({
+                "apiVersion": resource.api_version, "kind": resource.kind,
+                "metadata": {"name": format!("{name}{suffix}")}, "spec": spec(&name),
+            });
             let params = PatchParams::apply("bench").force();
             api.patch(&format!("{name}{suffix}"), &params, &Patch::Apply(object)).await.unwrap();
         };

@@ -45,7 +45,7 @@ impl Reconcile for LambdaFunction {
         let ticket = this.context.locks.ticket(&target.location);
         let began = Instant::now();
         let survey = survey(this, &target, (&spec, inputs)).await?;
-        savings::note_version_list(this, &survey);
+        savings::note_reads(this, &survey.observed);
         this.controls_access = survey.desired.controls_access();
         let drifted = drift::drifted_paths(this, &spec.spec, expansion, &survey);
         let baseline = drift::baseline(&spec.spec, &survey);

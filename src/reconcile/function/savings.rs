@@ -5,20 +5,21 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use crate::api::status::FunctionStatus;
-use crate::model::attachment::Kind;
+use crate::model::attachment::{Found, Kind};
 use crate::model::fingerprint::Fingerprint;
-use crate::model::function::{Desired, Live};
+use crate::model::function::{Desired, Live, Observed};
 use crate::model::outcome::Outcome;
 use crate::model::problem::{Class, Reason};
 use crate::model::rollout::GuardReport;
 use crate::plan::warns_of_public_access;
+use crate::reconcile::memory::KnownVersions;
 use crate::reconcile::reconciliation::Reconciliation;
 use crate::target::Savings;
 use crate::target::recent::MAX_AGE;
-use crate::target::survey::{Knowledge, Survey};
+use crate::target::survey::Knowledge;
 
-/// A resync lists the versions once in so many times, for what nothing else would show.
-const RESYNCS_BETWEEN_LISTS: std::ops::Range<u8> = 10..30;
+/// One resync in so many lists the versions, for what nothing else would show.
+const LISTS_VERSIONS_ONE_IN: u8 = 20;
 /// After a setback, what was put off is read this soon.
 const READ_THE_REST_WITHIN: Duration = Duration::from_secs(1);
 
@@ -44,13 +45,17 @@ impl Knowledge for Reconciliation<'_, FunctionStatus> {
         let status = &self.object.status;
         // For any other function, the policy would double the cost of a resync.
         let has_aliases = desired.attachments.keys().any(|key| key.kind == Kind::Alias);
-        let may_be_public = self.trigger.is_alerted
+        let may_be_public = self.memory.is_alerted
             || status.warnings.iter().any(|warning| warns_of_public_access(warning));
+        // Publishing changes the revision. The first checks after a start have no calls to spare.
         let revision = live.map(|live| Fingerprint::of(&live.revision));
-        let versions_are_as_listed =
-            (self.memory.version_list).is_none_or(|(when_ready, resyncs_left)| {
-                Some(when_ready) == revision && resyncs_left > 0
-            });
+        let versions_are_as_listed = match self.memory.versions {
+            KnownVersions::NotYet => true,
+            KnownVersions::NoneToPruneAt(then) => {
+                Some(then) == revision && fastrand::u8(..LISTS_VERSIONS_ONE_IN) > 0
+            }
+            KnownVersions::MayHaveSomeToPrune => false,
+        };
         Savings {
             may_put_off: purpose == Purpose::Change,
             may_skip_version_list: purpose == Purpose::Resync
@@ -71,7 +76,7 @@ impl Reconciliation<'_, FunctionStatus> {
     fn purpose(&self, desired: &Desired) -> Purpose {
         let status = &self.object.status;
         let asked = &self.info.requested_at;
-        if self.trigger.is_alerted
+        if self.memory.is_alerted
             || (asked.is_some() && *asked != status.health.last_handled_reconcile_at)
         {
             return Purpose::FullCheck;
@@ -93,17 +98,18 @@ impl Reconciliation<'_, FunctionStatus> {
     }
 }
 
-/// Notes for how many resyncs the list of versions can be done without. Publishing changes the
-/// function's revision, and so ends that sooner.
-pub fn note_version_list(this: &mut Reconciliation<FunctionStatus>, survey: &Survey) {
-    let Some(live) = &survey.observed.function else { return };
-    let has_nothing_to_prune = survey.observed.versions.as_ref().is_ok_and(|it| it.old.is_empty());
-    let resyncs_left = match this.memory.version_list {
-        _ if !has_nothing_to_prune => 0,
-        Some((_, left)) if survey.has_skipped_version_list => left.saturating_sub(1),
-        Some(_) | None => fastrand::u8(RESYNCS_BETWEEN_LISTS),
+/// Notes what the next reconcile need not read again, and what it must.
+pub fn note_reads(this: &mut Reconciliation<FunctionStatus>, observed: &Observed) {
+    this.memory.versions = match (&observed.function, &observed.versions) {
+        (Some(live), Ok(versions)) if versions.old.is_empty() => {
+            KnownVersions::NoneToPruneAt(Fingerprint::of(&live.revision))
+        }
+        _ => KnownVersions::MayHaveSomeToPrune,
     };
-    this.memory.version_list = Some((Fingerprint::of(&live.revision), resyncs_left));
+    let may_pass = |found: &Found| {
+        found.unread().any(|key| found.get(key).is_err_and(|it| it.class() == Class::Retry))
+    };
+    this.memory.is_alerted &= may_pass(&observed.attachments) || may_pass(&observed.other_policies);
 }
 
 /// Fits the requeue to the reads that are still to be made. `began` is when the survey did.
@@ -117,11 +123,15 @@ pub fn schedule_next_reads(
         outcome.look_again_within(READ_THE_REST_WITHIN);
     }
     let Some(look) = this.memory.recent.next_look_at_mappings(began) else { return };
-    outcome.look_again_within(look - Instant::now());
+    let mut is_awaited = false;
     for (subject, problem) in &mut outcome.findings {
         let is_of_a_mapping = subject.attachment().is_some_and(|key| key.kind == Kind::Mapping);
         if is_of_a_mapping && problem.class() == Class::Progress {
-            problem.polled = false;
+            is_awaited |= std::mem::take(&mut problem.polled);
         }
+    }
+    // The busy mapping may be someone else's.
+    if is_awaited {
+        outcome.look_again_within(look - Instant::now());
     }
 }

@@ -122,6 +122,11 @@ impl Reader {
         let mut verdict = Verdict::Unrelated;
         for topic in &topics {
             for (key, session) in self.operator.context.concerns.of(topic) {
+                // Whoever may write to an account's queue must not wake other accounts' objects.
+                let is_of_another = |session: &Arc<SessionKey>| session.role != self.source.role;
+                if self.source.account.is_some() && session.as_ref().is_some_and(is_of_another) {
+                    continue;
+                }
                 if session.is_some_and(|session| is_caller(&session)) {
                     verdict = verdict.max(Verdict::Own);
                 } else {

@@ -55,9 +55,9 @@ impl Sweep<'_> {
     /// Gives up once the list has taken as much of its quota as a read of each function would take
     /// of GetFunction's.
     async fn functions(self, probes: &mut Probes) -> Result<(), Problem> {
-        probes.retain(|_, objects| !objects.is_empty());
         let rate = |quota: Quota| quota.calls_a_second() as usize;
         let max_pages = probes.len() * rate(Quota::Other) / rate(Quota::GetFunction);
+        probes.retain(|_, objects| !objects.is_empty());
         let settle = |probes: &mut Probes, function: ListedFunction, asked_at| {
             let probe = Probe::Function(function.name);
             let objects = probes.remove(&probe).unwrap_or_default();
@@ -107,11 +107,13 @@ impl Sweep<'_> {
                 break;
             }
             let paced_read = || async {
-                self.session.pace_sweep(Quota::Other).await;
+                self.session.pace_sweep(Quota::Other, "").await;
                 let asked_at = Instant::now();
                 Ok((read(marker.clone()).await?, asked_at))
             };
-            let ((page, next), asked_at) = with_retries(paced_read).await?;
+            // One of a hundred calls failing must not end the sweep.
+            let delays = Duration::from_secs(1)..=Duration::from_secs(4);
+            let ((page, next), asked_at) = retry(4, delays, paced_read).await?;
             for item in page {
                 settle(probes, item, asked_at);
             }
@@ -129,11 +131,4 @@ impl Sweep<'_> {
         let message = format!("the list is too long to be worth reading for {count} of them");
         Err(Reason::LimitExceeded.because(message))
     }
-}
-
-/// Tries a read up to four times, because one of a hundred calls failing must not end the sweep.
-pub async fn with_retries<T, F: Future<Output = Result<T, Problem>>>(
-    read: impl Fn() -> F,
-) -> Result<T, Problem> {
-    retry(4, Duration::from_secs(1)..=Duration::from_secs(4), read).await
 }

@@ -1,6 +1,6 @@
 //! The sweep for drift: it looks at every probe in AWS, and triggers the objects whose probe has
 //! changed. It has a *round* for each kind of probe in each session, so that neither a slow region
-//! nor a long list delays anything else.
+//! nor a long list nor a large namespace delays anything else.
 
 mod list;
 mod round;
