@@ -23,8 +23,8 @@ Resources:
     Type: AWS::SQS::Queue
     Properties:
       QueueName: {Ref: QueueName}
-      # An operator that was down for longer checks every object when it starts.
-      MessageRetentionPeriod: 300
+      # The notices outlast a short outage of the operator.
+      MessageRetentionPeriod: 3600
       SqsManagedSseEnabled: true
 
   QueuePolicy:

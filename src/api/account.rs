@@ -12,7 +12,7 @@ use super::status::Health;
 
 /// A FIFO queue would hold all notices back behind one that cannot be deleted.
 pub const QUEUE_ARN: &str = "arn:aws[a-z-]*:sqs:[a-z0-9-]{1,32}:[0-9]{12}:[A-Za-z0-9_-]{1,80}";
-pub const QUEUE_ARN_IN_WORDS: &str = "the ARN of a standard SQS queue, such as \
+pub const QUEUE_ARN_IN_WORDS: &str = "the ARN of a standard SQS queue (not FIFO), such as \
                                       arn:aws:sqs:eu-west-1:111122223333:lambda-operator-events";
 
 /// How to reach an AWS account, and who may do what in it.

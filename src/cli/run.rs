@@ -48,8 +48,8 @@ pub struct Args {
 
     /// An SQS queue with EventBridge's notices of changes in AWS, so that they are seen within
     /// seconds [default: none]
-    #[arg(long, env = "LAMBDA_OPERATOR_EVENTS_QUEUE", value_name = "ARN")]
-    events_queue: Option<Queue>,
+    #[arg(long, env = "LAMBDA_OPERATOR_EVENTS_QUEUE", value_name = "ARN", value_parser = queue_or_off)]
+    events_queue: Option<QueueOrOff>,
 
     /// This process's share of AWS's quotas on calls, in each account and region. Over 100 is
     /// for emulators
@@ -179,7 +179,7 @@ pub async fn run(mut args: Args) -> anyhow::Result<()> {
     let settings = Settings {
         resync_interval: args.resync_interval,
         drift_interval: Some(args.drift_interval).filter(|interval| !interval.is_zero()),
-        events_queue: args.events_queue,
+        events_queue: args.events_queue.flatten(),
         aws: aws::Options {
             call_deadline: args.aws_timeout,
             region: None,
@@ -221,6 +221,14 @@ fn duration_or_off(text: &str) -> Result<Duration, &'static str> {
         _ => duration(text)
             .or(Err("write a duration from 1s to a year, such as 30s or 10m, or 0 for none")),
     }
+}
+
+/// With a name of its own, as clap reads a meaning into `Option<Option<_>>`.
+type QueueOrOff = Option<Queue>;
+
+/// An environment variable is often set to nothing in place of being unset.
+fn queue_or_off(text: &str) -> Result<QueueOrOff, String> {
+    (!text.is_empty()).then(|| text.parse()).transpose()
 }
 
 fn cluster_id(text: &str) -> Result<String, &'static str> {

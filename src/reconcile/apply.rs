@@ -184,6 +184,7 @@ impl<Status: StoredStatus<Seen = Seen>> Reconciliation<'_, Status> {
         let intent = self.intent(&progress.plan.inventory, step, live);
         self.record_intent(progress, step, intent.as_ref()).await?;
 
+        self.context.baselines.withdraw(&self.object.key);
         self.memory.recent.note_write(&step.action);
         let answer = tokio::select! {
             biased;

@@ -44,7 +44,7 @@ pub struct Baselines {
 struct Entry {
     session: Arc<SessionKey>,
     baseline: Box<[(Probe, Option<Fingerprint>)]>,
-    /// Absent while a reconcile runs or is due soon anyway.
+    /// Absent while the object is being changed, and so is reconciled soon anyway.
     noted_at: Option<Instant>,
     /// The revision that was last swept. If the list lags behind GetFunction, that triggers once.
     swept_revision: Option<Fingerprint>,

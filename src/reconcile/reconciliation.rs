@@ -124,12 +124,9 @@ impl<'a, Status: StoredStatus> Reconciliation<'a, Status> {
         self.has_new_values = before.is_some() && before != self.values;
         if self.has_new_values {
             self.memory.recent.clear();
-        }
-        let stays = self.values == self.resting_values;
-        if !stays {
             self.context.baselines.withdraw(&self.object.key);
         }
-        stays
+        self.values == self.resting_values
     }
 
     /// Stores a status, and tells the guard if that may concern it.
@@ -155,6 +152,8 @@ impl<'a, Status: StoredStatus> Reconciliation<'a, Status> {
             && !outcome.problems().iter().any(is_at_work)
         {
             self.context.baselines.note(&self.object.key, target.session.key(), baseline);
+        } else {
+            self.context.baselines.withdraw(&self.object.key);
         }
     }
 

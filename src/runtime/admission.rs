@@ -100,11 +100,12 @@ impl Admission {
         [Priority::Ongoing, Priority::Edit].iter().filter_map(lane).any(|it| !it.waiting.is_empty())
     }
 
-    /// Returns how many resyncs wait for a permit, and the longest that one has waited.
+    /// Returns how many resyncs are due and not over, and for how long at the most. One that runs
+    /// counts too, as it may be waiting for the quota.
     pub fn overdue_resyncs(&self) -> (usize, Duration) {
         let state = self.0.lock();
-        let waiting = state.requests.values().filter(|request| !request.is_running);
-        let waits = waiting.filter(|it| it.lane == Priority::Routine).map(|it| it.since.elapsed());
+        let resyncs = state.requests.values().filter(|it| it.lane == Priority::Routine);
+        let waits = resyncs.map(|request| request.since.elapsed());
         (waits.clone().count(), waits.max().unwrap_or_default())
     }
 

@@ -47,7 +47,7 @@ async fn a_pinned_artifact_is_not_looked_at_again() {
     ] {
         w.deploy(name, spec).await;
         w.check(name).await;
-        assert_eq!(operations(&w), ["GetFunction"], "{name}");
+        assert_eq!(operations(&w), ["GetFunction", "GetPolicy"], "{name}");
     }
 }
 

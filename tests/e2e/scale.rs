@@ -38,7 +38,10 @@ async fn a_queue_that_is_not_a_standard_queues_arn_is_refused_with_an_example() 
     for queue in [&format!("{QUEUE}.fifo"), "https://sqs.eu-west-1.amazonaws.com/111122223333/a"] {
         let output = w.command(&["run", "--events-queue", queue], "").await;
         assert_eq!(output.code, 2);
-        assert_mentions(&output.stderr, &["write the ARN of a standard SQS queue", QUEUE]);
+        assert_mentions(
+            &output.stderr,
+            &["write the ARN of a standard SQS queue (not FIFO)", QUEUE],
+        );
 
         let account = json!({"spec": {"eventsQueueArn": queue}});
         let refusal = w.try_put(ACCOUNT, &w.namespace, account).await.unwrap_err();

@@ -197,3 +197,18 @@ fn a_namespace_with_many_aliases_or_a_failing_one_delays_no_others_sweep() {
         assert_eq!(w.log().matches("leaves out some aliases").count(), 1);
     });
 }
+
+#[test]
+fn a_few_resyncs_that_wait_for_the_quota_count_as_behind() {
+    simulate(8, async {
+        let resync_interval = Duration::from_secs(10);
+        let mut flags = Settings { drift_interval: None, resync_interval, ..settings() };
+        flags.aws.quota_percent = 4;
+        let w = World::slow(flags, 0);
+        w.release(10, "one.zip").await;
+
+        let took = w.until("the warning", |w| w.log().contains("resyncs are overdue")).await;
+
+        assert!(took < Duration::from_mins(2), "{took:?}");
+    });
+}

@@ -25,9 +25,15 @@ impl Session {
         ask.await.map_err(|error: AwsError| error.read_problem(&format!("queue {queue}")))
     }
 
-    /// Returns as soon as there are messages, or with none after some seconds.
-    pub async fn receive(&self, queue: &Queue, url: &str) -> Result<Vec<Message>, Problem> {
-        let wait = (self.call_deadline.as_secs() / 2).min(MAX_WAIT_SECONDS);
+    /// Returns as soon as there are messages, or with none after some seconds if it `may_wait`.
+    pub async fn receive(
+        &self,
+        queue: &Queue,
+        url: &str,
+        may_wait: bool,
+    ) -> Result<Vec<Message>, Problem> {
+        let longest = if may_wait { MAX_WAIT_SECONDS } else { 0 };
+        let wait = longest.min(self.call_deadline.as_secs() / 2);
         let answer = (self.sqs().await)
             .receive_message()
             .queue_url(url)

@@ -6,9 +6,8 @@ use crate::model::attachment::{Found, Key, Kind};
 use crate::model::event::EventReason;
 use crate::model::warning::Warning;
 
-/// Ends each such warning, and so tells it from the others in a status.
-const CURE: &str =
-    "remove it with `aws lambda remove-permission`, or declare it if it is meant to be there";
+/// Is in each such warning, and so tells it from the others in a status.
+const CAUSE: &str = "is public, as its policy has a statement that is not in the spec";
 
 /// `others` are the policies that the comparison does not have.
 pub fn warnings(comparison: &Comparison, others: &Found) -> Vec<Warning> {
@@ -20,11 +19,13 @@ pub fn warnings(comparison: &Comparison, others: &Found) -> Vec<Warning> {
             && !comparison.claimed.contains_key(key)
     });
     let warning = |(key, _): (&Key, _)| {
-        let whose =
-            key.qualifier.as_ref().map_or("the function".into(), |it| format!("alias {it}"));
+        let (whose, qualifier) = match &key.qualifier {
+            Some(alias) => (format!("alias {alias}"), format!(" --qualifier {alias}")),
+            None => ("the function".into(), String::new()),
+        };
         let message = format!(
-            "{whose} is public, as its policy has a statement that is not in the spec and lets \
-             anyone in ({}): {CURE}",
+            "{whose} {CAUSE} and lets anyone in ({}): remove it with `aws lambda \
+             remove-permission{qualifier}`, or declare it if it is meant to be there",
             key.name
         );
         Warning::new(EventReason::PublicAccess, &message)
@@ -33,5 +34,5 @@ pub fn warnings(comparison: &Comparison, others: &Found) -> Vec<Warning> {
 }
 
 pub fn warns_of_public_access(warning: &str) -> bool {
-    warning.ends_with(CURE)
+    warning.contains(CAUSE)
 }

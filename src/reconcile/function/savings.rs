@@ -45,7 +45,7 @@ impl Knowledge for Reconciliation<'_, FunctionStatus> {
         let status = &self.object.status;
         // For any other function, the policy would double the cost of a resync.
         let has_aliases = desired.attachments.keys().any(|key| key.kind == Kind::Alias);
-        let may_be_public = self.memory.is_alerted
+        let may_be_public = self.is_in_doubt()
             || status.warnings.iter().any(|warning| warns_of_public_access(warning));
         // Publishing changes the revision. The first checks after a start have no calls to spare.
         let revision = live.map(|live| Fingerprint::of(&live.revision));
@@ -73,12 +73,16 @@ impl Knowledge for Reconciliation<'_, FunctionStatus> {
 }
 
 impl Reconciliation<'_, FunctionStatus> {
+    /// Whether there is a sign of drift, or a person has asked for a check.
+    fn is_in_doubt(&self) -> bool {
+        let asked = &self.info.requested_at;
+        let handled = &self.object.status.health.last_handled_reconcile_at;
+        self.memory.is_alerted || (asked.is_some() && asked != handled)
+    }
+
     fn purpose(&self, desired: &Desired) -> Purpose {
         let status = &self.object.status;
-        let asked = &self.info.requested_at;
-        if self.memory.is_alerted
-            || (asked.is_some() && *asked != status.health.last_handled_reconcile_at)
-        {
+        if self.is_in_doubt() {
             return Purpose::FullCheck;
         }
         let artifact = desired.artifact.as_ref().ok().and_then(Option::as_ref);

@@ -92,18 +92,21 @@ impl Reader {
         let own = aws.session(None, None).await.identify().await?;
         let session = aws.session(role.clone(), Some(&queue.region)).await;
         let url = session.queue_url(queue).await?;
+        // The first call does not wait, so that the log soon says whether the queue can be read.
+        let mut may_wait = false;
         loop {
             let began = Instant::now();
             let (bodies, receipts): (Vec<_>, Vec<_>) =
-                session.receive(queue, &url).await?.into_iter().unzip();
+                session.receive(queue, &url, may_wait).await?.into_iter().unzip();
             for body in bodies {
                 self.operator.context.metrics.noticed(self.take(&body, &own).into(), 1);
             }
-            if receipts.is_empty() {
-                sleep_until(began + MIN_EMPTY_POLL).await;
-            } else {
+            if !receipts.is_empty() {
                 session.delete_messages(queue, &url, receipts).await?;
+            } else if may_wait {
+                sleep_until(began + MIN_EMPTY_POLL).await;
             }
+            may_wait = true;
             note_success();
         }
     }
