@@ -76,8 +76,13 @@ async fn grown_to(count: usize) -> Rig {
 /// For one resync interval, once most functions are in the sweep. Resyncs fill the quota meanwhile.
 async fn at_rest(rig: &Rig) {
     rig.checked(COUNT * 3 / 4).await;
+    let calls_before = rig.aws.calls().len();
     let share = share_of_a_core(rig, Duration::from_mins(10)).await;
-    println!("10 minutes at rest: {share:.2}% of a core, peak memory {:.0} MiB", rig.peak_memory());
+    println!(
+        "10 minutes at rest: {} calls, {share:.2}% of a core, peak memory {:.0} MiB",
+        rig.aws.calls().len() - calls_before,
+        rig.peak_memory()
+    );
 }
 
 async fn share_of_a_core(rig: &Rig, interval: Duration) -> f64 {

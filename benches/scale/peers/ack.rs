@@ -1,13 +1,16 @@
 //! ACK's lambda-controller, which has no log groups and deletes no old versions.
 //!
 //! `ACK_CHECKOUT` names a folder with its source, in which it has been built as `controller`.
+//!
+//! It backs off from an object that is applied too early. So that this does not count against it,
+//! each object is applied once what it needs is in AWS.
 
 use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::Duration;
 
 use fake_aws::{FakeAws, REGION};
-use futures::{StreamExt, stream};
+use futures::future::join_all;
 use kube::api::{Api, ApiResource, DynamicObject, GroupVersionKind, Patch, PatchParams};
 use serde_json::{Value, json};
 use testkit::{BUCKET, Objects, ROLE, another_namespace, kubectl};
@@ -52,22 +55,15 @@ impl Ack {
         sleep(Duration::from_secs(10)).await;
 
         let began = self.begin();
-        self.apply("Function", "functions", "", |name| function(name, "one")).await;
-        self.release(1).await;
-        let url =
-            |name: &str| json!({"functionName": name, "qualifier": "live", "authType": "AWS_IAM"});
-        self.apply("FunctionURLConfig", "functionurlconfigs", "", url).await;
-        let mapping = |name: &str| json!({"functionName": format!("{name}:live"), "eventSourceARN": queue, "enabled": true});
-        self.apply("EventSourceMapping", "eventsourcemappings", "", mapping).await;
-        until_all(|name| serves(aws, name, "one")).await;
+        join_all(names(COUNT).map(|name| self.create(name, queue))).await;
         println!("{at}, create: {}", Cost::of(aws, began, COUNT));
 
-        // A version that is asked for too soon would have the old code.
         let began = self.begin();
-        self.apply("Function", "functions", "", |name| function(name, "two")).await;
-        until_all(|name| aws.running(name).unwrap()["CodeSha256"] == digest_of("two")).await;
-        self.release(2).await;
-        until_all(|name| serves(aws, name, "two")).await;
+        let new_code = async |name: String| {
+            self.release(&name, 2, "two").await;
+            until(&name, || serves(aws, &name, "two")).await;
+        };
+        join_all(names(COUNT).map(new_code)).await;
         let memory = peak_memory(process.id().unwrap());
         println!("{at}, new code: {}, {memory:.0} MiB", Cost::of(aws, began, COUNT));
 
@@ -78,7 +74,10 @@ impl Ack {
         let is_read = |operation, name: &str| {
             aws.calls_to(operation).iter().any(|it| it.resource == name && it.status == Some(200))
         };
-        until_all(|name| is_read("GetAlias", name) && is_read("GetFunctionUrlConfig", name)).await;
+        for name in names(COUNT) {
+            until(&name, || is_read("GetAlias", &name) && is_read("GetFunctionUrlConfig", &name))
+                .await;
+        }
         println!("{at}, nothing to do: {}", Cost::of(aws, began, COUNT));
 
         sleep(Duration::from_secs(30)).await;
@@ -118,38 +117,46 @@ impl Ack {
             .unwrap()
     }
 
-    /// An alias names its version by number, so each release is a new object and an edit.
-    async fn release(&self, number: u32) {
-        let version = |name: &str| json!({"functionName": name});
-        self.apply("Version", "versions", &format!("-{number}"), version).await;
+    async fn create(&self, name: String, queue: &str) {
+        self.release(&name, 1, "one").await;
+        until(&name, || self.aws.alias(&name, "live").is_some()).await;
+        let url = json!({"functionName": name, "qualifier": "live", "authType": "AWS_IAM"});
+        self.apply("FunctionURLConfig", &name, url).await;
+        let target = format!("{name}:live");
+        let mapping = json!({"functionName": target, "eventSourceARN": queue, "enabled": true});
+        self.apply("EventSourceMapping", &name, mapping).await;
+        until(&name, || serves(&self.aws, &name, "one")).await;
+    }
+
+    /// An alias names its version by number, so each release is a new object and an edit. A version
+    /// that is asked for too soon would have the old code.
+    async fn release(&self, name: &str, number: u32, code: &str) {
+        let (digest, number) = (digest_of(code), number.to_string());
+        self.apply("Function", name, function(name, code)).await;
+        until(name, || self.aws.running(name).is_some_and(|it| it["CodeSha256"] == digest)).await;
+        self.apply("Version", &format!("{name}-{number}"), json!({"functionName": name})).await;
+        until(name, || self.aws.version(name, &number).is_some()).await;
         let permissions = ["events", "sns"].map(|service| {
             let principal = format!("{service}.amazonaws.com");
             json!({"statementID": service, "action": "lambda:InvokeFunction", "principal": principal})
         });
-        let alias = |name: &str| {
-            json!({
-                "name": "live", "functionName": name, "functionVersion": number.to_string(),
-                "permissions": permissions,
-            })
-        };
-        self.apply("Alias", "aliases", "", alias).await;
+        let alias = json!({
+            "name": "live", "functionName": name, "functionVersion": number,
+            "permissions": permissions,
+        });
+        self.apply("Alias", name, alias).await;
     }
 
-    /// Applies one object for each function. Its name is the function's, and then `suffix`.
-    async fn apply(&self, kind: &str, plural: &str, suffix: &str, spec: impl Fn(&str) -> Value) {
+    async fn apply(&self, kind: &str, name: &str, spec: Value) {
         let kind = GroupVersionKind::gvk("lambda.services.k8s.aws", "v1alpha1", kind);
-        let resource = ApiResource::from_gvk_with_plural(&kind, plural);
+        let resource = ApiResource::from_gvk(&kind);
         let Objects { client, namespace, .. } = &self.place;
         let api = Api::<DynamicObject>::namespaced_with(client.clone(), namespace, &resource);
-        let apply = async |name: String| {
-            let object = json!({
-                "apiVersion": resource.api_version, "kind": resource.kind,
-                "metadata": {"name": format!("{name}{suffix}")}, "spec": spec(&name),
-            });
-            let params = PatchParams::apply("bench").force();
-            api.patch(&format!("{name}{suffix}"), &params, &Patch::Apply(object)).await.unwrap();
-        };
-        stream::iter(names(COUNT)).for_each_concurrent(2, apply).await;
+        let object = json!({
+            "apiVersion": resource.api_version, "kind": resource.kind,
+            "metadata": {"name": name}, "spec": spec,
+        });
+        api.patch(name, &PatchParams::apply("bench").force(), &Patch::Apply(object)).await.unwrap();
     }
 }
 
@@ -161,15 +168,10 @@ fn function(name: &str, code: &str) -> Value {
     })
 }
 
-async fn until_all(is_so: impl Fn(&str) -> bool) {
+async fn until(name: &str, is_so: impl Fn() -> bool) {
     let began = Instant::now();
-    for name in names(COUNT) {
-        while !is_so(&name) {
-            assert!(
-                began.elapsed() < GIVE_UP_AFTER,
-                "{name} did not get there: see controller.log"
-            );
-            sleep(Duration::from_millis(250)).await;
-        }
+    while !is_so() {
+        assert!(began.elapsed() < GIVE_UP_AFTER, "{name} did not get there: see controller.log");
+        sleep(Duration::from_millis(500)).await;
     }
 }
