@@ -22,8 +22,8 @@ use crate::process::peak_memory;
 use crate::rig::{Cost, names};
 
 /// How many objects of each kind it works on at once, and the seconds between its resyncs. The
-/// first are its chart's defaults.
-const SETTINGS: [(u32, u32); 2] = [(1, 36_000), (16, 60)];
+/// first are its chart's defaults. Resyncs every minute would take more than the whole quota.
+const SETTINGS: [(u32, u32); 2] = [(1, 36_000), (10, 600)];
 const GIVE_UP_AFTER: Duration = Duration::from_mins(20);
 
 pub async fn run() {
@@ -81,7 +81,8 @@ impl Ack {
         println!("{at}, nothing to do: {}", Cost::of(aws, began, COUNT));
 
         sleep(Duration::from_secs(30)).await;
-        println!("{at}, drift: {}", repairs(aws, Duration::from_mins(3)).await);
+        let minutes = if self.settings.1 > 600 { 3 } else { 15 };
+        println!("{at}, drift: {}", repairs(aws, Duration::from_mins(minutes)).await);
         assert_eq!(aws.unimplemented(), [""; 0]);
     }
 
