@@ -1,5 +1,9 @@
 //! A thousand standard functions, with all of Lambda's quotas to use.
 
+use std::collections::BTreeMap;
+
+use testkit::is_of_small_quota;
+
 use crate::rig::{Rig, names, take_time};
 
 const COUNT: usize = 1000;
@@ -15,6 +19,11 @@ pub async fn run(seconds: u64) {
             "{step}, {COUNT} functions: {:.3} x the time of its calls; {cost}",
             cost.seconds / floor
         );
+        let mut by_operation = BTreeMap::<_, usize>::new();
+        for call in rig.aws.calls().iter().filter(|call| is_of_small_quota(call)) {
+            *by_operation.entry(call.operation).or_default() += 1;
+        }
+        println!("  {by_operation:?}");
     }
     println!("peak memory: {:.0} MiB", rig.peak_memory());
 }

@@ -1,6 +1,7 @@
 //! ACK's lambda-controller, which has no log groups and deletes no old versions.
 //!
 //! `ACK_CHECKOUT` names a folder with its source, in which it has been built as `controller`.
+//! `ACK_CONCURRENCY` picks one of the [`SETTINGS`].
 //!
 //! It backs off from an object that is applied too early. So that this does not count against it,
 //! each object is applied once what it needs is in AWS.
@@ -15,7 +16,7 @@ use kube::api::{Api, ApiResource, DynamicObject, GroupVersionKind, Patch, PatchP
 use serde_json::{Value, json};
 use testkit::{BUCKET, Objects, ROLE, another_namespace, kubectl};
 use tokio::process::{Child, Command};
-use tokio::time::{Instant, sleep};
+use tokio::time::{Instant, sleep, timeout};
 
 use super::{COUNT, digest_of, fresh_aws, operator, repairs, serves};
 use crate::process::peak_memory;
@@ -23,7 +24,7 @@ use crate::rig::{Cost, names};
 
 /// How many objects of each kind it works on at once, and the seconds between its resyncs. The
 /// first are its chart's defaults. Resyncs every minute would take more than the whole quota.
-const SETTINGS: [(u32, u32); 2] = [(1, 36_000), (10, 600)];
+const SETTINGS: [(u32, u32); 3] = [(1, 36_000), (2, 600), (10, 600)];
 const GIVE_UP_AFTER: Duration = Duration::from_mins(20);
 
 pub async fn run() {
@@ -32,7 +33,8 @@ pub async fn run() {
         let folder = checkout.join(folder);
         kubectl("default", &["apply", "--server-side", "-f", folder.to_str().unwrap()]).await.ok();
     }
-    for settings in SETTINGS {
+    let only = std::env::var("ACK_CONCURRENCY").ok().map(|it| it.parse::<u32>().unwrap());
+    for settings in SETTINGS.into_iter().filter(|it| only.is_none_or(|only| only == it.0)) {
         let (aws, queue) = fresh_aws().await;
         let ack =
             Ack { checkout: checkout.clone(), aws, place: another_namespace().await, settings };
@@ -55,15 +57,19 @@ impl Ack {
         sleep(Duration::from_secs(10)).await;
 
         let began = self.begin();
-        join_all(names(COUNT).map(|name| self.create(name, queue))).await;
+        if !all_in_time(&format!("{at}, create"), |name| self.create(name, queue)).await {
+            return;
+        }
         println!("{at}, create: {}", Cost::of(aws, began, COUNT));
 
         let began = self.begin();
         let new_code = async |name: String| {
             self.release(&name, 2, "two").await;
-            until(&name, || serves(aws, &name, "two")).await;
+            until(|| serves(aws, &name, "two")).await;
         };
-        join_all(names(COUNT).map(new_code)).await;
+        if !all_in_time(&format!("{at}, new code"), new_code).await {
+            return;
+        }
         let memory = peak_memory(process.id().unwrap());
         println!("{at}, new code: {}, {memory:.0} MiB", Cost::of(aws, began, COUNT));
 
@@ -74,9 +80,11 @@ impl Ack {
         let is_read = |operation, name: &str| {
             aws.calls_to(operation).iter().any(|it| it.resource == name && it.status == Some(200))
         };
-        for name in names(COUNT) {
-            until(&name, || is_read("GetAlias", &name) && is_read("GetFunctionUrlConfig", &name))
-                .await;
+        let check = async |name: String| {
+            until(|| is_read("GetAlias", &name) && is_read("GetFunctionUrlConfig", &name)).await;
+        };
+        if !all_in_time(&format!("{at}, nothing to do"), check).await {
+            return;
         }
         println!("{at}, nothing to do: {}", Cost::of(aws, began, COUNT));
 
@@ -120,13 +128,13 @@ impl Ack {
 
     async fn create(&self, name: String, queue: &str) {
         self.release(&name, 1, "one").await;
-        until(&name, || self.aws.alias(&name, "live").is_some()).await;
+        until(|| self.aws.alias(&name, "live").is_some()).await;
         let url = json!({"functionName": name, "qualifier": "live", "authType": "AWS_IAM"});
         self.apply("FunctionURLConfig", &name, url).await;
         let target = format!("{name}:live");
         let mapping = json!({"functionName": target, "eventSourceARN": queue, "enabled": true});
         self.apply("EventSourceMapping", &name, mapping).await;
-        until(&name, || serves(&self.aws, &name, "one")).await;
+        until(|| serves(&self.aws, &name, "one")).await;
     }
 
     /// An alias names its version by number, so each release is a new object and an edit. A version
@@ -134,9 +142,9 @@ impl Ack {
     async fn release(&self, name: &str, number: u32, code: &str) {
         let (digest, number) = (digest_of(code), number.to_string());
         self.apply("Function", name, function(name, code)).await;
-        until(name, || self.aws.running(name).is_some_and(|it| it["CodeSha256"] == digest)).await;
+        until(|| self.aws.running(name).is_some_and(|it| it["CodeSha256"] == digest)).await;
         self.apply("Version", &format!("{name}-{number}"), json!({"functionName": name})).await;
-        until(name, || self.aws.version(name, &number).is_some()).await;
+        until(|| self.aws.version(name, &number).is_some()).await;
         let permissions = ["events", "sns"].map(|service| {
             let principal = format!("{service}.amazonaws.com");
             json!({"statementID": service, "action": "lambda:InvokeFunction", "principal": principal})
@@ -169,10 +177,18 @@ fn function(name: &str, code: &str) -> Value {
     })
 }
 
-async fn until(name: &str, is_so: impl Fn() -> bool) {
-    let began = Instant::now();
+/// Takes a step for every function at once. If it gives up, it says how many got through.
+async fn all_in_time<F: Future>(what: &str, step: impl Fn(String) -> F) -> bool {
+    let results = join_all(names(COUNT).map(|name| timeout(GIVE_UP_AFTER, step(name)))).await;
+    let done = results.iter().flatten().count();
+    if done < COUNT {
+        println!("{what}: {done} of {COUNT} after {GIVE_UP_AFTER:?}; see controller.log");
+    }
+    done == COUNT
+}
+
+async fn until(is_so: impl Fn() -> bool) {
     while !is_so() {
-        assert!(began.elapsed() < GIVE_UP_AFTER, "{name} did not get there: see controller.log");
         sleep(Duration::from_millis(500)).await;
     }
 }
