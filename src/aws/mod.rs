@@ -45,7 +45,7 @@ pub use self::apply::{Refusal, Reply};
 pub use self::fence::Fence;
 pub use self::lambda::{ListedFunction, ListedMapping};
 pub use self::paging::{Page, every_page};
-pub use self::quota::{Quota, on_behalf_of};
+pub use self::quota::{Quota, dated, on_behalf_of};
 pub use self::retry::retry_throttled;
 pub use self::s3::ObjectHead;
 pub use self::session::{Aws, Options, Role, Session, SessionKey};

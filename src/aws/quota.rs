@@ -4,6 +4,7 @@
 //! and region separately, and has a [`Limiter`] there, from which a call acquires a slot before it
 //! is sent.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock, Weak};
 
@@ -16,6 +17,18 @@ use crate::model::priority::{Priority, Requester};
 
 tokio::task_local! {
     static REQUESTER: Requester;
+    static FIRST_SLOT_AT: OnceCell<Instant>;
+}
+
+/// Also returns when the first call of `reads` got its slot. No answer is older than that, however
+/// long the call has waited.
+pub async fn dated<F: Future>(reads: F) -> (Instant, F::Output) {
+    let began = Instant::now();
+    let date = async {
+        let answer = reads.await;
+        (FIRST_SLOT_AT.with(|at| *at.get_or_init(|| began)), answer)
+    };
+    FIRST_SLOT_AT.scope(OnceCell::new(), date).await
 }
 
 /// Runs `work` so that its calls wait for their slots as this requester's.
@@ -178,6 +191,7 @@ impl SessionLimiters {
         let requester = requester.unwrap_or_else(|_| Requester::new("", Priority::Edit));
         let since = Instant::now();
         self.limiter(quota).acquire(requester).await;
+        let _ = FIRST_SLOT_AT.try_with(|at| at.set(Instant::now()));
         self.all.metrics.waited_for_quota(quota.into(), since.elapsed());
     }
 }

@@ -183,12 +183,18 @@ impl Triggers {
             next.reconciled_version = None;
             permit
         };
+        let joined_at = Instant::now();
         // The `Controller` starts objects that fall due in the same millisecond in reverse order.
         // This lets all of them join the line, so that they go in the order of their triggers.
         tokio::task::yield_now().await;
         permit.granted().await;
         let mut state = self.state.lock();
         let next = state.objects.get_mut(key)?;
+        // A wait in the line does not use up the time for which a place is kept. In a long backlog,
+        // every step would otherwise go to the back, and find what it had read too old to use.
+        if let Some((_, since)) = &mut next.reserved {
+            *since += joined_at.elapsed();
+        }
         next.has_begun = true;
         // The triggers so far are served, unless one has already asked for the next reconcile.
         if next.place.is_none() {

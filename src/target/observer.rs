@@ -17,7 +17,7 @@ use tokio::time::Instant;
 use super::listed_mappings::ListedMappings;
 use super::recent::{ListedVersions, RecentReads};
 use crate::api::status::FunctionStatus;
-use crate::aws::Session;
+use crate::aws::{Session, dated};
 use crate::model::attachment::{Found, Key, Kind};
 use crate::model::function::{Activity, Desired, Live};
 use crate::model::plan::Plan;
@@ -217,13 +217,13 @@ impl<'a> Observer<'a> {
     }
 
     async fn read(&mut self, reads: BTreeSet<Key>) {
-        let began = Instant::now();
         for read in &reads {
             self.found.forget(read);
         }
         let name = &self.desired.location.name;
-        self.aws.read_into(&mut self.found, name, reads.clone(), self.live).await;
-        self.recent.note_answers(&reads, &self.found, began);
+        let (at, ()) =
+            dated(self.aws.read_into(&mut self.found, name, reads.clone(), self.live)).await;
+        self.recent.note_answers(&reads, &self.found, at);
         if reads.iter().any(|read| read.kind == Kind::Mapping) {
             self.recent.doubt_listed_mappings();
         }
@@ -282,10 +282,9 @@ impl<'a> Observer<'a> {
                 return Ok(named);
             }
         }
-        let began = Instant::now();
-        let all = self.aws.list_versions(&self.desired.location.name, self.status).await?;
-        self.recent.note_versions(began, &all);
-        Ok(all)
+        let (at, all) =
+            dated(self.aws.list_versions(&self.desired.location.name, self.status)).await;
+        all.inspect(|all| self.recent.note_versions(at, all))
     }
 
     async fn recent_versions(&mut self) -> Option<Vec<Version>> {

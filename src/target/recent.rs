@@ -35,6 +35,8 @@ pub struct RecentReads {
     versions: Option<ListedVersions>,
     /// The function has been created, and has not been seen ready for other writes yet.
     is_new: bool,
+    /// Since the assumptions were made, nothing has been written and no version has been listed.
+    awaits_first_write: bool,
     /// No list of mappings from before this says anything of this function's.
     pub(super) mappings_touched_at: Option<Instant>,
 }
@@ -80,6 +82,7 @@ impl RecentReads {
             return;
         }
         self.note_versions(Instant::now(), &[]);
+        self.awaits_first_write = true;
         for read in reads.filter(|read| is_absent_at_first(read.kind)) {
             self.answers.insert(read, Answer { is_assumed: true, ..Answer::new(BTreeMap::new()) });
         }
@@ -148,6 +151,7 @@ impl RecentReads {
     }
 
     pub(super) fn note_versions(&mut self, at: Instant, all: &[Version]) {
+        self.awaits_first_write = false;
         self.versions = (all.len() <= MAX_ITEMS).then(|| ListedVersions {
             at,
             all: all.into(),
@@ -178,6 +182,9 @@ impl RecentReads {
 
     /// Takes in what came of a write: the reply, or `None` if AWS did not accept it.
     pub fn note_reply(&mut self, action: &Action, reply: Option<&Reply>) {
+        if std::mem::take(&mut self.awaits_first_write) {
+            self.renew_assumptions();
+        }
         let key = if let Action::Put { key, .. } | Action::Remove { key, .. } = action {
             Some(key)
         } else {
@@ -196,6 +203,13 @@ impl RecentReads {
             }
             (Some(reply), None) => self.note_change_to_function(action, reply),
         }
+    }
+
+    /// Their minute counts from the first write, which may have waited longer for its slot.
+    fn renew_assumptions(&mut self) {
+        let assumed = self.answers.values_mut().filter(|answer| answer.is_assumed);
+        let times = assumed.map(|it| &mut it.at).chain(self.versions.as_mut().map(|it| &mut it.at));
+        times.for_each(|at| *at = Instant::now());
     }
 
     fn confirm(&mut self, key: &Key, shown: Option<&Existing>) {

@@ -344,3 +344,21 @@ fn nothing_is_written_out_of_order_after_an_update_that_is_refused() {
         assert!(w.aws.calls_to("PutFunctionConcurrency").iter().all(|call| call.error.is_none()));
     });
 }
+
+/// Functions wait over ten minutes for a permit here, and over a minute for a slot.
+#[test]
+fn a_long_wait_for_the_quota_makes_a_release_no_dearer() {
+    const COUNT: usize = 200;
+    simulate(4, async {
+        let mut flags = settings();
+        flags.aws.quota_percent = 20;
+        let w = World::slow(flags, 5);
+        for (key, most) in [("one.zip", 10), ("two.zip", 11)] {
+            let took = w.release(COUNT, key).await;
+            let calls = u32::try_from(w.small_calls().len()).unwrap();
+            assert!(calls as usize <= most * COUNT, "{calls}");
+            assert!(took <= (Duration::from_secs(1) * calls / 3).mul_f64(1.05), "{took:?}");
+        }
+        w.finish();
+    });
+}
