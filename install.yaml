@@ -3957,7 +3957,7 @@ spec:
             limits:
               memory: 768Mi
             requests:
-              cpu: 25m
+              cpu: 75m
               memory: 96Mi
           securityContext:
             allowPrivilegeEscalation: false
