@@ -44,7 +44,7 @@ pub async fn run() {
     rig.aws.send_events_to(&queue);
     rig.operator.args.push(format!("--events-queue={queue}"));
     rig.operator.restart().await;
-    sleep(Duration::from_secs(5)).await;
+    rig.operator.says("reading notices").await;
     println!("among {COUNT}, by a notice, while the first resync after a restart fills the quota");
     each_kind(&rig, 500, Duration::from_secs(15), true).await;
 }
@@ -100,11 +100,13 @@ pub async fn run_with_urls() {
     println!("among {}, a public URL: {}", 2 * COUNT, public_urls(&rig).await);
 }
 
-/// Makes URLs public at the worst moment, which is just after their first check since a start.
+/// Makes URLs public at the worst moment, which is just after their first check since a start. The
+/// first thousand are left out: their next resync joins the line ahead of some first checks.
 pub async fn public_urls(rig: &Rig) -> String {
     let trial = async |number: usize| {
-        rig.checked(10 * number + 2).await;
-        let name = rig.aws.calls_to("GetFunctionUrlConfig").swap_remove(10 * number).resource;
+        let place = 1000 + 10 * number;
+        rig.checked(place + 2).await;
+        let name = rig.aws.calls_to("GetFunctionUrlConfig").swap_remove(place).resource;
         Drift::PublicUrl.cause(&rig.aws, &name);
         let began = Instant::now();
         while !Drift::PublicUrl.is_repaired(&rig.aws, &name) {

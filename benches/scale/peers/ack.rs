@@ -56,26 +56,17 @@ impl Ack {
         let mut process = self.start();
         sleep(Duration::from_secs(10)).await;
 
-        let began = self.begin();
-        if !all_in_time(&format!("{at}, create"), |name| self.create(name, queue)).await {
-            return;
-        }
-        println!("{at}, create: {}", Cost::of(aws, began, COUNT));
-
-        let began = self.begin();
+        let created =
+            self.step("create", names(COUNT).collect(), |it| self.create(it, queue)).await;
         let new_code = async |name: String| {
             self.release(&name, 2, "two").await;
             until(|| serves(aws, &name, "two")).await;
         };
-        if !all_in_time(&format!("{at}, new code"), new_code).await {
-            return;
-        }
-        let memory = peak_memory(process.id().unwrap());
-        println!("{at}, new code: {}, {memory:.0} MiB", Cost::of(aws, began, COUNT));
+        let changed = self.step("new code", created, new_code).await;
+        println!("{at}, peak memory: {:.0} MiB", peak_memory(process.id().unwrap()));
 
         sleep(Duration::from_mins(1)).await;
         process.kill().await.unwrap();
-        let began = self.begin();
         let _process = self.start();
         let is_read = |operation, name: &str| {
             aws.calls_to(operation).iter().any(|it| it.resource == name && it.status == Some(200))
@@ -83,10 +74,7 @@ impl Ack {
         let check = async |name: String| {
             until(|| is_read("GetAlias", &name) && is_read("GetFunctionUrlConfig", &name)).await;
         };
-        if !all_in_time(&format!("{at}, nothing to do"), check).await {
-            return;
-        }
-        println!("{at}, nothing to do: {}", Cost::of(aws, began, COUNT));
+        self.step("nothing to do", changed, check).await;
 
         sleep(Duration::from_secs(30)).await;
         let minutes = if self.settings.1 > 600 { 3 } else { 15 };
@@ -94,9 +82,26 @@ impl Ack {
         assert_eq!(aws.unimplemented(), [""; 0]);
     }
 
-    fn begin(&self) -> Instant {
+    /// Takes a step for all these functions at once, and returns those that got through. The cost
+    /// is that up to the last of them.
+    async fn step<F: Future>(
+        &self,
+        what: &str,
+        names: Vec<String>,
+        step: impl Fn(String) -> F,
+    ) -> Vec<String> {
         self.aws.clear_calls();
-        Instant::now()
+        let began = Instant::now();
+        let take = async |name: String| {
+            timeout(GIVE_UP_AFTER, step(name.clone())).await.ok()?;
+            Some((name, Cost::of(&self.aws, began, COUNT)))
+        };
+        let results = join_all(names.into_iter().map(take)).await;
+        let (done, costs): (Vec<_>, Vec<_>) = results.into_iter().flatten().unzip();
+        let last = costs.iter().max_by(|one, other| one.seconds.total_cmp(&other.seconds));
+        let cost = last.expect("none got through: see controller.log");
+        println!("ACK at {:?}, {what}, {} of {COUNT}: {cost}", self.settings, done.len());
+        done
     }
 
     fn start(&self) -> Child {
@@ -175,16 +180,6 @@ fn function(name: &str, code: &str) -> Value {
         "name": name, "role": ROLE, "runtime": "python3.13", "handler": "app.handler",
         "code": {"s3Bucket": BUCKET, "s3Key": format!("{code}.zip"), "sha256": digest_of(code)},
     })
-}
-
-/// Takes a step for every function at once. If it gives up, it says how many got through.
-async fn all_in_time<F: Future>(what: &str, step: impl Fn(String) -> F) -> bool {
-    let results = join_all(names(COUNT).map(|name| timeout(GIVE_UP_AFTER, step(name)))).await;
-    let done = results.iter().flatten().count();
-    if done < COUNT {
-        println!("{what}: {done} of {COUNT} after {GIVE_UP_AFTER:?}; see controller.log");
-    }
-    done == COUNT
 }
 
 async fn until(is_so: impl Fn() -> bool) {
