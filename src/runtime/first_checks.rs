@@ -6,10 +6,12 @@
 
 use std::time::Duration;
 
+use futures::FutureExt;
 use futures::future::join;
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::time::{Instant, sleep, sleep_until};
+use tokio_util::sync::CancellationToken;
 
 use super::operator::Operator;
 use super::triggers::Triggers;
@@ -26,11 +28,13 @@ use crate::target::{inputs, topics};
 const GAP: Duration = Duration::from_millis(20);
 const RETRY_AFTER: Duration = Duration::from_secs(2);
 
-pub async fn run(operator: &Operator) {
+/// Cancels `triaged` at the end of the triage.
+pub async fn run(operator: &Operator, triaged: &CancellationToken) {
     let keys = operator.triggers.take_over();
     let count = u32::try_from(keys.len()).unwrap_or(u32::MAX).max(1);
     let gap = GAP.min(operator.context.settings.resync_interval / count);
-    join(spread_out(&operator.triggers, keys, gap), triage(operator)).await;
+    let triage = triage(operator).map(|()| triaged.cancel());
+    join(spread_out(&operator.triggers, keys, gap), triage).await;
 }
 
 async fn spread_out(triggers: &Triggers, mut keys: Vec<ObjectKey>, gap: Duration) {

@@ -87,8 +87,9 @@ pub(super) async fn lead(operator: &Arc<Operator>) {
     let sweep = context.settings.drift_interval.map(|every| sweep::run(operator, every));
     let pacer = operator.pacer.run(&operator.triggers);
     let lag = operator.lag.report(context, &operator.triggers);
-    let looking_out = join3(OptionFuture::from(sweep), notices::run(operator), lag);
-    let work = join4(&mut controllers, first_checks::run(operator), looking_out, pacer);
+    let triaged = CancellationToken::new();
+    let looking_out = join3(OptionFuture::from(sweep), notices::run(operator, &triaged), lag);
+    let work = join4(&mut controllers, first_checks::run(operator, &triaged), looking_out, pacer);
     tokio::select! {
         biased;
         () = operator.stop.cancelled() => {}

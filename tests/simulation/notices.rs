@@ -160,6 +160,23 @@ fn a_notice_reaches_an_object_that_has_had_no_check_since_a_restart() {
 }
 
 #[test]
+fn a_notice_from_before_a_start_waits_until_it_is_known_what_it_concerns() {
+    simulate(6, async {
+        let w = only_notices(Some(QUEUE));
+        w.release(100, "one.zip").await;
+        w.state().list_delay = Duration::from_secs(2);
+        w.kill();
+        sleep(Duration::from_secs(1)).await;
+
+        Drift::PublicUrl.cause(&w.aws, "fn-99");
+
+        let took = w.until("the repair", |w| Drift::PublicUrl.is_repaired(&w.aws, "fn-99")).await;
+        assert!(took < Duration::from_secs(4) + PROMPTLY, "{took:?}");
+        assert_eq!(notices(&w, "relevant"), 1);
+    });
+}
+
+#[test]
 fn an_accounts_queue_is_read_with_its_role_for_as_long_as_it_is_named() {
     simulate(7, async {
         let w = only_notices(None);

@@ -15,7 +15,7 @@ use bytes::Bytes;
 use futures::StreamExt;
 use tokio_util::sync::CancellationToken;
 
-use super::api_server::{Id, failure, panic_quietly};
+use super::api_server::{FUNCTIONS, Id, failure, panic_quietly};
 use super::world::Shared;
 
 /// A way for one call to go wrong.
@@ -75,6 +75,10 @@ impl Wires {
             let after = after.unwrap().parse().unwrap();
             let lines = self.shared.lock().cluster.watch(&id.resource, after);
             return Ok(http::Response::new(Body::from_stream(lines.map(Ok::<_, Error>))));
+        }
+        let list_delay = self.shared.lock().list_delay;
+        if id.resource == FUNCTIONS && id.name.is_empty() && !list_delay.is_zero() {
+            tokio::time::sleep(list_delay).await;
         }
         let (way, (code, answer)) = {
             let (mut state, method) = (self.shared.lock(), parts.method.as_str());

@@ -45,6 +45,8 @@ pub struct State {
     pub faults: Box<dyn FnMut(usize) -> Option<Way> + Send>,
     /// By the object that a request to the API server is for.
     pub mishaps: BTreeMap<Id, Mishap>,
+    /// How long the API server takes to list the functions.
+    pub list_delay: Duration,
     pub calls: usize,
     /// To AWS and to the cluster.
     pub writes: usize,
@@ -167,6 +169,7 @@ impl World {
             process: None,
             faults: Box::new(|_| None),
             mishaps: BTreeMap::new(),
+            list_delay: Duration::ZERO,
             calls: 0,
             writes: 0,
             began: Instant::now(),

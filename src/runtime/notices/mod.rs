@@ -8,8 +8,11 @@ mod wakes;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures::future::join;
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 use self::reader::{Reader, Source};
@@ -17,9 +20,14 @@ use self::wakes::Wakes;
 use super::operator::Operator;
 use crate::supervise::restart_on_panic;
 
+/// A triage that keeps failing must not stop the notices for good.
+const MAX_WAIT_FOR_TRIAGE: Duration = Duration::from_mins(1);
+
 /// Never returns. Dropping it ends every reader.
-pub async fn run(operator: &Arc<Operator>) {
+pub async fn run(operator: &Arc<Operator>, triaged: &CancellationToken) {
     reader::start_metrics(&operator.context.metrics);
+    // Until then it is not known what a notice concerns, so it would be deleted as unrelated.
+    let _ = timeout(MAX_WAIT_FOR_TRIAGE, triaged.cancelled()).await;
     let wakes = Arc::<Wakes>::default();
     join(keep_readers(operator, &wakes), wakes.run(&operator.triggers)).await;
 }
