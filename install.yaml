@@ -67,7 +67,7 @@ spec:
                 type: string
                 x-kubernetes-validations:
                 - message: >-
-                    must be the ARN of a standard SQS queue, such as
+                    must be the ARN of a standard SQS queue (not FIFO), such as
                     arn:aws:sqs:eu-west-1:111122223333:lambda-operator-events
                   rule: >-
                     self.matches(r'^(arn:aws[a-z-]*:sqs:[a-z0-9-]{1,32}:[0-9]{12}:[A-Za-z0-9_-]{1,80})$')

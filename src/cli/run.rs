@@ -48,7 +48,8 @@ pub struct Args {
 
     /// An SQS queue with EventBridge's notices of changes in AWS, so that they are seen within
     /// seconds [default: none]
-    #[arg(long, env = "LAMBDA_OPERATOR_EVENTS_QUEUE", value_name = "ARN", value_parser = queue_or_off)]
+    #[arg(long, env = "LAMBDA_OPERATOR_EVENTS_QUEUE", value_name = "ARN")]
+    #[arg(value_parser = queue_or_off)]
     events_queue: Option<QueueOrOff>,
 
     /// This process's share of AWS's quotas on calls, in each account and region. Over 100 is

@@ -28,7 +28,7 @@ async fn everything_is_created_in_an_order_that_aws_takes_and_can_be_cleared() {
     w.check("fn").await;
     assert_eq!(
         w.aws.calls().iter().map(|call| call.operation).collect::<Vec<_>>(),
-        ["GetFunction"]
+        ["GetFunction", "GetPolicy"]
     );
 }
 
