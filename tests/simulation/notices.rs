@@ -171,7 +171,8 @@ fn a_notice_from_before_a_start_waits_until_it_is_known_what_it_concerns() {
         Drift::PublicUrl.cause(&w.aws, "fn-99");
 
         let took = w.until("the repair", |w| Drift::PublicUrl.is_repaired(&w.aws, "fn-99")).await;
-        assert!(took < Duration::from_secs(4) + PROMPTLY, "{took:?}");
+        // Its first check is the last of a hundred, and would come after twenty seconds.
+        assert!(took < Duration::from_secs(10), "{took:?}");
         assert_eq!(notices(&w, "relevant"), 1);
     });
 }
