@@ -46,6 +46,11 @@ impl Health {
     pub fn is_ready_at(&self, generation: i64) -> bool {
         self.ready_at(generation).is_some_and(|ready| ready.status == "True")
     }
+
+    /// Whether this value of `requestedAt` asks for a check that has not been made yet.
+    pub fn owes_check(&self, requested_at: Option<&String>) -> bool {
+        requested_at.is_some() && requested_at != self.last_handled_reconcile_at.as_ref()
+    }
 }
 
 /// What AWS last confirmed.

@@ -107,8 +107,7 @@ fn early_priority(
     let health = &status.health;
     let ready = health.ready_at(meta.generation);
     let requested_at = meta.annotations.as_ref().and_then(|all| all.get(REQUESTED_AT));
-    let is_requested =
-        requested_at.is_some() && requested_at != health.last_handled_reconcile_at.as_ref();
+    let is_requested = health.owes_check(requested_at);
     let is_progressing = ready.is_some_and(|ready| ready.reason == Reason::Progressing.as_str());
     if is_progressing || status.rollout.is_some() {
         Some(Priority::Ongoing)

@@ -75,9 +75,8 @@ impl Knowledge for Reconciliation<'_, FunctionStatus> {
 impl Reconciliation<'_, FunctionStatus> {
     /// Whether there is a sign of drift, or a person has asked for a check.
     fn is_in_doubt(&self) -> bool {
-        let asked = &self.info.requested_at;
-        let handled = &self.object.status.health.last_handled_reconcile_at;
-        self.memory.is_alerted || (asked.is_some() && asked != handled)
+        self.memory.is_alerted
+            || self.object.status.health.owes_check(self.info.requested_at.as_ref())
     }
 
     fn purpose(&self, desired: &Desired) -> Purpose {
