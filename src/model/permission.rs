@@ -33,10 +33,22 @@ impl Permission {
     /// Whether it lets anyone in.
     pub fn is_public(&self) -> bool {
         self.principal == "*"
-            && self.source_arn.is_none()
+            && self.source_arn.as_deref().is_none_or(fits_any_account)
             && self.source_account.is_none()
             && self.principal_org_id.is_none()
     }
+}
+
+/// Whether a condition with this pattern lets in callers of any account. A bucket's ARN names no
+/// account, so there it is the bucket's name that must be fixed.
+fn fits_any_account(pattern: &str) -> bool {
+    let owner = match pattern.splitn(6, ':').collect::<Vec<_>>()[..] {
+        ["arn", _, _, _, "", resource] => resource.split('/').next().unwrap_or_default(),
+        ["arn", _, _, _, account, _] => account,
+        ["arn", ..] => pattern,
+        _ => return pattern == "*",
+    };
+    owner.contains(['*', '?'])
 }
 
 /// Returns an id that follows from the content, so that a changed permission is a new statement.
@@ -112,7 +124,9 @@ fn is_public(statement: &Value) -> bool {
         .flat_map(|(_, tests)| tests.as_object().into_iter().flatten())
         .any(|(key, values)| {
             let key = key.to_lowercase();
-            NARROWING_KEYS.iter().any(|start| key.starts_with(start)) && !is_anyone(values)
+            let mut patterns = one_or_many(values).iter().filter_map(Value::as_str);
+            NARROWING_KEYS.iter().any(|start| key.starts_with(start))
+                && !patterns.any(fits_any_account)
         });
     statement.get("Effect").is_some_and(|effect| effect == "Allow")
         && (names_anyone || statement.get("NotPrincipal").is_some())
@@ -216,6 +230,8 @@ mod tests {
     #[test]
     fn a_statement_is_public_if_it_names_anyone_and_no_condition_narrows_that() {
         let within = |test: &str, key: &str, to: &str| json!({"Condition": {test: {key: [to]}}});
+        let from_source =
+            |arn: &str| json!({"Action": INVOKE, "Condition": {"ArnLike": {"AWS:SourceArn": arn}}});
         for (more, is_public) in [
             (json!({"Action": INVOKE}), true),
             (json!({}), true),
@@ -224,6 +240,12 @@ mod tests {
             (within("StringEquals", "lambda:FunctionUrlAuthType", "NONE"), true),
             (within("StringNotEquals", "aws:PrincipalOrgID", "o-1"), true),
             (within("ArnLike", "aws:SourceArn", "*"), true),
+            (within("ArnLike", "aws:SourceArn", "arn:aws:*"), true),
+            (within("ArnLike", "aws:SourceArn", "arn:aws:s3:::uploads-*"), true),
+            (within("ArnLike", "aws:SourceArn", "arn:aws:s3:::uploads/*"), false),
+            (within("ArnLike", "aws:PrincipalArn", "arn:aws:iam::*:role/caller"), true),
+            (from_source("arn:aws:sns:eu-west-1:*:orders"), true),
+            (from_source("arn:aws:sns:*:111122223333:*"), false),
             (within("StringEquals", "aws:PrincipalOrgID", "o-1"), false),
             (within("IpAddress", "aws:SourceIp", "192.0.2.0/24"), false),
             (json!({"Effect": "Deny"}), false),
