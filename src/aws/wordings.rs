@@ -238,9 +238,10 @@ pub fn of_code(code: &str, status: u16) -> Meaning {
             AccessDenied,
             "renew the operator's AWS credentials, or enable this region in the account",
         ),
-        ("AccessDenied" | "AccessDeniedException", _) | (_, 403) => {
-            (AccessDenied, "allow it in the operator's IAM policy")
-        }
+        ("AccessDenied" | "AccessDeniedException", _) | (_, 403) => (
+            AccessDenied,
+            "allow it in the operator's IAM policy, or in that of the AWSAccount's role",
+        ),
         ("ResourceNotFoundException" | "CodeSigningConfigNotFoundException", _) => {
             (DependencyMissing, APPEARS)
         }
