@@ -68,7 +68,8 @@ async fn credentials_are_renewed_when_they_run_out_or_are_revoked() {
     w.called("AssumeRole", 1).await;
     w.resync("shop-fn").await;
     // A requested check asks for the policy, and this function has none.
-    assert!(w.aws.calls().iter().all(|call| call.error.is_none() || call.status == Some(404)));
+    let mut refused = w.aws.calls().into_iter().filter(|call| call.error.is_some());
+    assert!(refused.all(|call| (call.operation, call.status) == ("GetPolicy", Some(404))));
 
     w.aws.expire_credentials();
     w.edit("shop-fn", json!({"timeout": 9})).await;

@@ -1,4 +1,4 @@
-//! Canary rollouts.
+//! The steps of a canary rollout, and the scenes that other tests of rollouts start from.
 
 use fake_aws::{AlarmState, External, Slow};
 use serde_json::{Value, json};
@@ -53,6 +53,18 @@ pub fn moves(w: &World) -> Value {
             ])
         })
         .collect()
+}
+
+/// A world in which version 2 has 10%.
+pub async fn canary() -> World {
+    let w = stable(&manual()).await;
+    w.apply("fn", rolling("two", &manual())).await;
+    at(&w, "10% (1/2)").await;
+    w
+}
+
+pub fn unresolved(aliases: &Value) -> Value {
+    json!({"aliases": aliases, "references": [{"name": "NOTE", "objectRef": {"apiVersion": "v1", "kind": "ConfigMap", "name": "absent", "fieldPath": "data.k"}}]})
 }
 
 #[tokio::test]
@@ -120,79 +132,6 @@ async fn a_steps_clock_survives_a_restart() {
 }
 
 #[tokio::test]
-async fn an_alarm_rolls_back_and_the_content_is_not_tried_again_unless_asked() {
-    let mut w = stable(&manual()).await;
-    w.aws.delete_alarm("errors");
-    w.aws.set_composite_alarm("errors", AlarmState::Ok);
-    w.apply("fn", rolling("two", &manual())).await;
-    at(&w, "10% (1/2)").await;
-
-    w.aws.set_alarm("errors", AlarmState::Alarm);
-    assert_mentions(
-        &w.stalled("fn", "RolledBack").await,
-        &["version 2", "alarm errors rang", RETRY],
-    );
-    assert_eq!(traffic(&w), all_on("1"));
-
-    w.aws.set_alarm("errors", AlarmState::Ok);
-    w.aws.clear_calls();
-    w.operator.restart().await;
-    w.edit("fn", json!({"tags": {"team": "a"}})).await;
-    w.aws.update_configuration("fn", json!({"Timeout": 3}));
-    w.until("fn", "the tag", |status| status["pendingChanges"].is_null()).await;
-    w.aws.console("PublishVersion", json!({"FunctionName": "fn"}));
-    assert_eq!(w.check("fn").await["version"], "3");
-    assert_mentions(&w.stalled("fn", "RolledBack").await, &["version 3"]);
-    assert_eq!((moves(&w), w.aws.count("Invoke")), (json!([]), 0));
-
-    w.annotate("fn", RETRY).await;
-    at(&w, "10% (1/2)").await;
-    w.annotate("fn", ABORT).await;
-    assert_mentions(&w.stalled("fn", "RolledBack").await, &["aborted"]);
-
-    // Going back to what runs ends the stall, and the new generation never shows it.
-    let status = w.deploy("fn", rolling("one", &manual())).await;
-    let history = w
-        .history("fn")
-        .into_iter()
-        .filter(|s| s["observedGeneration"] == status["observedGeneration"]);
-    assert!(history.into_iter().all(|s| condition(&s, "Stalled").is_null()));
-    assert_eq!(traffic(&w), all_on("1"));
-}
-
-#[tokio::test]
-async fn a_rejected_version_that_is_deleted_is_still_rejected() {
-    let w = stable(&manual()).await;
-    w.aws.fail_invocations("fn:2", "no");
-    w.apply("fn", rolling("two", &manual())).await;
-    w.stalled("fn", "RolledBack").await;
-
-    w.aws.console("DeleteFunction", json!({"FunctionName": "fn", "Qualifier": "2"}));
-    w.check("fn").await;
-
-    w.until("fn", "the next number", |s| {
-        s["version"] == "3" && condition(s, "Stalled")["reason"] == "RolledBack"
-    })
-    .await;
-    assert_eq!((moves(&w), w.aws.count("Invoke")), (json!([]), 1));
-}
-
-#[tokio::test]
-async fn a_version_that_fails_its_smoke_test_gets_no_traffic_even_as_the_first() {
-    let w = World::start().await;
-    w.aws.set_alarm("errors", AlarmState::Ok);
-    w.aws.fail_invocations("fn:1", "login with s3cr3t failed");
-    w.aws.on("Invoke").once().throttle();
-    w.apply("fn", rolling("one", &manual())).await;
-
-    assert_mentions(&w.stalled("fn", "RolledBack").await, &["its smoke test failed"]);
-    assert_eq!(w.aws.alias("fn", "live"), None);
-
-    w.deploy("fn", rolling("two", &manual())).await;
-    assert_eq!(traffic(&w), all_on("2"));
-}
-
-#[tokio::test]
 async fn an_alarm_that_is_missing_or_unreadable_holds_the_rollout_where_it_is() {
     let timed = with(manual(), json!({"steps": [{"percent": 10, "pause": "1s"}]}));
     let w = stable(&timed).await;
@@ -239,20 +178,6 @@ async fn a_newer_version_starts_again_from_the_stable_one() {
     at(&w, "10% (1/2)").await;
 
     assert_eq!(traffic(&w), (json!("1"), json!({"3": 0.1})));
-}
-
-#[tokio::test]
-async fn a_canary_is_still_guarded_while_the_next_update_is_stuck() {
-    let w = stable(&manual()).await;
-    w.apply("fn", rolling("two", &manual())).await;
-    at(&w, "10% (1/2)").await;
-    w.aws.hold("fn");
-    w.apply("fn", rolling("three", &manual())).await;
-    w.called("UpdateFunctionCode", 2).await;
-
-    w.aws.set_alarm("errors", AlarmState::Alarm);
-
-    eventually("the rollback", async || (traffic(&w) == all_on("1")).then_some(())).await;
 }
 
 #[tokio::test]
@@ -311,53 +236,6 @@ async fn a_rollout_works_with_provisioned_concurrency() {
     );
 }
 
-/// A world in which version 2 has 10%.
-pub async fn canary() -> World {
-    let w = stable(&manual()).await;
-    w.apply("fn", rolling("two", &manual())).await;
-    at(&w, "10% (1/2)").await;
-    w
-}
-
-async fn rolls_back_when_the_alarm_rings(w: &World) {
-    assert_eq!(traffic(w).1, json!({"2": 0.1}));
-    w.aws.set_alarm("errors", AlarmState::Alarm);
-    eventually("the rollback", async || (traffic(w) == all_on("1")).then_some(())).await;
-}
-
-fn unresolved(aliases: &Value) -> Value {
-    json!({"aliases": aliases, "references": [{"name": "NOTE", "objectRef": {"apiVersion": "v1", "kind": "ConfigMap", "name": "absent", "fieldPath": "data.k"}}]})
-}
-
-#[tokio::test]
-async fn a_canary_is_guarded_while_its_alias_waits_for_a_reference() {
-    let w = canary().await;
-    let alias = json!({"name": "live", "description": "$(refs.NOTE)", "rollout": manual()});
-    w.edit("fn", unresolved(&json!([alias]))).await;
-    w.reconciling("fn", "DependencyMissing").await;
-
-    rolls_back_when_the_alarm_rings(&w).await;
-}
-
-#[tokio::test]
-async fn a_canary_is_guarded_while_the_next_update_gets_server_errors() {
-    let w = canary().await;
-    w.aws.on("UpdateFunctionCode").server_error();
-    w.aws.clear_calls();
-    w.apply("fn", rolling("three", &manual())).await;
-    w.called("UpdateFunctionCode", 1).await;
-
-    rolls_back_when_the_alarm_rings(&w).await;
-}
-
-#[tokio::test]
-async fn a_canary_is_guarded_while_provisioned_concurrency_cannot_be_read() {
-    let w = canary().await;
-    w.aws.on("GetProvisionedConcurrencyConfig").deny();
-
-    rolls_back_when_the_alarm_rings(&w).await;
-}
-
 #[tokio::test]
 async fn a_promotion_counts_once_while_another_alias_is_stuck() {
     let w = canary().await;
@@ -369,21 +247,6 @@ async fn a_promotion_counts_once_while_another_alias_is_stuck() {
     at(&w, "50% (2/2)").await;
 
     assert_eq!(w.check("fn").await["rollout"], "live: 50% (2/2)");
-}
-
-#[tokio::test]
-async fn a_rejection_outlasts_a_spell_of_observing() {
-    let w = canary().await;
-    w.annotate("fn", ABORT).await;
-    w.stalled("fn", "RolledBack").await;
-
-    for policy in ["Observe", "Manage"] {
-        w.edit("fn", json!({"managementPolicy": policy})).await;
-        w.check("fn").await;
-    }
-
-    w.stalled("fn", "RolledBack").await;
-    assert_eq!(traffic(&w), all_on("1"));
 }
 
 #[tokio::test]
@@ -409,55 +272,6 @@ async fn an_alias_keeps_its_old_source_until_the_rollout_lets_in_the_new_one() {
 }
 
 #[tokio::test]
-async fn a_failed_smoke_test_says_where_to_look_and_nothing_of_the_reply() {
-    let rollout = json!({"smokeTest": {"expect": r#"{"statusCode": 200}"#}});
-    let w = World::start().await;
-    w.aws.answer_invocations("fn:1", json!({"statusCode": 200, "body": "fine"}));
-    w.aws.answer_invocations("fn:2", json!({"statusCode": 500, "body": SECRET}));
-    w.aws.fail_invocations_with("fn:3", "KeyError", SECRET);
-    w.aws.fail_invocations_with("fn:4", "Runtime.ImportModuleError", "No module named 'requestz'");
-    w.deploy("fn", rolling("one", &rollout)).await;
-
-    for (text, words) in [
-        ("two", "differs from smokeTest.expect at .statusCode"),
-        ("three", "failed with KeyError"),
-        ("four", "No module named 'requestz'"),
-    ] {
-        w.apply("fn", rolling(text, &rollout)).await;
-        let message = w.stalled("fn", "RolledBack").await;
-        assert_mentions(&message, &[words, "in log group /aws/lambda/fn"]);
-        let request = message.split("(request ").nth(1).unwrap().split(' ').next().unwrap();
-        assert_eq!((request.len(), traffic(&w)), (36, all_on("1")));
-    }
-    assert_mentions(&w.operator.get("/metrics").await, &[r#"{cause="smoke_test"} 3"#]);
-
-    // The schema cannot see every mistake in JSON.
-    w.apply("fn", rolling("five", &json!({"smokeTest": {"expect": r#"{"a": 1, 2}"#}}))).await;
-    assert_mentions(&w.stalled("fn", "InvalidSpec").await, &["smokeTest.expect: it is not JSON"]);
-    assert_eq!(w.aws.invocations("fn").len(), 4);
-}
-
-#[tokio::test]
-async fn an_analysis_needs_no_alarm_and_asks_for_the_version_behind_the_alias() {
-    let rollout = json!({"steps": [{"percent": 10}], "analysis": {"maxP99Duration": "800ms"}});
-    let w = stable(&rollout).await;
-    w.apply("fn", rolling("two", &rollout)).await;
-    at(&w, "10% (1/1)").await;
-    // One read before the start, and the guard's first.
-    w.called("GetMetricData", 2).await;
-    let asked = w.aws.calls_to("GetMetricData").pop().unwrap().body;
-    assert_eq!(
-        asked["MetricDataQueries"][0]["MetricStat"]["Metric"]["Dimensions"],
-        json!([
-            {"Name": "FunctionName", "Value": "fn"},
-            {"Name": "Resource", "Value": "fn:live"},
-            {"Name": "ExecutedVersion", "Value": "2"},
-        ])
-    );
-    assert_eq!(w.aws.count("DescribeAlarms"), 0);
-}
-
-#[tokio::test]
 async fn a_request_that_applies_to_nothing_gets_an_event_that_says_why() {
     let w = stable(&manual()).await;
     let together = json!({
@@ -480,47 +294,6 @@ async fn a_request_that_applies_to_nothing_gets_an_event_that_says_why() {
 }
 
 #[tokio::test]
-async fn a_share_that_is_taken_away_by_hand_is_not_given_back() {
-    let w = canary().await;
-    w.aws.console("DeleteAlias", json!({"FunctionName": "fn", "Name": "live"}));
-    w.check("fn").await;
-
-    assert_mentions(&w.stalled("fn", "RolledBack").await, &["its share was taken away"]);
-    eventually("the alias", async || w.aws.alias("fn", "live")).await;
-    assert_eq!(traffic(&w), all_on("1"));
-}
-
-#[tokio::test]
-async fn each_alias_of_another_account_is_guarded_until_its_grant_is_taken_back() {
-    let w = World::start().await;
-    let (theirs, spec) = crate::accounts::shop(&w);
-    crate::accounts::put_account(&w, json!({})).await;
-    let aliases = ["beta", "edge", "live"].map(|name| {
-        let alarm = if name == "live" { "late" } else { "early" };
-        theirs.set_log_alarm(alarm, AlarmState::Ok);
-        json!({"name": name, "rollout": {"steps": [{"percent": 10}], "alarms": [alarm]}})
-    });
-    w.deploy("shop-fn", with(spec, json!({"aliases": aliases}))).await;
-    w.edit("shop-fn", json!({"timeout": 9})).await;
-    let rollout = |expected: &'static str| move |status: &Value| status["rollout"] == expected;
-    let all = "beta: 10% (1/1), edge: 10% (1/1), live: 10% (1/1)";
-    w.until("shop-fn", "the shares", rollout(all)).await;
-
-    theirs.set_alarm("early", AlarmState::Alarm);
-    let one = "beta: rolled back, edge: rolled back, live: 10% (1/1)";
-    w.until("shop-fn", "two rollbacks", rollout(one)).await;
-    w.stalled("shop-fn", "RolledBack").await;
-    crate::accounts::put_account(&w, json!({"grants": []})).await;
-    assert_mentions(&w.event("shop-fn", "Warning CanaryUnguarded").await, &["no grant"]);
-
-    w.aws.clear_calls();
-    theirs.set_alarm("late", AlarmState::Alarm);
-    w.annotate("shop-fn", ABORT).await;
-    w.check("shop-fn").await;
-    assert_eq!(w.aws.writes().len(), 0);
-}
-
-#[tokio::test]
 async fn fewer_steps_leave_a_canary_at_the_last_one() {
     let w = canary().await;
     w.annotate("fn", PROMOTE).await;
@@ -530,25 +303,4 @@ async fn fewer_steps_leave_a_canary_at_the_last_one() {
 
     at(&w, "5% (1/1)").await;
     assert_eq!(traffic(&w), (json!("1"), json!({"2": 0.05})));
-}
-
-#[tokio::test]
-async fn a_rollout_of_an_alias_that_is_left_to_someone_else_gets_a_warning() {
-    let w = canary().await;
-    w.edit("fn", json!({"ignoreChanges": ["aliases[live].version"]})).await;
-    assert_mentions(&w.event("fn", "Warning FieldWithoutEffect").await, &["nothing guards"]);
-}
-
-#[tokio::test]
-async fn the_status_says_rolled_back_only_once_that_is_so_and_also_while_an_input_is_missing() {
-    let w = canary().await;
-    w.edit("fn", json!({"env": [secret_var("PASSWORD", "absent", "key")]})).await;
-    at(&w, "waiting").await;
-    w.aws.on("UpdateAlias").deny();
-    w.annotate("fn", ABORT).await;
-    at(&w, "rolling back").await;
-
-    w.aws.clear_faults();
-    at(&w, "rolled back").await;
-    assert_eq!(traffic(&w), all_on("1"));
 }

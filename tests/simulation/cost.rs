@@ -87,24 +87,46 @@ fn a_bare_function_costs_three_calls_to_create_or_update_and_one_to_check() {
     });
 }
 
+const FLEET: usize = 200;
+
+/// Creates a fleet and gives it new code, each within its budget of calls. Returns the world, and
+/// how many times longer than its calls alone the slower release took.
+async fn released_fleet(quota_percent: u32, update_seconds: u64) -> (World, f64) {
+    let mut flags = settings();
+    flags.aws.quota_percent = quota_percent;
+    let w = World::slow(flags, update_seconds);
+    let mut slowest = 0.0_f64;
+    for (key, most) in [("one.zip", 10), ("two.zip", 11)] {
+        let took = w.release(FLEET, key).await;
+        let calls = w.small_calls().len();
+        assert!(calls <= most * FLEET, "{calls}");
+        assert!(w.aws.calls().iter().all(|call| call.status != Some(429)));
+        let floor = f64::from(u32::try_from(calls).unwrap()) / (0.15 * f64::from(quota_percent));
+        slowest = slowest.max(took.as_secs_f64() / floor);
+    }
+    (w, slowest)
+}
+
+/// Functions wait over ten minutes for a permit here, and over a minute for a slot.
+#[test]
+fn a_long_wait_for_the_quota_makes_a_release_no_dearer() {
+    simulate(4, async {
+        let (w, times_the_floor) = released_fleet(20, 5).await;
+        assert!(times_the_floor <= 1.05, "{times_the_floor}");
+        w.finish();
+    });
+}
+
 #[test]
 fn a_fleet_stays_at_the_floor_and_its_resyncs_cost_two_calls_after_a_restart_too() {
-    const COUNT: usize = 200;
     simulate(4, async {
-        let mut flags = settings();
-        flags.aws.quota_percent = 100;
-        let w = World::slow(flags, 30);
-        for (key, most) in [("one.zip", 10), ("two.zip", 11)] {
-            w.release(COUNT, key).await;
-            assert!(w.small_calls().len() <= most * COUNT, "{}", w.small_calls().len());
-            assert!(w.aws.calls().iter().all(|call| call.status != Some(429)));
-        }
+        let (w, _) = released_fleet(100, 30).await;
 
         w.aws.clear_calls();
         w.kill();
-        w.until("the first checks", |w| w.aws.count("GetFunctionUrlConfig") == COUNT).await;
+        w.until("the first checks", |w| w.aws.count("GetFunctionUrlConfig") == FLEET).await;
 
-        assert!(w.small_calls().len() * 10 <= 21 * COUNT, "{:?}", w.small_calls());
+        assert!(w.small_calls().len() * 10 <= 21 * FLEET, "{:?}", w.small_calls());
         assert!(w.aws.writes().is_empty());
         w.finish();
     });
@@ -342,23 +364,5 @@ fn nothing_is_written_out_of_order_after_an_update_that_is_refused() {
 
         w.until("the change", |w| w.is_ready("fn")).await;
         assert!(w.aws.calls_to("PutFunctionConcurrency").iter().all(|call| call.error.is_none()));
-    });
-}
-
-/// Functions wait over ten minutes for a permit here, and over a minute for a slot.
-#[test]
-fn a_long_wait_for_the_quota_makes_a_release_no_dearer() {
-    const COUNT: usize = 200;
-    simulate(4, async {
-        let mut flags = settings();
-        flags.aws.quota_percent = 20;
-        let w = World::slow(flags, 5);
-        for (key, most) in [("one.zip", 10), ("two.zip", 11)] {
-            let took = w.release(COUNT, key).await;
-            let calls = u32::try_from(w.small_calls().len()).unwrap();
-            assert!(calls as usize <= most * COUNT, "{calls}");
-            assert!(took <= (Duration::from_secs(1) * calls / 3).mul_f64(1.05), "{took:?}");
-        }
-        w.finish();
     });
 }
