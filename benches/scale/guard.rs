@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use testkit::{ACCOUNT, eventually, from_s3, upload, with};
 use tokio::time::{Instant, sleep};
 
-use crate::rig::{Rig, names};
+use crate::rig::{Rig, lists_the_account, names};
 
 const SHARED: usize = 200;
 const FLEET: usize = 5000;
@@ -126,7 +126,7 @@ async fn until_quiet(aws: &FakeAws) {
 
 fn calls_of_small_quotas(aws: &FakeAws) -> usize {
     let calls = aws.calls().into_iter().filter(|call| call.service == Service::Lambda);
-    calls.filter(|call| !["GetFunction", "ListFunctions"].contains(&call.operation)).count()
+    calls.filter(|call| call.operation != "GetFunction" && !lists_the_account(call)).count()
 }
 
 pub async fn run() {

@@ -168,8 +168,7 @@ impl Cost {
             seconds,
             calls: all / functions as f64,
             small: count(is_of_small_quota) / functions as f64,
-            of_sweep: count(|it| is_of_small_quota(it) && !it.is_write && it.resource.is_empty())
-                / functions as f64,
+            of_sweep: count(lists_the_account) / functions as f64,
             throttled: count(|it| it.service == Service::Lambda && it.status == Some(429)) / all,
         }
     }
@@ -185,6 +184,11 @@ impl fmt::Display for Cost {
             throttled * 100.0
         )
     }
+}
+
+/// Whether this is a call with which the sweep lists all functions or all mappings.
+pub fn lists_the_account(call: &Call) -> bool {
+    is_of_small_quota(call) && !call.is_write && call.resource.is_empty()
 }
 
 pub fn spread(mut times: Vec<Duration>) -> String {
