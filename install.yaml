@@ -3957,7 +3957,7 @@ spec:
             limits:
               memory: 768Mi
             requests:
-              cpu: 75m
+              cpu: 100m
               memory: 96Mi
           securityContext:
             allowPrivilegeEscalation: false

@@ -99,7 +99,7 @@ rbac:
 
 # The requests fit 5,000 functions at rest. The limit leaves room for the largest inputs: see docs/limits.md.
 resources:
-  requests: {cpu: 75m, memory: 96Mi}
+  requests: {cpu: 100m, memory: 96Mi}
   limits: {memory: 768Mi}
 priorityClassName: ""
 nodeSelector: {}
