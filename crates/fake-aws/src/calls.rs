@@ -18,6 +18,8 @@ pub struct Call {
     /// The name of a function, layer, repository or log group, a mapping's UUID, `bucket/key` or a
     /// role's ARN; otherwise empty.
     pub resource: String,
+    /// For a call to IAM, the permissions boundary that its role had when the call arrived.
+    pub boundary: Option<String>,
     /// The variable parts of the path, such as a function's name and then an alias's.
     pub labels: Vec<String>,
     /// The JSON or CBOR body, or the form of STS or IAM as an object; otherwise null.

@@ -1,4 +1,5 @@
-//! Any operation of Lambda or CloudWatch Logs, run by another user: unlogged, and meeting no fault.
+//! Any operation of Lambda, IAM or CloudWatch Logs, run by another user: unlogged, and meeting no
+//! fault.
 
 use std::{mem, time::Duration};
 
@@ -7,13 +8,16 @@ use futures::FutureExt;
 use serde_json::Value;
 
 use super::{
-    FakeAws, lambda, logs,
+    FakeAws, iam, lambda, logs,
     wire::{self, Operation, Request},
 };
 
 impl FakeAws {
     /// `input` has the members of the path, the query and the body side by side, named as in the
     /// API reference. Returns the reply's body, or null, and panics if the call is refused.
+    ///
+    /// For IAM they are named as in the query protocol, such as `Tags.member.1.Key`, the reply is
+    /// null, and every reader sees the role's new state at once.
     ///
     /// A write first ends the work in progress on its function or mapping, and settles at once,
     /// except for what `hold_part` holds.
@@ -24,7 +28,8 @@ impl FakeAws {
 
     /// The error is `code: message`.
     pub fn try_console(&self, operation: &str, input: Value) -> Result<Value, String> {
-        let mut known = lambda::OPERATIONS.iter().chain(logs::OPERATIONS);
+        let mut known =
+            lambda::OPERATIONS.iter().chain(logs::OPERATIONS).chain(iam::service::OPERATIONS);
         let mut request = Request::new(self.scope.clone(), input);
         // The two services share the names of their tagging calls, but not those of the members.
         let is_logs = !request.body["resourceArn"].is_null();
@@ -57,7 +62,9 @@ impl FakeAws {
         if operation.is_write {
             world.region(&request.scope).lambda.finish_now(&request.resource);
         }
-        if result.is_ok() && operation.is_write && !operation.route.starts_with("Logs_") {
+        let is_lambda = !operation.route.starts_with("Logs_")
+            && iam::service::operation(operation.name).is_none();
+        if result.is_ok() && operation.is_write && is_lambda {
             let person = request.scope.global_arn("iam", "user/console");
             world.announce_call(operation.name, request, &person, None);
         }

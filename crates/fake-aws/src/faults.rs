@@ -123,6 +123,7 @@ fn firing<T: Clone>(rules: &mut [(Filter, T)], request: &Request) -> impl Iterat
 
 #[derive(Clone, Default)]
 struct Filter {
+    service: Option<Service>,
     operation: Option<String>,
     resource: Option<String>,
     region: Option<String>,
@@ -139,6 +140,7 @@ impl Filter {
         let at_console = request.operation.is_empty();
         if at_console
             || self.times == Some(0)
+            || self.service.is_some_and(|service| request.service != Some(service))
             || !admits(&self.operation, request.operation)
             || !admits(&self.region, &request.scope.region)
             || !admits(&self.account, &request.scope.account)
@@ -183,6 +185,11 @@ pub struct When<'a> {
 }
 
 impl When<'_> {
+    pub fn service(mut self, service: Service) -> Self {
+        self.filter.service = Some(service);
+        self
+    }
+
     /// Only calls whose `Call::resource` is this.
     pub fn resource(mut self, resource: &str) -> Self {
         self.filter.resource = Some(resource.to_owned());

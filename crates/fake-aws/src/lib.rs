@@ -1,4 +1,4 @@
-//! A strict fake of AWS Lambda, S3, ECR, SQS, STS, IAM, CloudWatch and its Logs on one loopback port.
+//! A strict fake of AWS Lambda, S3, ECR, SQS, STS, IAM, CloudWatch and its Logs, on one port.
 //!
 //! It shares no code with the operator or the AWS SDK, so a mistake there is not repeated here.
 //! `server` takes a request, `faults` may interfere with it, and a service's module answers it from
@@ -26,6 +26,7 @@ mod calls;
 mod cbor;
 mod cloudwatch;
 mod console;
+mod constraint;
 mod ecr;
 mod external;
 mod faults;

@@ -5,7 +5,7 @@ use std::time::Duration;
 #[derive(Clone, Debug)]
 #[expect(clippy::struct_excessive_bools, reason = "independent switches")]
 pub struct Quirks {
-    /// Lambda's quotas on calls hold.
+    /// The quotas on calls a second hold.
     pub quotas: bool,
     /// How long a create stays `Pending` and an update `InProgress`, and likewise for versions,
     /// provisioned concurrency and mappings.
@@ -78,6 +78,15 @@ pub struct Quirks {
     pub metrics_delay: Duration,
     /// From an alarm's change of state until its history shows that.
     pub alarm_history_delay: Duration,
+    /// IAM's reads show a role as it was this long ago. Its writes act on the true state.
+    pub iam_read_delay: Duration,
+    /// How long until Lambda and the other services see a new role, or a change to one.
+    pub iam_propagation: Duration,
+    /// GetRolePolicy answers with the statements, keys and lists in another order, and with a list
+    /// of one item as that item.
+    pub iam_reorders_policies: bool,
+    /// The roles that one account can have. AWS raises this quota on request.
+    pub max_roles: usize,
 }
 
 /// What becomes of an empty value that is sent to clear a setting.
@@ -138,6 +147,10 @@ impl Default for Quirks {
             settles_every: Duration::ZERO,
             metrics_delay: Duration::from_mins(2),
             alarm_history_delay: Duration::ZERO,
+            iam_read_delay: Duration::from_millis(100),
+            iam_propagation: Duration::from_millis(300),
+            iam_reorders_policies: false,
+            max_roles: 1000,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The quotas on calls a second. Lambda has 100 GetFunction, 15 GetPolicy and 15 others, and
-//! CloudWatch and its Logs have one for each operation.
+//! CloudWatch and its Logs have one for each operation. AWS publishes no rate for IAM, so its 15
+//! for all calls of an account are the fake's own choice.
 //!
 //! AWS does not say how it counts. Here each is a bucket that holds one second's worth.
 
@@ -29,10 +30,15 @@ pub fn check(world: &mut World, service: Service, request: &Request) -> Result<(
             (name, 10.0)
         }
         (Service::Logs, name) => (name, 5.0),
+        (Service::Iam, _) => ("IAM", 15.0),
         _ => return Ok(()),
     };
     let now = Instant::now();
-    let (left, at) = world.region(&request.scope).allowances.entry(quota).or_insert((rate, now));
+    let allowances = match service {
+        Service::Iam => world.iam.allowances.entry(request.scope.account.clone()).or_default(),
+        _ => &mut world.region(&request.scope).allowances,
+    };
+    let (left, at) = allowances.entry(quota).or_insert((rate, now));
     (*left, *at) = (rate.min(*left + rate * (now - *at).as_secs_f64()), now);
     if *left < 1.0 {
         return Err(Refusal::Throttle.error(service, request));

@@ -143,7 +143,7 @@ fn answer(shared: Arc<Shared>, parts: &Parts, body: &Bytes) -> Answer {
     request.scope.account = aws.world().iam.account_of(&request.access_key);
     aws.scope = request.scope.clone();
     if service == Service::Iam {
-        request.resource = iam::service::resource(&aws.world(), &request);
+        iam::service::address(&aws.world(), operation, &mut request);
     }
 
     // With the lock released, as a hook calls back into the fake.
@@ -153,6 +153,10 @@ fn answer(shared: Arc<Shared>, parts: &Parts, body: &Bytes) -> Answer {
     }
 
     let mut world = aws.world();
+    // A hook may have changed the role, and IAM judges the call by the role as it now is.
+    if service == Service::Iam {
+        iam::service::address(&world, operation, &mut request);
+    }
     let mut call = call_of(service, operation, &request);
     let mut delay = world.faults.delay(&request);
     let interference = world.faults.interference(&request);
@@ -225,6 +229,7 @@ fn parse(parts: &Parts, body: &Bytes) -> (Option<Service>, Request) {
         _ => serde_json::from_slice(body).ok(),
     };
     let request = Request {
+        service,
         access_key: key.to_owned(),
         method: parts.method.clone(),
         path: parts.uri.path().to_owned(),
@@ -245,6 +250,7 @@ fn call_of(service: Service, operation: &Operation, request: &Request) -> Call {
         region: request.scope.region.clone(),
         access_key: request.access_key.clone(),
         resource: request.resource.clone(),
+        boundary: request.boundary.clone(),
         labels: request.labels.clone(),
         body: request.body.clone(),
         query: request.query.clone(),

@@ -99,7 +99,7 @@ fn issue(
     seconds: u64,
     has_transitive_tags: bool,
 ) -> (String, Session) {
-    let account = world.iam.roles[role_arn].account.clone();
+    let account = world.iam.roles.get(role_arn).expect("no such role").account().to_owned();
     let role_name = role_arn.rsplit('/').next().unwrap();
     let access_key = format!("ASIA{}", random_hex(16).to_uppercase());
     let session = Session {

@@ -61,6 +61,8 @@ impl Operation {
 pub struct Request {
     /// An update from the console that is to be accepted and then fail.
     pub is_doomed: bool,
+    /// None for what a test does at the console.
+    pub service: Option<Service>,
     pub scope: Scope,
     pub access_key: String,
     pub method: Method,
@@ -77,12 +79,15 @@ pub struct Request {
     /// The variable parts of the path, decoded.
     pub labels: Vec<String>,
     pub resource: String,
+    /// The permissions boundary of the role that a call to IAM is about.
+    pub boundary: Option<String>,
 }
 
 impl Request {
     pub fn new(scope: Scope, body: Value) -> Self {
         Self {
             is_doomed: false,
+            service: None,
             scope,
             access_key: String::new(),
             method: Method::GET,
@@ -95,6 +100,7 @@ impl Request {
             operation: "",
             labels: Vec::new(),
             resource: String::new(),
+            boundary: None,
         }
     }
 
@@ -215,6 +221,7 @@ impl Error {
     pub fn render(&self, service: Service) -> Response {
         let Self { status, code, .. } = self;
         let xml = || element("Code", code) + &element("Message", &self.message);
+        let party = if *status < 500 { "Sender" } else { "Receiver" };
         let mut response = match service {
             Service::Lambda => {
                 let mut response = json_reply(*status, &self.lambda_body());
@@ -230,7 +237,6 @@ impl Error {
             Service::CloudWatch => {
                 let body = json!({"__type": code, "message": self.message});
                 let mut response = cbor::reply(*status, &body);
-                let party = if *status < 500 { "Sender" } else { "Receiver" };
                 let value = format!("{code};{party}").parse().unwrap();
                 response.headers_mut().insert("x-amzn-query-error", value);
                 response
@@ -241,7 +247,8 @@ impl Error {
                 reply(*status, "application/xml", body)
             }
             Service::Sts | Service::Iam => {
-                let body = format!("<ErrorResponse><Error>{}</Error></ErrorResponse>", xml());
+                let error = element("Type", party) + &xml();
+                let body = format!("<ErrorResponse><Error>{error}</Error></ErrorResponse>");
                 reply(*status, "text/xml", body)
             }
         };

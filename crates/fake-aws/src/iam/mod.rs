@@ -1,47 +1,55 @@
-//! Roles and access keys. A key that nobody registered belongs to the default account.
+//! Roles, their policies, and access keys. A key that nobody registered belongs to the default
+//! account.
 //!
 //! A role with a policy may do only what that allows. Any other caller may do everything.
+//!
+//! A call passes `shapes` (the API model's constraints) and, with a document, `grammar`. The `role`
+//! that it changes goes to the `store`, which shows it to readers late. `policy` judges `rights`.
 
+mod conditions;
+mod console;
+mod documents;
+mod grammar;
+mod inline;
+mod lifecycle;
+mod managed;
+mod patterns;
 pub mod policy;
 pub mod rights;
+pub mod role;
 pub mod service;
+mod shapes;
+mod simulator;
+pub mod store;
+mod tags;
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::HashMap,
     time::{Duration, SystemTime},
 };
 
-use serde_json::Value;
-
-use self::{policy::Decision, rights::Right};
+use self::{
+    policy::Decision,
+    rights::Right,
+    role::{ManagedPolicies, Origin},
+    store::Roles,
+};
 use super::{
     ACCOUNT, Call, FakeAws,
     faults::Refusal,
+    quotas::Allowances,
     wire::{Error, Request, Result, Service},
 };
 
 #[derive(Clone, Default)]
 pub struct Iam {
-    /// By ARN.
-    pub roles: HashMap<String, Role>,
+    pub roles: Roles,
+    pub policies: ManagedPolicies,
     pub keys: HashMap<String, Key>,
     /// Overrides the lifetime that AssumeRole is asked for.
     pub lifetime: Option<Duration>,
-}
-
-#[derive(Clone)]
-pub struct Role {
-    pub account: String,
-    pub trusts: Trust,
-    pub lacks: HashSet<Permission>,
-    pub policy: Option<Value>,
-}
-
-#[derive(Clone, PartialEq, Eq)]
-pub enum Trust {
-    Lambda,
-    Callers { external_id: Option<String> },
-    Policy(Value),
+    /// By account, as IAM has no Regions.
+    pub allowances: HashMap<String, Allowances>,
 }
 
 /// The rights of an execution role that Lambda checks before it accepts a configuration.
@@ -77,39 +85,26 @@ impl Iam {
         key.map_or(ACCOUNT, |key| &key.account).to_owned()
     }
 
-    pub fn lacks(&self, role_arn: &str, permission: Permission) -> bool {
-        let role = self.roles.get(role_arn);
-        role.is_none_or(|role| role.lacks.contains(&permission))
-    }
-
     pub fn session(&self, access_key: &str) -> Option<&Session> {
         self.keys.get(access_key)?.session.as_ref()
     }
 
-    /// Judges a right by the policy of a role.
+    /// Judges a right by the policies of a role. A caller that is no role may do everything.
     pub fn decide(&self, role_arn: &str, right: &Right) -> Decision {
-        let policy = self.roles.get(role_arn).and_then(|role| role.policy.as_ref());
-        policy.map_or(Decision::Allowed, |policy| policy::decide(policy, "", right))
+        let role = self.roles.get(role_arn);
+        role.map_or(Decision::Allowed, |role| role.decide(&self.policies, right))
     }
 
     /// Whether a role's trust policy lets `principal` in with this right.
     pub fn trusts(&self, role_arn: &str, principal: &str, right: &Right) -> bool {
-        self.roles.get(role_arn).is_some_and(|role| match &role.trusts {
-            Trust::Lambda => false,
-            Trust::Callers { external_id } => {
-                right.action != "sts:AssumeRole"
-                    || external_id.is_none()
-                    || external_id.as_deref() == right.value_of("sts:ExternalId")
-            }
-            Trust::Policy(trust) => policy::decide(trust, principal, right) == Decision::Allowed,
-        })
+        self.roles.get(role_arn).is_some_and(|role| role.trusts(principal, right))
     }
 
     pub fn authorize(&self, call: &Call, request: &Request) -> Result<()> {
         let Some(session) = self.session(&call.access_key) else {
             return Ok(());
         };
-        if self.roles.get(&session.role).is_none_or(|role| role.policy.is_none()) {
+        if self.roles.get(&session.role).is_none_or(|role| role.origin == Origin::Unlimited) {
             return Ok(());
         }
         let mut required = call.rights().into_iter().filter(|right| !right.is_optional);
@@ -154,45 +149,6 @@ pub fn not_authorized(caller: &str, Right { action, resource, .. }: &Right) -> S
 }
 
 impl FakeAws {
-    /// The ARN that a role of this name has, or will have once it is added.
-    pub fn role_arn(&self, name: &str) -> String {
-        self.scope.global_arn("iam", &format!("role/{name}"))
-    }
-
-    /// Adds an execution role with every permission, and returns its ARN.
-    pub fn add_role(&self, name: &str) -> String {
-        self.insert_role(name, Trust::Lambda)
-    }
-
-    /// Adds a role for AssumeRole, and returns its ARN.
-    pub fn add_assumable_role(&self, name: &str, external_id: Option<&str>) -> String {
-        let external_id = external_id.map(str::to_owned);
-        self.insert_role(name, Trust::Callers { external_id })
-    }
-
-    /// Adds or replaces a role that has these two documents, and returns its ARN.
-    pub fn put_role(&self, name: &str, trust: Value, policy: Value) -> String {
-        let arn = self.insert_role(name, Trust::Policy(trust));
-        self.world().iam.roles.get_mut(&arn).unwrap().policy = Some(policy);
-        arn
-    }
-
-    pub fn delete_role(&self, arn: &str) {
-        self.world().iam.roles.remove(arn).expect("no such role");
-    }
-
-    pub fn revoke(&self, role_arn: &str, permission: Permission) {
-        let roles = &mut self.world().iam.roles;
-        let role = roles.get_mut(role_arn).expect("no such role");
-        role.lacks.insert(permission);
-    }
-
-    pub fn grant(&self, role_arn: &str, permission: Permission) {
-        let roles = &mut self.world().iam.roles;
-        let role = roles.get_mut(role_arn).expect("no such role");
-        role.lacks.remove(&permission);
-    }
-
     /// The ARN of the session that AssumeRole issued this key for.
     pub fn session_arn(&self, access_key: &str) -> Option<String> {
         Some(self.world().iam.session(access_key)?.arn.clone())
@@ -216,17 +172,5 @@ impl FakeAws {
                 session.expires = SystemTime::UNIX_EPOCH;
             }
         }
-    }
-
-    fn insert_role(&self, name: &str, trusts: Trust) -> String {
-        let arn = self.role_arn(name);
-        let role = Role {
-            account: self.scope.account.clone(),
-            trusts,
-            lacks: HashSet::new(),
-            policy: None,
-        };
-        self.world().iam.roles.insert(arn.clone(), role);
-        arn
     }
 }

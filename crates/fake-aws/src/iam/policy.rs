@@ -1,12 +1,18 @@
 //! Judges a request by a policy, as IAM does: a Deny wins, and without an Allow nothing goes.
 //!
-//! It panics on any element or operator that it does not know, so that none is passed over.
+//! It panics on an element or operator that IAM would have refused, so that none is passed over in
+//! a document that a test hands in.
 
 use serde_json::Value;
 
-use super::rights::Right;
+use super::{
+    conditions::Operator,
+    patterns::{arn_fits, filled, fits},
+    rights::Right,
+};
 use crate::wire::text;
 
+/// From the mildest to the strictest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Decision {
     Allowed,
@@ -16,8 +22,18 @@ pub enum Decision {
 
 /// `principal` is the ARN or the service that asks, and matters only to a trust policy.
 pub fn decide(policy: &Value, principal: &str, right: &Right) -> Decision {
-    let statements = each(&policy["Statement"]).iter();
-    let effects: Vec<_> = statements
+    decide_together([policy], principal, right)
+}
+
+/// Judges by several policies as if they were one.
+pub fn decide_together<'a>(
+    policies: impl IntoIterator<Item = &'a Value>,
+    principal: &str,
+    right: &Right,
+) -> Decision {
+    let effects: Vec<_> = policies
+        .into_iter()
+        .flat_map(statements)
         .filter(|statement| is_about(statement, principal, right))
         .filter(|statement| conditions(statement).all(|condition| holds(condition, right)))
         .map(|statement| text(&statement["Effect"]))
@@ -31,21 +47,35 @@ pub fn decide(policy: &Value, principal: &str, right: &Right) -> Decision {
 
 /// The condition keys that the statements about this right ask for, and that it does not have.
 pub fn missing_keys<'a>(policy: &'a Value, right: &Right) -> Vec<&'a str> {
-    let statements = each(&policy["Statement"]).iter().filter(|it| is_about(it, "", right));
+    let statements = statements(policy).iter().filter(|it| is_about(it, "", right));
     let keys = statements.flat_map(conditions).map(|(_, key, _)| key);
     keys.filter(|key| right.value_of(key).is_none()).collect()
 }
 
+/// One value stands for a list of it.
+pub fn each(value: &Value) -> &[Value] {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
+}
+
+fn statements(policy: &Value) -> &[Value] {
+    policy.get("Statement").map(each).unwrap_or_default()
+}
+
 fn is_about(statement: &Value, principal: &str, right: &Right) -> bool {
+    let is_action = |pattern: &str| fits(&pattern.to_lowercase(), &right.action.to_lowercase());
+    let is_resource =
+        |pattern: &str| filled(pattern, right).is_some_and(|it| arn_fits(&it, &right.resource));
     statement.as_object().unwrap().iter().all(|(element, value)| {
         let mut patterns = each(value).iter().map(text);
         match element.as_str() {
             "Sid" | "Effect" | "Condition" => true,
-            "Action" => patterns.any(|it| fits(&it.to_lowercase(), &right.action.to_lowercase())),
-            "Resource" => patterns.any(|pattern| arn_fits(pattern, &right.resource)),
+            "Action" => patterns.any(is_action),
+            "NotAction" => !patterns.any(is_action),
+            "Resource" => patterns.any(is_resource),
+            "NotResource" => !patterns.any(is_resource),
             "Principal" => {
                 let mut named = value.as_object().unwrap().values().flat_map(each);
-                named.any(|name| name == principal)
+                named.any(|name| name == principal || name == "*")
             }
             other => panic!("the fake knows no policy element {other}"),
         }
@@ -61,32 +91,7 @@ fn conditions(statement: &Value) -> impl Iterator<Item = (&str, &str, &[Value])>
     })
 }
 
-fn holds((operator, key, values): (&str, &str, &[Value]), right: &Right) -> bool {
-    let equals = right.value_of(key).is_some_and(|got| values.iter().any(|value| value == got));
-    match operator {
-        "StringEquals" => equals,
-        "StringNotEquals" => !equals,
-        other => panic!("the fake knows no condition operator {other}"),
-    }
-}
-
-/// One value stands for a list of it.
-fn each(value: &Value) -> &[Value] {
-    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
-}
-
-/// A wildcard stays within one of the first five parts of an ARN.
-fn arn_fits(pattern: &str, arn: &str) -> bool {
-    let [wanted, got] = [pattern, arn].map(|it| it.splitn(6, ':').collect::<Vec<_>>());
-    pattern == "*"
-        || (wanted.len() == got.len() && wanted.iter().zip(got).all(|(want, got)| fits(want, got)))
-}
-
-fn fits(pattern: &str, text: &str) -> bool {
-    match pattern.split_once('*') {
-        None => pattern == text,
-        Some((start, rest)) => text.strip_prefix(start).is_some_and(|text| {
-            (0..=text.len()).filter_map(|skip| text.get(skip..)).any(|text| fits(rest, text))
-        }),
-    }
+fn holds((name, key, values): (&str, &str, &[Value]), right: &Right) -> bool {
+    let operator = Operator::parse(name);
+    operator.unwrap_or_else(|| panic!("IAM has no operator {name}")).holds(key, values, right)
 }

@@ -75,9 +75,38 @@ impl Call {
             (Service::Sqs, _) => own("sqs", &self.resource),
             (Service::Sts, "GetCallerIdentity") => Vec::new(),
             (Service::Sts, _) => own("sts", &self.resource),
-            (Service::Iam, _) => own("iam", &self.resource),
+            (Service::Iam, _) => self.of_iam(),
         };
         rights.into_iter().map(|right| right.with("aws:RequestedRegion", &self.region)).collect()
+    }
+
+    fn of_iam(&self) -> Vec<Right> {
+        let mut right = Right::new(&format!("iam:{}", self.operation), &self.resource);
+        let boundary = match self.operation {
+            "CreateRole" | "PutRolePermissionsBoundary" => {
+                self.body["PermissionsBoundary"].as_str()
+            }
+            "GetRole"
+            | "DeleteRole"
+            | "UpdateAssumeRolePolicy"
+            | "DeleteRolePermissionsBoundary"
+            | "PutRolePolicy"
+            | "DeleteRolePolicy"
+            | "AttachRolePolicy"
+            | "DetachRolePolicy" => self.boundary.as_deref(),
+            _ => None,
+        };
+        if let Some(arn) = boundary {
+            right = right.with("iam:PermissionsBoundary", arn);
+        }
+        if matches!(self.operation, "AttachRolePolicy" | "DetachRolePolicy") {
+            right = right.with("iam:PolicyARN", text(&self.body["PolicyArn"]));
+        }
+        let mut rights = vec![right];
+        if self.operation == "CreateRole" && self.body["Tags.member.1.Key"].is_string() {
+            rights.push(Right::new("iam:TagRole", &self.resource));
+        }
+        rights
     }
 
     fn of_lambda(&self, scope: &Scope) -> Vec<Right> {

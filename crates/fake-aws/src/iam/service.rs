@@ -1,88 +1,125 @@
-//! The calls of IAM itself: a role's ARN, and the policy simulator.
+//! The calls of IAM itself: their routes, and the steps that their handlers share.
+//!
+//! A write acts on the true state of a role. A read sees it as it was `iam_read_delay` ago.
 
 use axum::response::Response;
+use serde_json::Value;
 
-use super::policy::{Decision, missing_keys};
-use super::rights::Right;
-use crate::wire::{Error, Operation, Request, Result, element, query_reply, text};
-use crate::world::World;
+use super::{inline, lifecycle, managed, role::Role, shapes, simulator, store::Lag, tags};
+use crate::{
+    paging,
+    wire::{Error, Handler, Operation, Request, Result, element, query_reply, text},
+    world::World,
+};
 
 pub const OPERATIONS: &[Operation] = &[
-    Operation::read("GetRole", "GetRole", get_role),
-    Operation::read("SimulatePrincipalPolicy", "SimulatePrincipalPolicy", simulate),
+    write("CreateRole", lifecycle::create),
+    read("GetRole", lifecycle::get),
+    write("DeleteRole", lifecycle::delete),
+    write("UpdateAssumeRolePolicy", lifecycle::update_trust),
+    write("PutRolePermissionsBoundary", managed::put_boundary),
+    write("DeleteRolePermissionsBoundary", managed::delete_boundary),
+    write("AttachRolePolicy", managed::attach),
+    write("DetachRolePolicy", managed::detach),
+    read("ListAttachedRolePolicies", managed::list),
+    write("PutRolePolicy", inline::put),
+    read("GetRolePolicy", inline::get),
+    write("DeleteRolePolicy", inline::delete),
+    read("ListRolePolicies", inline::list),
+    write("TagRole", tags::tag),
+    write("UntagRole", tags::untag),
+    read("ListRoleTags", tags::list),
+    read("SimulatePrincipalPolicy", simulator::simulate),
 ];
 
+const fn read(name: &'static str, handler: Handler) -> Operation {
+    Operation::read(name, name, handler)
+}
+
+const fn write(name: &'static str, handler: Handler) -> Operation {
+    Operation::write(name, name, handler)
+}
+
 pub fn route(request: &mut Request) -> Option<&'static Operation> {
-    OPERATIONS.iter().find(|operation| request.body["Action"] == operation.route)
+    operation(text(&request.body["Action"]))
 }
 
-/// The ARN that a call is about. That of a role which does not exist has no path.
-pub fn resource(world: &World, request: &Request) -> String {
-    let Some(name) = request.body["RoleName"].as_str() else {
-        return text(&request.body["PolicySourceArn"]).into();
+pub fn operation(name: &str) -> Option<&'static Operation> {
+    OPERATIONS.iter().find(|operation| operation.name == name)
+}
+
+/// Notes the ARN that a call is about, and that role's boundary. A missing role has no path.
+pub fn address(world: &World, operation: &Operation, request: &mut Request) {
+    let roles = &world.iam.roles;
+    let named = named_arn(request);
+    // A role that a read still finds is not missing to it.
+    let lingering = || roles.seen_named_as(&named, &world.quirks).filter(|_| !operation.is_write);
+    let role = roles.named_as(&named).or_else(lingering);
+    request.boundary = role.and_then(|role| role.boundary.clone());
+    request.resource = match operation.name {
+        "SimulatePrincipalPolicy" => text(&request.body["PolicySourceArn"]).to_owned(),
+        "CreateRole" => lifecycle::requested_arn(request),
+        _ => role.map_or(&named, |role| &role.arn).clone(),
     };
-    let roles = world.iam.roles.iter().filter(|(_, role)| role.account == request.scope.account);
-    let found = roles.map(|(arn, _)| arn).find(|arn| arn.ends_with(&format!("/{name}")));
-    found.cloned().unwrap_or_else(|| request.scope.global_arn("iam", &format!("role/{name}")))
 }
 
-fn get_role(world: &mut World, request: &Request) -> Result<Response> {
-    let name = text(&request.body["RoleName"]);
-    if !world.iam.roles.contains_key(&request.resource) {
-        return Err(no_such_role(name));
-    }
-    let path = request.resource.split_once(":role").unwrap().1.strip_suffix(name).unwrap();
+/// The role that a read finds.
+pub fn find<'a>(world: &'a World, request: &Request) -> Result<&'a Role> {
+    shapes::check(request, &["RoleName"])?;
+    let (roles, arn) = (&world.iam.roles, named_arn(request));
+    let role = match lag(world, request) {
+        Some(_) => roles.seen_named_as(&arn, &world.quirks),
+        None => roles.named_as(&arn),
+    };
+    role.ok_or_else(|| no_such_role(text(&request.body["RoleName"])))
+}
+
+/// A copy of the role's true state, for a write to change and then `save`.
+pub fn find_to_write(world: &World, request: &Request) -> Result<Role> {
+    shapes::check(request, &["RoleName"])?;
+    let role = world.iam.roles.named_as(&named_arn(request));
+    role.cloned().ok_or_else(|| no_such_role(text(&request.body["RoleName"])))
+}
+
+/// Stores a role, and returns the reply of a call that has no output.
+pub fn save(world: &mut World, request: &Request, role: Role) -> Response {
+    let lag = lag(world, request);
+    world.iam.roles.put(role, lag);
+    query_reply(request, "")
+}
+
+/// None for what a test does at the console, which neither lags nor is lagged behind.
+pub fn lag(world: &World, request: &Request) -> Option<Lag> {
+    (!request.operation.is_empty()).then(|| Lag::of(&world.quirks))
+}
+
+/// One page of the list `name`. Each item is a key to sort by, and the XML of a `member`.
+pub fn page(
+    world: &World,
+    request: &Request,
+    name: &str,
+    all: impl Iterator<Item = (String, String)>,
+) -> Result<Response> {
+    shapes::check(request, &["MaxItems"])?;
+    let size = text(&request.body["MaxItems"]).parse().unwrap_or(100);
+    let all = all.map(|(key, member)| (key, Value::String(member)));
+    let page = paging::page(all, request.body["Marker"].as_str(), size, &world.quirks);
+    let page = page.ok_or_else(|| Error::new(400, "ValidationError", "Invalid Marker."))?;
     let members = [
-        element("Path", path),
-        element("RoleName", name),
-        element("RoleId", "AROAEXAMPLE0123456789"),
-        element("Arn", &request.resource),
-        element("CreateDate", "2026-01-01T00:00:00Z"),
+        nested(name, &page.items.iter().map(text).collect::<String>()),
+        element("IsTruncated", &page.next.is_some().to_string()),
+        page.next.map(|marker| element("Marker", &marker)).unwrap_or_default(),
     ];
-    Ok(query_reply(request, &format!("<Role>{}</Role>", members.concat())))
+    Ok(query_reply(request, &members.concat()))
 }
 
-/// One result for each action, with the strictest decision of those for its resources.
-fn simulate(world: &mut World, request: &Request) -> Result<Response> {
-    let principal = &request.resource;
-    let role = world.iam.roles.get(principal).filter(|role| role.account == request.scope.account);
-    if role.is_none() && *principal != request.scope.global_arn("iam", "user/test") {
-        return Err(no_such_role(principal.rsplit('/').next().unwrap()));
-    }
-    let policy = role.and_then(|role| role.policy.as_ref());
-    let context: Vec<_> = members(request, "ContextEntries", ".ContextKeyName")
-        .zip(members(request, "ContextEntries", ".ContextKeyValues.member.1"))
-        .map(|(key, value)| (key.to_owned(), value.to_owned()))
-        .collect();
-    let mut results = Vec::new();
-    for action in members(request, "ActionNames", "") {
-        let mut strictest = Decision::Allowed;
-        let mut of_resources = Vec::new();
-        for resource in members(request, "ResourceArns", "") {
-            let right = Right { context: context.clone(), ..Right::new(action, resource) };
-            let decision = world.iam.decide(principal, &right);
-            strictest = strictest.max(decision);
-            let missing = policy.iter().flat_map(|policy| missing_keys(policy, &right));
-            of_resources.push(format!(
-                "<member>{}{}<MissingContextValues>{}</MissingContextValues></member>",
-                element("EvalResourceName", resource),
-                element("EvalResourceDecision", spelling(decision)),
-                missing.map(|key| element("member", key)).collect::<String>(),
-            ));
-        }
-        results.push(format!(
-            "<member>{}{}<ResourceSpecificResults>{}</ResourceSpecificResults></member>",
-            element("EvalActionName", action),
-            element("EvalDecision", spelling(strictest)),
-            of_resources.concat(),
-        ));
-    }
-    let results = format!("<EvaluationResults>{}</EvaluationResults>", results.concat());
-    Ok(query_reply(request, &(results + &element("IsTruncated", "false"))))
+/// An element around others, which are already escaped.
+pub fn nested(name: &str, xml: &str) -> String {
+    format!("<{name}>{xml}</{name}>")
 }
 
 /// The query protocol numbers the members of a list from 1.
-fn members<'a>(
+pub fn members<'a>(
     request: &'a Request,
     list: &'a str,
     field: &'a str,
@@ -90,14 +127,18 @@ fn members<'a>(
     (1..=usize::MAX).map_while(move |n| request.body[format!("{list}.member.{n}{field}")].as_str())
 }
 
-fn spelling(decision: Decision) -> &'static str {
-    match decision {
-        Decision::Allowed => "allowed",
-        Decision::ImplicitDeny => "implicitDeny",
-        Decision::ExplicitDeny => "explicitDeny",
-    }
+pub fn no_such_role(name: &str) -> Error {
+    no_such_entity(format!("The role with name {name} cannot be found."))
 }
 
-fn no_such_role(name: &str) -> Error {
-    Error::new(404, "NoSuchEntity", format!("The role with name {name} cannot be found."))
+pub fn no_such_entity(message: String) -> Error {
+    Error::new(404, "NoSuchEntity", message)
+}
+
+pub fn over_quota(quota: &str, limit: usize) -> Error {
+    Error::new(409, "LimitExceeded", format!("Cannot exceed quota for {quota}: {limit}"))
+}
+
+fn named_arn(request: &Request) -> String {
+    request.scope.global_arn("iam", &format!("role/{}", text(&request.body["RoleName"])))
 }

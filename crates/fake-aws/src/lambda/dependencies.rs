@@ -4,22 +4,29 @@
 
 use serde_json::Value;
 
-use super::{denied, invalid, settings::is_blank};
+use super::{
+    denied,
+    execution_role::{CANNOT_BE_ASSUMED, ExecutionRole},
+    invalid,
+    settings::is_blank,
+};
 use crate::{
     FakeAws, Permission,
-    iam::Trust,
     wire::{Request, Result, items, text},
     world::{Scope, World},
 };
 
-/// `settings` is the configuration as it would be after the request.
-pub fn check(world: &mut World, request: &Request, settings: &Value) -> Result<()> {
-    check_role(world, request, settings)?;
+const INTERFACE_ACTIONS: &[&str] =
+    &["ec2:CreateNetworkInterface", "ec2:DescribeNetworkInterfaces", "ec2:DeleteNetworkInterface"];
+
+/// `settings` is the configuration as it would be after the request, and `function` is an ARN.
+pub fn check(world: &mut World, request: &Request, function: &str, settings: &Value) -> Result<()> {
+    check_role(world, request, function, settings)?;
     check_network(world, &request.scope, &request.body["VpcConfig"])?;
     check_layers(world, &request.scope, items(&request.body["Layers"]))
 }
 
-fn check_role(world: &World, request: &Request, settings: &Value) -> Result<()> {
+fn check_role(world: &World, request: &Request, function: &str, settings: &Value) -> Result<()> {
     let sent = |member: &str| !request.body[member].is_null();
     let in_vpc = !is_blank(&settings["VpcConfig"]["SubnetIds"]);
     let target = text(&settings["DeadLetterConfig"]["TargetArn"]);
@@ -33,20 +40,33 @@ fn check_role(world: &World, request: &Request, settings: &Value) -> Result<()> 
     if arn.split(':').nth(4) != Some(&request.scope.account) {
         return Err(denied("Cross-account pass role is not allowed."));
     }
-    let role = world.iam.roles.get(arn);
-    let Some(role) = role.filter(|role| role.trusts == Trust::Lambda) else {
-        return Err(invalid("The role defined for the function cannot be assumed by Lambda."));
-    };
-    let call = if needs_network && role.lacks.contains(&Permission::NetworkInterfaces) {
-        "CreateNetworkInterface on EC2"
-    } else if !(needs_target && role.lacks.contains(&Permission::DeadLetters)) {
-        return Ok(());
-    } else if target.contains(":sns:") {
-        "Publish on SNS"
-    } else {
-        "SendMessage on SQS"
-    };
-    Err(invalid(format!("The provided execution role does not have permissions to call {call}")))
+    let role = ExecutionRole::new(world, &request.scope, arn);
+    // A trust policy that asks for `aws:SourceArn` is reported to fail in a VPC.
+    if !role.can_be_assumed((!needs_network).then_some(function)) {
+        return Err(invalid(CANNOT_BE_ASSUMED));
+    }
+    if needs_network {
+        check_calls(&role, Permission::NetworkInterfaces, INTERFACE_ACTIONS, "*")?;
+    }
+    if needs_target {
+        let action = if target.contains(":sns:") { "sns:Publish" } else { "sqs:SendMessage" };
+        check_calls(&role, Permission::DeadLetters, &[action], target)?;
+    }
+    Ok(())
+}
+
+fn check_calls(
+    role: &ExecutionRole,
+    permission: Permission,
+    actions: &[&str],
+    resource: &str,
+) -> Result<()> {
+    let Some(action) = role.first_denied(permission, actions, resource) else { return Ok(()) };
+    let (service, call) = action.split_once(':').unwrap();
+    Err(invalid(format!(
+        "The provided execution role does not have permissions to call {call} on {}",
+        service.to_uppercase()
+    )))
 }
 
 fn check_network(world: &mut World, scope: &Scope, vpc: &Value) -> Result<()> {

@@ -8,7 +8,7 @@ use tokio::time::Instant;
 
 use super::{
     code::Code,
-    conflict, dependencies, invalid,
+    conflict, dependencies, execution_role, invalid,
     lifecycle::{Deployment, Function, Reason},
     limits, listing,
     names::{self, Target},
@@ -44,7 +44,7 @@ pub fn create(world: &mut World, request: &Request) -> Result<Response> {
     let settings = configure(world, request, &target, &initial)?;
     check_package_type(&settings, &body["Code"], "creating")?;
     let code = Code::fetch(world, scope, &body["Code"], None)?;
-    let mut next = Deployment { settings, code };
+    let mut next = Deployment { settings, code, role_id: None };
     settings::drop_unused_key(&mut next);
     rules::check_unzipped_size(world, &next)?;
     let tags = tags::merged(&BTreeMap::new(), &body["Tags"])?;
@@ -58,8 +58,9 @@ pub fn create(world: &mut World, request: &Request) -> Result<Response> {
     }
     limits::check_storage(world, scope, next.code.stored_size(), 0)?;
 
-    let blank = Deployment { settings: initial, code: next.code.clone() };
+    let blank = Deployment { settings: initial, ..next.clone() };
     let failure = meet_fate(world, request, &blank, &mut next);
+    execution_role::bind(world, None, &mut next);
     let name = target.name.clone();
     let mut function = Function::create(name, target.arn(), next, failure, &world.quirks);
     function.tags = tags;
@@ -111,7 +112,7 @@ pub fn update_configuration(world: &mut World, request: &Request) -> Result<Resp
     rules::check_kind_is_kept(&current.settings, &request.body)?;
     let mut next = Deployment {
         settings: configure(world, request, &target, &current.settings)?,
-        code: current.code.clone(),
+        ..current.clone()
     };
     settings::drop_unused_key(&mut next);
     Ok(json_reply(200, &start_update(world, request, &target, &current, next)?))
@@ -124,8 +125,8 @@ pub fn update_code(world: &mut World, request: &Request) -> Result<Response> {
     let (target, current) = updatable(world, request)?;
     check_package_type(&current.settings, body, "updating")?;
     let mut next = Deployment {
-        settings: current.settings.clone(),
         code: Code::fetch(world, &request.scope, body, Some(&current.code))?,
+        ..current.clone()
     };
     if !body["Architectures"].is_null() {
         next.settings["Architectures"] = body["Architectures"].clone();
@@ -177,7 +178,7 @@ fn configure(
 ) -> Result<Value> {
     let settings = settings::apply(world, &target.name, current, &request.body)?;
     rules::check(&request.body, &settings, &world.quirks)?;
-    dependencies::check(world, request, &settings)?;
+    dependencies::check(world, request, &target.arn(), &settings)?;
     Ok(settings)
 }
 
@@ -204,6 +205,7 @@ fn start_update(
         let gone = next.code.is_gone(world, &request.scope);
         gone.then(|| Reason::new("ImageDeleted", "The function's image has been deleted."))
     });
+    execution_role::bind(world, Some(current), &mut next);
     let quirks = world.quirks.clone();
     let function = target.find(world)?;
     function.start_update(next, failure, &quirks);

@@ -6,7 +6,7 @@ use axum::response::Response;
 use serde_json::{Value, json};
 
 use super::{
-    Function, Lambda, invalid,
+    Function, Lambda, execution_role, invalid,
     lifecycle::Deployment,
     names::{LATEST, LATEST_PUBLISHED, Target},
     too_large,
@@ -52,6 +52,7 @@ pub fn invoke(world: &mut World, request: &Request) -> Result<Response> {
     }
     let (version, deployment) = choose(function, &target)?;
     check_callable(function, &deployment, &target, request)?;
+    execution_role::check_can_start(world, &deployment)?;
 
     let region = world.region(&request.scope);
     // Lambda makes the log group, with no retention, if it is not there by now.

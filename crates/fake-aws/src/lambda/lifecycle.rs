@@ -44,6 +44,8 @@ pub struct Deployment {
     /// The members of FunctionConfiguration that a caller sets, as they read back.
     pub settings: Value,
     pub code: Code,
+    /// The RoleId that its role had when it was given it, if CreateRole made that role.
+    pub role_id: Option<String>,
 }
 
 #[derive(Clone)]

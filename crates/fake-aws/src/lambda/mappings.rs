@@ -10,7 +10,9 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::{
-    Feature, conflict, destinations, invalid,
+    Feature, conflict, destinations,
+    execution_role::ExecutionRole,
+    invalid,
     lifecycle::Reason,
     listing,
     mapping_rules::{self, SHAPES},
@@ -207,8 +209,12 @@ fn accept(
     // A 400, although other calls answer 404.
     let function = target.resolve(world).map_err(|_| invalid("Function does not exist"))?;
     let role = function.deployment_at(target.qualifier()).settings["Role"].clone();
-    if settings["FunctionArn"] != target.arn() {
-        source.check_readable(world, text(&settings["EventSourceArn"]), text(&role))?;
+    let execution_role = ExecutionRole::new(world, &request.scope, text(&role));
+    if settings["FunctionArn"] == target.arn() {
+        source.check_secrets(&request.body, &execution_role)?;
+    } else {
+        source.check_readable(world, text(&settings["EventSourceArn"]), &execution_role)?;
+        source.check_secrets(settings, &execution_role)?;
     }
     settings["FunctionArn"] = json!(target.arn());
     let destination = text(&request.body["DestinationConfig"]["OnFailure"]["Destination"]);

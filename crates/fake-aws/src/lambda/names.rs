@@ -6,12 +6,11 @@ use regex::Regex;
 use serde_json::json;
 
 use super::{
-    Function,
-    constraint::whole,
-    denied, invalid, not_found,
+    Function, denied, invalid, not_found,
     shapes::{self, REGION, Rule, Table, pattern},
 };
 use crate::{
+    constraint::whole,
     wire::{Error, Request, Result, listed},
     world::{Scope, World},
 };

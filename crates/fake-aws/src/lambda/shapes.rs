@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
-use super::constraint::NOT_NULL;
-pub use super::constraint::{Rule, pattern};
+use crate::constraint::NOT_NULL;
+pub use crate::constraint::{Rule, pattern};
 use crate::wire::{Error, Result, items};
 
 /// Paths, as in `RULES`, with what must hold there.

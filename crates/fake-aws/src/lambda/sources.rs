@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{destinations::service_of, invalid};
+use super::{destinations::service_of, execution_role::ExecutionRole, invalid};
 use crate::{
     Permission,
     wire::{Error, Result, items, listed, text},
@@ -51,6 +51,17 @@ pub const MEMBERS: &[(&str, &[Source])] = &[
     ("SelfManagedKafkaEventSourceConfig", &[Kafka]),
     ("DocumentDBEventSourceConfig", &[DocumentDb]),
 ];
+
+const STREAM_ACTIONS: &[&str] = &[
+    "kinesis:DescribeStream",
+    "kinesis:DescribeStreamSummary",
+    "kinesis:GetRecords",
+    "kinesis:GetShardIterator",
+    "kinesis:ListShards",
+];
+const CONSUMER_ACTIONS: &[&str] = &["kinesis:SubscribeToShard", "kinesis:DescribeStreamConsumer"];
+const TABLE_STREAM_ACTIONS: &[&str] =
+    &["dynamodb:DescribeStream", "dynamodb:GetRecords", "dynamodb:GetShardIterator"];
 
 pub fn is_create_only(member: &str) -> bool {
     let members = "EventSourceArn SelfManagedEventSource StartingPosition \
@@ -136,15 +147,17 @@ impl Source {
     }
 
     /// Nothing is asked of a self-managed cluster until it is polled.
-    pub fn check_readable(self, world: &World, arn: &str, role: &str) -> Result<()> {
-        let is_denied = world.iam.lacks(role, Permission::EventSources);
+    pub fn check_readable(self, world: &World, arn: &str, role: &ExecutionRole) -> Result<()> {
+        let denied = self.first_denied(arn, role);
+        let is_denied = denied.is_some();
         let is_missing = !world.externals.contains(arn);
         Err(invalid(match self {
             Kafka => return Ok(()),
             _ if !is_denied && !is_missing => return Ok(()),
-            Sqs if is_denied => "The function execution role does not have permissions to \
-                                 call ReceiveMessage on SQS"
-                .to_owned(),
+            Sqs if is_denied => format!(
+                "The function execution role does not have permissions to call {} on SQS",
+                denied.unwrap().trim_start_matches("sqs:")
+            ),
             Sqs => "Error occurred while ReceiveMessage. SQS Error Code: \
                     AWS.SimpleQueueService.NonExistentQueue. SQS Error Message: The specified \
                     queue does not exist."
@@ -159,6 +172,45 @@ impl Source {
             }
             _ => format!("The event source {arn} does not exist."),
         }))
+    }
+
+    /// The first action that Lambda tries on the source, and that the role may not take.
+    fn first_denied(self, arn: &str, role: &ExecutionRole) -> Option<&'static str> {
+        let denied =
+            |actions, resource| role.first_denied(Permission::EventSources, actions, resource);
+        match self {
+            Sqs => {
+                denied(&["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"], arn)
+            }
+            Kinesis => match arn.split_once("/consumer/") {
+                Some((stream, _)) => {
+                    denied(STREAM_ACTIONS, stream).or_else(|| denied(CONSUMER_ACTIONS, arn))
+                }
+                None => denied(STREAM_ACTIONS, arn),
+            },
+            DynamoDb => denied(TABLE_STREAM_ACTIONS, arn),
+            Msk => denied(&["kafka:DescribeClusterV2"], arn),
+            Mq => denied(&["mq:DescribeBroker"], arn),
+            DocumentDb => denied(&["rds:DescribeDBClusters"], arn),
+            Kafka => None,
+        }
+    }
+
+    /// The role must be able to read the secrets that `settings` name, for the source itself and
+    /// for its schema registry.
+    pub fn check_secrets(self, settings: &Value, role: &ExecutionRole) -> Result<()> {
+        let registry = self.kafka_member().map(|member| &settings[member]["SchemaRegistryConfig"]);
+        let of_registry = registry.into_iter().flat_map(|it| items(&it["AccessConfigs"]));
+        let all = items(&settings["SourceAccessConfigurations"]).iter().chain(of_registry);
+        let mut secrets =
+            all.map(|it| text(&it["URI"])).filter(|uri| service_of(uri) == "secretsmanager");
+        match secrets.find(|arn| !role.allows("secretsmanager:GetSecretValue", arn)) {
+            None => Ok(()),
+            Some(arn) => Err(invalid(format!(
+                "Cannot access secret manager value {arn}. Please ensure the role can perform the \
+                 'secretsmanager:GetSecretValue' action on your broker in IAM."
+            ))),
+        }
     }
 
     /// The 409 for a mapping that repeats `existing`.
