@@ -6,7 +6,7 @@ from botocore.exceptions import BotoCoreError
 
 from testbed import Failure, cli
 
-from . import fake, lambda_, options, recordings, report, scope  # noqa: F401
+from . import fake, iam, lambda_, options, recordings, report, scope  # noqa: F401
 from .case import Case, Derailed, Result, scenario_for
 from .recordings import SERVICES, Recording
 

@@ -18,7 +18,7 @@ from .recordings import SERVICES, Recording
 Answer = dict[str, Any]
 
 # The value of a required member that a call leaves out.
-NAMES = {"FunctionName": "subject", "LayerName": "library"}
+NAMES = {"FunctionName": "subject", "LayerName": "library", "RoleName": "worker"}
 
 
 class Derailed(Exception):

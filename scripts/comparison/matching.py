@@ -16,7 +16,13 @@ _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _DATE = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|\+0000)"
 
 # What a placeholder of a kind may stand for. One of another kind may stand for any text.
-_FORMS = {"uuid": _UUID, "function-name": r"[\w-]+", "fn-name": r"[\w-]+"}
+_FORMS = {
+    "uuid": _UUID,
+    "function-name": r"[\w-]+",
+    "fn-name": r"[\w-]+",
+    "role-id": r"AROA[A-Z0-9]{17}",
+    "path": r"/(?:[^/]+/)*",
+}
 
 
 def _is_text(pattern: str) -> Callable[[object], bool]:

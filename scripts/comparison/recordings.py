@@ -14,9 +14,10 @@ BEHAVIOUR = "test_lambda"
 DYNAMODB = "test_lambda_integration_dynamodbstreams"
 KINESIS = "test_lambda_integration_kinesis"
 SQS = "test_lambda_integration_sqs"
+ROLES = "test_iam_roles"
 
 # The files that are read, each with the service whose answers it holds.
-SERVICES = dict.fromkeys((API, BEHAVIOUR, DYNAMODB, KINESIS, SQS), "lambda")
+SERVICES = dict.fromkeys((API, BEHAVIOUR, DYNAMODB, KINESIS, SQS), "lambda") | {ROLES: "iam"}
 
 
 @dataclass
@@ -41,7 +42,8 @@ def find(folder: Path) -> dict[str, Path]:
     if missing := [f"{file}.snapshot.json" for file, paths in found.items() if not paths]:
         raise Failure(
             f"{folder} lacks {', '.join(missing)}. "
-            "They are in tests/aws/services/lambda_ of github.com/localstack/localstack"
+            "They are under tests/aws/services of github.com/localstack/localstack, "
+            "at the commits that docs/conformance.md names"
         )
     if doubled := next((paths for paths in found.values() if len(paths) > 1), None):
         raise Failure(f"{folder} has both {doubled[0]} and {doubled[1]}: name a narrower folder")

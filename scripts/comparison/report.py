@@ -22,9 +22,10 @@ def verdict(result: Result) -> str:
 
 
 def figures(results: list[Result], others: list[str]) -> None:
-    called = [result for result in results if _is_called(result)]
-    _table("Operations that the operator calls", called)
-    _table("Other operations", [result for result in results if not _is_called(result)])
+    for service in dict.fromkeys(SERVICES.values()):
+        own = [result for result in results if SERVICES[result.recording.file] == service]
+        _table(f"{service}: what the operator calls", [each for each in own if _is_called(each)])
+        _table(f"{service}: other operations", [each for each in own if not _is_called(each)])
 
     print("Explained differences, by the number of answers that have them:")
     for explanation in EXPLANATIONS:

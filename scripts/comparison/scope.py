@@ -12,7 +12,8 @@ from testbed import ROOT
 # The operation of an answer that no scenario names. It counts as one that the operator calls.
 UNKNOWN = "(unknown)"
 
-# Actions of the policy that are not named after a call of the operator's.
+_POLICIES = ("iam/policy.json", "iam/managed-roles.json")
+# Actions of the policies that are not named after a call of the operator's.
 _RENAMED = {"InvokeFunction": "Invoke"}
 _ONLY_CHECKED_BY_AWS = {"GetCodeSigningConfig"}
 
@@ -33,8 +34,9 @@ def is_answer(service: str, entry: object) -> bool:
 
 @cache
 def _called(service: str) -> set[str]:
-    policy = json.loads((ROOT / "iam/policy.json").read_text())
-    actions = [action for statement in policy["Statement"] for action in statement["Action"]]
+    policies = [json.loads((ROOT / name).read_text()) for name in _POLICIES]
+    statements = [statement for policy in policies for statement in policy["Statement"]]
+    actions = [action for statement in statements for action in statement["Action"]]
     names = {action.split(":")[1] for action in actions if action.startswith(f"{service}:")}
     return {_RENAMED.get(name, name) for name in names - _ONLY_CHECKED_BY_AWS}
 

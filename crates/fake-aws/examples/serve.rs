@@ -35,6 +35,7 @@ async fn start(account: &str, region: &str, access_key: &str) -> FakeAws {
     aws.quirks(|quirks| {
         quirks.settle_delay = Duration::ZERO;
         quirks.write_duration = Duration::ZERO;
+        quirks.iam_read_delay = Duration::ZERO;
     });
     aws.pause();
     aws
@@ -43,6 +44,11 @@ async fn start(account: &str, region: &str, access_key: &str) -> FakeAws {
 fn set_up(aws: &FakeAws, words: &[&str]) -> Result<Value> {
     match *words {
         ["add_role", name] => return Ok(json!(aws.add_role(name))),
+        ["add_policy", account, name] => {
+            let statement = json!({"Effect": "Allow", "Action": "*", "Resource": "*"});
+            let document = json!({"Version": "2012-10-17", "Statement": statement});
+            return Ok(json!(aws.in_account(account).add_policy(name, document)));
+        }
         ["add_signing_config"] => return Ok(json!(aws.add_signing_config(1))),
         ["add_external", kind, name] => return Ok(json!(aws.add_external(external(kind)?, name))),
         ["push_image", repository, tag] => return Ok(json!(aws.push_image(repository, tag).uri)),
@@ -54,6 +60,8 @@ fn set_up(aws: &FakeAws, words: &[&str]) -> Result<Value> {
         ["put_zip", bucket, key, unzipped_size] => {
             aws.put_object(bucket, key, &zip_declaring(unzipped_size.parse()?), Checksum::None);
         }
+        ["add_to_instance_profile", role] => aws.add_to_instance_profile(role),
+        ["remove_from_instance_profile", role] => aws.remove_from_instance_profile(role),
         ["add_subnet", id] => aws.add_subnet(id),
         ["add_security_group", id] => aws.add_security_group(id),
         ["fail_to_start", digest] => aws.fail_to_start(digest),
