@@ -450,6 +450,44 @@ spec:
                   paused:
                     description: The function had the tag lambda-operator.dev/paused when it was last read.
                     type: boolean
+                  roles:
+                    description: The managed roles that this object has made, or is about to make.
+                    items:
+                      properties:
+                        arn:
+                          description: The role's ARN.
+                          type: string
+                        changedAt:
+                          description: When it was last written to.
+                          format: date-time
+                          type: string
+                        deleteAfter:
+                          description: When it may be deleted, now that its function is gone.
+                          format: date-time
+                          type: string
+                        hasMore:
+                          description: It still had rights then that the spec no longer needs.
+                          type: boolean
+                        networkUntil:
+                          description: Until when it keeps the rights with which Lambda deletes network interfaces.
+                          format: date-time
+                          type: string
+                        policies:
+                          description: The managed policies that this object has attached to it.
+                          items:
+                            type: string
+                          type: array
+                        removed:
+                          description: That write was its deletion.
+                          type: boolean
+                        rights:
+                          description: A hash of the rights that it had then.
+                          type: string
+                        satisfies:
+                          description: A hash of what was asked of it, while IAM has last shown it to have all of that.
+                          type: string
+                      type: object
+                    type: array
                   rollouts:
                     description: The rollouts that are under way, or were rejected.
                     items:

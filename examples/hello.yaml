@@ -1,11 +1,12 @@
 # Inline code, with a variable from a Secret. The function waits until the Secret exists:
 #   kubectl create secret generic hello --from-literal=greeting=Hello
+# Its role is made for it, which needs the operator's --role-boundary.
 apiVersion: lambda-operator.dev/v1alpha1
 kind: LambdaFunction
 metadata:
   name: hello
 spec:
-  role: arn:aws:iam::111122223333:role/hello
+  managedRole: {}
   runtime: python3.13
   handler: app.handler
   code:

@@ -21,6 +21,9 @@ pub const ATTACHMENTS: usize = 2500;
 /// The names of all attachments of a function, which its status must hold.
 pub const ATTACHMENT_NAME_BYTES: usize = 512 * KIB;
 
+/// The pairs of an action and a resource in a managed role's policy.
+pub const ROLE_RIGHTS: usize = 2000;
+
 /// Lambda takes 250 MiB unzipped, so no zip much beyond that is worth downloading.
 pub const S3_OBJECT_BYTES: usize = 300 * MIB;
 /// Lambda's limit on a zip that is uploaded with the request.

@@ -19,6 +19,7 @@ mod peers;
 mod process;
 mod quota;
 mod rig;
+mod roles;
 
 #[tokio::main]
 async fn main() {
@@ -30,6 +31,7 @@ async fn main() {
         Some("urls") => drift::run_with_urls().await,
         Some("fleet") => fleet::run().await,
         Some("neighbour") => neighbour::run().await,
+        Some("roles") => roles::run().await,
         Some("guard") => guard::run().await,
         Some("guard-fleet") => guard::run_beside_a_fleet().await,
         Some("terraform") => peers::terraform::run().await,

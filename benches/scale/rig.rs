@@ -13,6 +13,7 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 use testkit::{
     BUCKET, Objects, Operator, condition, from_s3, install, is_of_small_quota, standard, upload,
+    with,
 };
 use tokio::time::{Instant, sleep};
 
@@ -74,8 +75,13 @@ impl Rig {
     }
 
     pub async fn start(quota_percent: u32) -> Self {
+        Self::with_values(quota_percent, json!({})).await
+    }
+
+    /// Starts the operator with `more` among the chart's values.
+    pub async fn with_values(quota_percent: u32, more: Value) -> Self {
         let values = json!({"aws": {"quotaPercent": quota_percent}, "driftInterval": "1m", "log": {"level": "info"}});
-        let (aws, mut operator, functions) = install(values).await;
+        let (aws, mut operator, functions) = install(with(values, more)).await;
         prepare(&aws);
         operator.start().await;
         operator.says("leading").await;

@@ -36,6 +36,10 @@ namespaces: []
 selector: ""
 # Refuse objects that name no AWSAccount. Turn this on if teams must not share the operator's rights.
 requireAccount: false
+managedRoles:
+  # The ARN of the permissions boundary that every managed role gets. Setting it lets objects that
+  # name no AWSAccount have a managedRole; an AWSAccount sets its own. See docs/delegating-roles.md.
+  permissionsBoundary: ""
 # Cluster-scoped kinds that spec.references may read, from any namespace. They get RBAC too.
 # For example: [{group: iam.aws.upbound.io, kind: Role, resource: roles}]
 clusterReferences: []

@@ -1,4 +1,4 @@
-"""Functions and alarms as AWS shows them, through a client that is not the operator's."""
+"""Functions, roles and alarms as AWS shows them, through a client that is not the operator's."""
 
 from __future__ import annotations
 
@@ -20,6 +20,9 @@ class Function:
 
     def exists(self) -> bool:
         return self._configuration() is not None
+
+    def role(self) -> str:
+        return str(self._client.get_function_configuration(FunctionName=self._name)["Role"])
 
     def running_digest(self) -> str | None:
         """`CodeSha256`, unless the function is absent or in the middle of an update."""
@@ -59,6 +62,28 @@ class Function:
             return dict(self._client.get_function_configuration(FunctionName=self._name))
         except self._client.exceptions.ResourceNotFoundException:
             return None
+
+
+class Iam:
+    def __init__(self, endpoint: str) -> None:
+        self._client = boto3.client("iam", endpoint_url=endpoint, region_name=REGION)
+        sts = boto3.client("sts", endpoint_url=endpoint, region_name=REGION)
+        self.account = str(sts.get_caller_identity()["Account"])
+
+    def create_policy(self, name: str, document: str) -> str:
+        """Returns its ARN."""
+        reply = self._client.create_policy(PolicyName=name, PolicyDocument=document)
+        return str(reply["Policy"]["Arn"])
+
+    def has_role(self, arn: str) -> bool:
+        return any(role["Arn"] == arn for role in self._client.list_roles()["Roles"])
+
+    def actions_of(self, arn: str) -> list[str]:
+        """The actions in the inline policy of a managed role."""
+        name = arn.rsplit("/", 1)[-1]
+        policy = self._client.get_role_policy(RoleName=name, PolicyName="lambda-operator")
+        statements = policy["PolicyDocument"]["Statement"]
+        return sorted({action for statement in statements for action in statement["Action"]})
 
 
 class Alarm:

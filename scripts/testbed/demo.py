@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from . import cargo, cli, install, ministack
+from .aws import Iam
 from .cluster import Cluster
 from .loopback import HOST, answers, free_port
 from .narrator import Shell, heading, say
@@ -44,9 +45,18 @@ def _start_operator(sandbox: Sandbox, operator: Path) -> None:
     )
     address = f"{HOST}:{free_port()}"
     args = ["run", "--http-addr", address, "--resync-interval", "5s"]
+    args += ["--role-boundary", _create_boundary(sandbox, shell)]
     say(f"$ lambda-operator {shlex.join(args)} &")
     sandbox.start([operator, *args], sandbox.client_env)
     sandbox.wait_for("the operator", lambda: answers(f"http://{address}/readyz"))
+
+
+def _create_boundary(sandbox: Sandbox, shell: Shell) -> str:
+    iam = Iam(sandbox.aws_url)
+    command = f"lambda-operator policy boundary --account {iam.account}"
+    arn = iam.create_policy("lambda-operator-boundary", shell.output(command))
+    say(f"boto3: CreatePolicy with the output of `{command}` -> {arn}")
+    return arn
 
 
 def _stay(sandbox: Sandbox) -> None:

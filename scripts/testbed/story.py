@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 
 from . import Failure
-from .aws import Function
+from .aws import Function, Iam
 from .narrator import Shell, check, heading, say
 from .objects import FunctionObject, ready
 from .rollouts import Rollouts
@@ -30,6 +30,7 @@ class Story:
         self._sandbox = sandbox
         self._shell = Shell(sandbox.client_env)
         self._function = Function(sandbox.aws_url, "hello")
+        self._iam = Iam(sandbox.aws_url)
         self._object = FunctionObject(sandbox, self._shell, "hello")
 
     def tell(self) -> None:
@@ -59,6 +60,10 @@ class Story:
         self._shell.show(CREATE_SECRET)
         digest = self._expect_ready()
         self._expect_answer("Hello, world!")
+        role = self._function.role()
+        check(self._object.status().get("roleArn") == role, f"it runs as its own role, {role}")
+        logs = ["logs:CreateLogGroup", "logs:CreateLogStream", "logs:PutLogEvents"]
+        check(self._iam.actions_of(role) == logs, "that role may write its logs, and nothing else")
         return digest
 
     def _change_code(self, old: str) -> str:
@@ -85,9 +90,11 @@ class Story:
         self._expect_answer("Hello again!")
 
     def _delete(self) -> None:
-        heading("5. Deleting the object deletes the function")
+        heading("5. Deleting the object deletes the function and its role")
+        role = self._function.role()
         self._shell.show("kubectl delete lambdafunction hello --timeout=90s")
         check(not self._function.exists(), "the function is gone from AWS")
+        check(not self._iam.has_role(role), "so is its role")
         self._shell.show("kubectl delete secret hello")
 
     def _expect_ready(self) -> str:

@@ -15,6 +15,10 @@ pub const QUEUE_ARN: &str = "arn:aws[a-z-]*:sqs:[a-z0-9-]{1,32}:[0-9]{12}:[A-Za-
 pub const QUEUE_ARN_IN_WORDS: &str = "the ARN of a standard SQS queue (not FIFO), such as \
                                       arn:aws:sqs:eu-west-1:111122223333:lambda-operator-events";
 
+pub const BOUNDARY_ARN: &str = "arn:aws[a-z-]*:iam::(aws|[0-9]{12}):policy/[A-Za-z0-9_+=,.@/-]+";
+pub const BOUNDARY_ARN_IN_WORDS: &str = "the ARN of a managed policy, such as \
+                                         arn:aws:iam::111122223333:policy/lambda-operator-boundary";
+
 /// How to reach an AWS account, and who may do what in it.
 #[derive(Clone, Debug, Default, CustomResource, Deserialize, Serialize, JsonSchema)]
 #[kube(
@@ -94,9 +98,42 @@ pub struct Grant {
     /// The names that their layers may have in AWS.
     #[schemars(length(max = 64), transform = each(name_pattern("A-Za-z0-9_-", "shop-*")))]
     pub layer_names: Vec<String>,
-    /// The log groups that their functions may manage, besides /aws/lambda/ and their own name.
+    /// The log groups that their functions may manage, or log to through a managed role, besides
+    /// /aws/lambda/ and their own name.
     #[schemars(length(max = 32), transform = each(name_pattern("A-Za-z0-9._/#-", "/shop/*")))]
     pub log_group_names: Vec<String>,
+    /// Lets their functions have a managedRole, and says what that may have.
+    pub managed_roles: Option<ManagedRolesGrant>,
+}
+
+#[derive(Clone, Debug, Default, Hash, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ManagedRolesGrant {
+    /// The permissions boundary that each of those roles gets.
+    #[schemars(transform = text(700, BOUNDARY_ARN, BOUNDARY_ARN_IN_WORDS))]
+    pub permissions_boundary: String,
+    /// The ARNs that their rights may name, whether derived or written. A wildcard in a right must
+    /// be covered whole.
+    #[serde(default)]
+    #[schemars(length(max = 64), transform = each(arn_pattern("sqs:*:111122223333:shop-*")))]
+    pub resources: Vec<String>,
+    /// The actions that their statements may allow.
+    #[serde(default)]
+    #[schemars(length(max = 64), transform = each(text(
+        128,
+        "[*]|[A-Za-z0-9-]+:[A-Za-z0-9*?]+",
+        "a service and an action, in which * stands for any text, such as ses:Send*",
+    )))]
+    pub actions: Vec<String>,
+    /// The managed policies that they may attach.
+    #[serde(default)]
+    #[schemars(length(max = 32), transform = each(arn_pattern("iam::111122223333:policy/shop-*")))]
+    pub managed_policy_arns: Vec<String>,
+}
+
+fn arn_pattern(example: &str) -> Rule {
+    let expected = format!("an ARN in which * stands for any text, such as arn:aws:{example}");
+    text(400, "[*]|arn:[ -~]+", &expected)
 }
 
 /// Requires a pattern that is made of `*` and the characters of `alphabet`.

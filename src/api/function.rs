@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use kube::CustomResource;
 use schemars::JsonSchema;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::alias::Alias;
@@ -15,6 +16,7 @@ use super::env::{EnvFrom, EnvVar};
 use super::log_group::ManagedLogGroup;
 use super::policy::{AdoptionPolicy, DeletionPolicy, ManagementPolicy};
 use super::reference::{Outputs, Reference};
+use super::role::ManagedRole;
 use super::rules::{
     Rule, arn, choices, duration, each, free_text, keyed_by, kms_key_arn, region, role_arn, rule,
     text,
@@ -66,6 +68,10 @@ use super::triggers::Triggers;
 )]
 #[serde(rename_all = "camelCase")]
 #[schemars(
+    transform = rule(
+        "has(self.role) != has(self.managedRole)",
+        "write either role, with the ARN of an execution role, or managedRole: {} to have one made",
+    ),
     transform = rule(
         "has(self.code) || (has(self.ignoreChanges) && 'code' in self.ignoreChanges)",
         "write code, with one of s3, image, inline, configMap or sourceRef; for an existing \
@@ -138,9 +144,12 @@ pub struct FunctionSpec {
     #[schemars(length(min = 1, max = 1))]
     pub architectures: Option<Vec<Architecture>>,
 
-    /// The execution role.
+    /// The ARN of an execution role that exists. Write this or managedRole.
     #[schemars(transform = role_arn())]
-    pub role: String,
+    pub role: Option<String>,
+    /// Has the operator make the execution role, with the rights that the rest of the spec needs
+    /// and those that are named here. {} is enough.
+    pub managed_role: Option<ManagedRole>,
     /// The runtime of a zip, such as python3.13 or provided.al2023.
     #[schemars(transform = text(
         64,
@@ -323,6 +332,7 @@ pub struct Lifecycle {
     pub suspend: bool,
     pub interval: Option<String>,
     pub progress_deadline: Option<String>,
+    pub managed_role: Option<IgnoredAny>,
 }
 
 /// Refuses `field` on a function whose code is an image. `advice` ends the message.

@@ -19,6 +19,7 @@ pub mod mapping;
 pub mod permission;
 pub mod policy;
 pub mod reference;
+pub mod role;
 pub mod rollout;
 mod rules;
 pub mod runtime_management;

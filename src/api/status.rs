@@ -15,6 +15,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::role::RoleNote;
 use super::rollout::{Requests, RolloutNote};
 use super::rules::keyed_by;
 
@@ -63,6 +64,8 @@ pub struct FunctionStatus {
     pub function_arn: Option<String>,
     /// The function's region.
     pub region: Option<String>,
+    /// The ARN of its managed role, once IAM has shown that.
+    pub role_arn: Option<String>,
     /// The function's State in Lambda.
     pub state: Option<String>,
     /// The version that holds the confirmed code and configuration.
@@ -197,6 +200,8 @@ pub struct Inventory {
     pub outputs: Option<String>,
     /// The versions beyond the history limit that AWS has refused to delete.
     pub kept_versions: Vec<KeptVersion>,
+    /// The managed roles that this object has made, or is about to make.
+    pub roles: Vec<RoleNote>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]

@@ -17,6 +17,7 @@ use crate::model::problem::Problem;
 use crate::model::step::{Action, Step};
 
 /// A write that did not end in a 2xx response.
+#[expect(clippy::struct_excessive_bools, reason = "they are independent of each other")]
 pub struct Refusal {
     pub problem: Problem,
     /// AWS is known not to have acted. After a 5xx or a lost response, it may have.
@@ -25,6 +26,8 @@ pub struct Refusal {
     pub too_large: bool,
     /// The function's state did not allow the write.
     pub conflict: bool,
+    /// Lambda could not assume the execution role, or found it to lack a right.
+    pub blames_the_role: bool,
 }
 
 /// What a 2xx response to a write says, beyond that AWS has accepted it.
@@ -70,6 +73,7 @@ impl Session {
                 certain: error.is_client_error(),
                 too_large: error.is_too_large(),
                 conflict: error.status == Some(409),
+                blames_the_role: error.blames_the_role(),
             }
         })
     }
@@ -115,6 +119,7 @@ impl Session {
             }
             Action::Prune(number) => ignore_not_found(self.delete_version(name, *number).await)?,
             Action::Delete => ignore_not_found(self.delete_function(name).await)?,
+            Action::Role { arn, write } => self.write_role(arn, write).await?,
             Action::PublishLayer(publication) => {
                 return self.publish_layer(name, publication).await.map(Reply::from);
             }

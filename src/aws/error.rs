@@ -12,7 +12,7 @@ use aws_smithy_types::error::metadata::ProvideErrorMetadata;
 use aws_smithy_types::error::operation::BuildError;
 use regex::Regex;
 
-use super::wordings::{self, Meaning, NOT_AVAILABLE, TOO_LARGE};
+use super::wordings::{self, LACKS_A_RIGHT, Meaning, NOT_ASSUMABLE, NOT_AVAILABLE, TOO_LARGE};
 use crate::model::env::Env;
 use crate::model::problem::{Class, Problem, Reason, causes};
 
@@ -78,6 +78,12 @@ impl AwsError {
         self.mentions(TOO_LARGE)
     }
 
+    /// Whether Lambda could not use the execution role. KMS calls a new one no valid principal.
+    pub fn blames_the_role(&self) -> bool {
+        let all = [NOT_ASSUMABLE, LACKS_A_RIGHT, &["does not refer to a valid principal"]];
+        self.is_client_error() && self.mentions(&all.concat())
+    }
+
     /// Whether the status is a 4xx, so that AWS is known not to have acted. After a 5xx or a lost
     /// response, it may have.
     pub fn is_client_error(&self) -> bool {
@@ -117,8 +123,10 @@ impl AwsError {
             return wordings::of_no_response(&words);
         };
         // A failed validation quotes the value, which may hold any words at all.
-        let words_decide =
-            self.is_client_error() && !self.is_not_found() && self.code != "ValidationException";
+        let quotes_the_request =
+            ["ValidationException", "ValidationError", "MalformedPolicyDocument"]
+                .contains(&self.code.as_str());
+        let words_decide = self.is_client_error() && !self.is_not_found() && !quotes_the_request;
         let by_words = if words_decide { wordings::of_message(&words) } else { None };
         by_words.unwrap_or_else(|| wordings::of_code(&self.code, status))
     }

@@ -36,7 +36,8 @@ pub fn on_behalf_of<F: Future>(requester: Requester, work: F) -> impl Future<Out
     REQUESTER.scope(requester, work)
 }
 
-/// Each but `Other` is named for the operation that it counts. The names are a metric's label.
+/// Each but `Other` and `Iam` is named for the operation that it counts. The names are a metric's
+/// label.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::EnumString)]
 pub enum Quota {
     GetFunction,
@@ -59,6 +60,8 @@ pub enum Quota {
     GetCallerIdentity,
     /// SQS's other operations count against it too.
     ReceiveMessage,
+    /// All operations of IAM share this one, in all regions of an account.
+    Iam,
 }
 
 impl Quota {
@@ -67,6 +70,7 @@ impl Quota {
         match (service, operation) {
             ("lambda", "Invoke") => None,
             ("lambda", _) => operation.parse().ok().or(Some(Self::Other)),
+            ("iam", _) => Some(Self::Iam),
             (_, "HeadObject") => Some(Self::GetObject),
             _ => operation.parse().ok(),
         }
@@ -75,7 +79,8 @@ impl Quota {
     pub const fn calls_a_second(self) -> u32 {
         match self {
             Self::GetFunction => 100,
-            Self::GetPolicy | Self::Other => 15,
+            // AWS publishes no rate for IAM. If this is too high, the limiter slows down.
+            Self::GetPolicy | Self::Other | Self::Iam => 15,
             Self::DescribeAlarms => 9,
             Self::DescribeAlarmHistory => 20,
             Self::GetMetricData => 500,
@@ -140,10 +145,16 @@ impl Limiters {
 pub struct SessionLimiters {
     all: Arc<Limiters>,
     region: String,
-    /// Its id and its limiters.
-    account: OnceLock<(String, Arc<RegionLimiters>)>,
+    account: OnceLock<Account>,
     /// These serve while the account is not known, as it never is to some commands.
     own: RegionLimiters,
+}
+
+#[derive(Debug)]
+struct Account {
+    id: String,
+    in_region: Arc<RegionLimiters>,
+    in_all_regions: Arc<RegionLimiters>,
 }
 
 impl SessionLimiters {
@@ -157,12 +168,17 @@ impl SessionLimiters {
     }
 
     pub fn account_id(&self) -> Option<&str> {
-        self.account.get().map(|(id, _)| id.as_str())
+        self.account.get().map(|account| account.id.as_str())
     }
 
     /// Returns the id that was set first.
     pub fn set_account_id(&self, id: &str) -> &str {
-        &self.account.get_or_init(|| (id.into(), self.all.of(id, &self.region))).0
+        let new = || Account {
+            id: id.into(),
+            in_region: self.all.of(id, &self.region),
+            in_all_regions: self.all.of(id, ""),
+        };
+        &self.account.get_or_init(new).id
     }
 
     pub fn limiter(&self, quota: Quota) -> Limiter {
@@ -181,7 +197,11 @@ impl SessionLimiters {
     }
 
     fn limiter_of(&self, key: (Quota, Counts), new: impl FnOnce() -> Limiter) -> Limiter {
-        let limiters = self.account.get().map_or(&self.own, |(_, shared)| shared);
+        let limiters = match self.account.get() {
+            Some(account) if key.0 == Quota::Iam => &account.in_all_regions,
+            Some(account) => &account.in_region,
+            None => &self.own,
+        };
         limiters.lock().entry(key).or_insert_with(new).clone()
     }
 

@@ -30,6 +30,7 @@ use super::interceptor::Interceptor;
 use super::quota::{Limiters, Quota, SessionLimiters};
 use crate::api::account::AccountSpec;
 use crate::metrics::Metrics;
+use crate::model::arn;
 use crate::model::identity::{Identity, RECREATE_THE_PODS};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -123,7 +124,7 @@ pub struct Session {
     ecr: OnFirstUse<aws_sdk_ecr::Client>,
     logs: OnFirstUse<aws_sdk_cloudwatchlogs::Client>,
     cloudwatch: OnFirstUse<aws_sdk_cloudwatch::Client>,
-    pub(super) iam: OnFirstUse<aws_sdk_iam::Client>,
+    iam: OnFirstUse<aws_sdk_iam::Client>,
     sqs: OnFirstUse<aws_sdk_sqs::Client>,
     sts: OnFirstUse<aws_sdk_sts::Client>,
 }
@@ -249,7 +250,7 @@ impl Session {
     async fn new(aws: &Aws, base_config: &SdkConfig, key: Arc<SessionKey>) -> Self {
         let SessionKey { role, region } = &*key;
         let limiters = Arc::new(SessionLimiters::new(&aws.limiters, region));
-        if let Some(account_id) = role.as_ref().and_then(|role| role.arn.split(':').nth(4)) {
+        if let Some(account_id) = role.as_ref().and_then(|role| arn::account_id(&role.arn)) {
             limiters.set_account_id(account_id);
         }
         let interceptor = Interceptor {
@@ -320,6 +321,12 @@ impl Session {
         self.limiters.acquire(quota).await;
         self.fence.halt_if_closed().await;
         &self.logs
+    }
+
+    pub(super) async fn iam(&self) -> &aws_sdk_iam::Client {
+        self.limiters.acquire(Quota::Iam).await;
+        self.fence.halt_if_closed().await;
+        &self.iam
     }
 
     pub(super) async fn s3(&self) -> &aws_sdk_s3::Client {

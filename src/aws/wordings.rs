@@ -7,7 +7,7 @@
 
 use crate::model::problem::Reason::{
     self, AccessDenied, AwsError, DependencyMissing, InvalidSpec, InvalidValue, LimitExceeded,
-    Throttled,
+    Progressing, Throttled,
 };
 
 pub type Meaning = (Reason, &'static str);
@@ -35,6 +35,15 @@ pub const TOO_LARGE: &[&str] = &[
     "layers consume more than the available size",
 ];
 
+pub const NOT_ASSUMABLE: &[&str] = &["cannot be assumed by lambda"];
+
+pub const LACKS_A_RIGHT: &[&str] = &[
+    "execution role does not have permission",
+    "execution role have permission",
+    "ensure the role can perform",
+    "cannot access secret manager value",
+];
+
 /// Fragments of messages, in lower case, with their meaning. The first that is found decides.
 const BY_MESSAGE: &[(&[&str], Meaning)] = &[
     (&["throttled by ec2"], (Throttled, RETRIED)),
@@ -48,21 +57,46 @@ const BY_MESSAGE: &[(&[&str], Meaning)] = &[
             "write a role of the function's own account, or the accountRef of the role's",
         ),
     ),
+    (NOT_ASSUMABLE, (DependencyMissing, "create the role, and let lambda.amazonaws.com assume it")),
     (
-        &["cannot be assumed by lambda"],
-        (DependencyMissing, "create the role, and let lambda.amazonaws.com assume it"),
+        LACKS_A_RIGHT,
+        (DependencyMissing, "give the execution role that permission, and it goes on by itself"),
     ),
     (
-        &[
-            "execution role does not have permission",
-            "execution role have permission",
-            "ensure the role can perform",
-        ],
-        (DependencyMissing, "give the execution role that permission, and it goes on by itself"),
+        &["scope arn:"],
+        (
+            DependencyMissing,
+            "create the permissions boundary, which `lambda-operator policy boundary` prints, or \
+             correct its ARN",
+        ),
+    ),
+    (
+        &["quota for rolesperaccount"],
+        (LimitExceeded, "delete roles that are not used, or have IAM's quota of roles raised"),
+    ),
+    (
+        &["quota for policiesperrole"],
+        (
+            LimitExceeded,
+            "name fewer in managedRole.managedPolicyArns, or have that quota raised; a policy that \
+             is replaced counts until the new one is attached, so remove it first",
+        ),
+    ),
+    (
+        &["must remove roles from instance profile"],
+        (DependencyMissing, "take the role out of the instance profile that someone put it in"),
     ),
     (
         &["explicit deny"],
         (AccessDenied, "remove the Deny from the policy that AWS names, as no Allow overrides it"),
+    ),
+    (
+        &["not authorized to perform: iam:"],
+        (
+            AccessDenied,
+            "allow it in the operator's IAM policy, or in that of the AWSAccount's role; a managed \
+             role needs what `lambda-operator policy managed-roles` prints for its boundary",
+        ),
     ),
     (
         &["no resource-based policy allows"],
@@ -248,11 +282,16 @@ pub fn of_code(code: &str, status: u16) -> Meaning {
         (code, 400) if code.starts_with("KMS") => (DependencyMissing, KEY),
         (
             "ValidationException"
+            | "ValidationError"
+            | "InvalidInput"
             | "InvalidParameterException"
             | "PublicPolicyException"
             | "InvalidRequestContentException",
             _,
         ) => (InvalidSpec, CORRECT),
+        ("MalformedPolicyDocument", _) => (InvalidSpec, "correct spec.managedRole.statements"),
+        ("EntityAlreadyExists", _) => (Progressing, "IAM does not show it yet"),
+        ("DeleteConflict" | "ConcurrentModification", _) => (Progressing, RETRIED),
         ("RequestEntityTooLargeException", _) => (InvalidValue, "make it smaller"),
         ("InvalidCodeSignatureException" | "CodeVerificationFailedException", _) => {
             (InvalidValue, "sign the artifact as the signing configuration demands")
@@ -268,7 +307,7 @@ pub fn of_code(code: &str, status: u16) -> Meaning {
         ("CodeStorageExceededException", _) => {
             (LimitExceeded, "delete old versions, as versionHistoryLimit does")
         }
-        (code, _) if code.ends_with("LimitExceededException") => {
+        (code, _) if code.trim_end_matches("Exception").ends_with("LimitExceeded") => {
             (LimitExceeded, "free some of that quota, or have it raised")
         }
         _ => (AwsError, RETRIED),

@@ -5,6 +5,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use regex::Regex;
+
+use crate::api::account::{BOUNDARY_ARN, BOUNDARY_ARN_IN_WORDS};
 use crate::aws::{Aws, Options};
 
 #[derive(clap::Args)]
@@ -28,4 +31,20 @@ pub async fn connect(region: Option<&str>, quota_percent: u32) -> anyhow::Result
         quota_percent,
     };
     Aws::connect(options, Arc::default()).await.map_err(anyhow::Error::msg)
+}
+
+/// With a name of its own, as clap reads a meaning into `Option<Option<_>>`.
+pub type BoundaryOrOff = Option<String>;
+
+/// An environment variable is often set to nothing in place of being unset.
+pub fn boundary_or_off(text: &str) -> Result<BoundaryOrOff, String> {
+    (!text.is_empty()).then(|| boundary(text)).transpose()
+}
+
+pub fn boundary(text: &str) -> Result<String, String> {
+    let fits = Regex::new(&format!("^{BOUNDARY_ARN}$")).is_ok_and(|it| it.is_match(text));
+    if fits && text.len() <= 700 {
+        return Ok(text.into());
+    }
+    Err(format!("write {BOUNDARY_ARN_IN_WORDS}"))
 }

@@ -6,9 +6,12 @@ use clap::builder::PossibleValuesParser;
 use regex::Regex;
 use serde_json::{Map, Value};
 
+use super::aws::boundary;
 use super::output::{print, tell};
+use crate::model::arn::{self, Arn};
 use crate::model::partition;
 use crate::rights::policy::{self, OPERATOR_ROLE, Scope};
+use crate::rights::roles;
 use crate::rights::trust::{self, ServiceAccount};
 
 /// Of the namespace and the service account, as the README installs the chart.
@@ -44,6 +47,10 @@ pub struct Args {
     /// deploy can act as any of them. Can be repeated
     #[arg(long, value_name = "PREFIX", value_parser = role_prefix)]
     role_prefix: Vec<String>,
+    /// The permissions boundary of managed roles. Can be repeated [default:
+    /// lambda-operator-boundary, in --account]
+    #[arg(long, value_name = "ARN", value_parser = boundary)]
+    role_boundary: Vec<String>,
     /// A bucket of zips. Can be repeated
     #[arg(
         long,
@@ -121,8 +128,13 @@ struct Trust {
 #[derive(Clone, Copy, ValueEnum, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
 enum Document {
-    /// What the operator's role, or an AWSAccount's, may do. It needs --role-prefix
+    /// What the operator's role, or an AWSAccount's, may do. It needs --role-prefix, or
+    /// --role-boundary if all roles are managed
     Operator,
+    /// What that role needs besides, to make managed roles
+    ManagedRoles,
+    /// A permissions boundary for managed roles, to start from
+    Boundary,
     /// What diff, import, digest and doctor need
     ReadOnly,
     /// Who may assume the operator's role, under Pod Identity
@@ -134,12 +146,19 @@ enum Document {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    for arn in args.kms_key.iter().chain(&args.trust.operator_role) {
-        let partition = arn.split(':').nth(1).unwrap_or(&args.partition);
+    for arn in args.kms_key.iter().chain(&args.trust.operator_role).chain(&args.role_boundary) {
+        let partition = Arn::parse(arn).map_or(args.partition.as_str(), |arn| arn.partition);
         ensure!(
             partition == args.partition,
             "{arn} is not in the partition {}: correct it, or pass --partition {partition}",
             args.partition
+        );
+    }
+    for boundary in &args.role_boundary {
+        ensure!(
+            arn::account_id(boundary).is_none_or(|id| id == args.account),
+            "{boundary} is not of account {}, and a role takes no other's: correct one of them",
+            args.account
         );
     }
     args.role_prefix.iter().for_each(|prefix| warn_of(prefix));
@@ -189,11 +208,28 @@ fn document(args: &Args, document: Document) -> anyhow::Result<Value> {
     Ok(match document {
         Document::Operator => {
             ensure!(
-                !args.role_prefix.is_empty(),
+                !args.role_prefix.is_empty() || !args.role_boundary.is_empty(),
                 "no function can be created without its execution role: pass --role-prefix with \
-                 the start of those roles' names, such as shop-"
+                 the start of those roles' names, such as shop-, or --role-boundary if all are to \
+                 be managed roles"
             );
             within_limits(policy::operator(&scope))?
+        }
+        Document::ManagedRoles => {
+            let default = [format!("arn:{partition}:iam::{account}:policy/{}", roles::BOUNDARY)];
+            let given = Some(args.role_boundary.as_slice()).filter(|given| !given.is_empty());
+            within_limits(roles::operator(&scope, given.unwrap_or(&default)))?
+        }
+        Document::Boundary => {
+            let boundary = roles::boundary(&scope);
+            let size = boundary.to_string().len();
+            // The other documents are of use without it.
+            ensure!(
+                size <= MANAGED_POLICY_CHARACTERS || args.document.is_none(),
+                "the boundary has {size} characters, and IAM takes {MANAGED_POLICY_CHARACTERS}: \
+                 name fewer buckets; a bucket's name may end in '*'"
+            );
+            boundary
         }
         Document::ReadOnly => within_limits(policy::read_only(&scope))?,
         Document::TrustPodIdentity => trust::pod_identity(&operator),

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::builder::NonEmptyStringValueParser;
 
-use super::aws::percent;
+use super::aws::{BoundaryOrOff, boundary_or_off, percent};
 use super::logging;
 use crate::api::policy::DeletionPolicy;
 use crate::aws;
@@ -126,6 +126,12 @@ pub struct Args {
     #[arg(long, env = "LAMBDA_OPERATOR_REQUIRE_ACCOUNT")]
     require_account: bool,
 
+    /// The permissions boundary of managed roles, for objects that have no accountRef. Without it,
+    /// those cannot have a managedRole [default: none]
+    #[arg(long, env = "LAMBDA_OPERATOR_ROLE_BOUNDARY", value_name = "ARN")]
+    #[arg(value_parser = boundary_or_off)]
+    role_boundary: Option<BoundaryOrOff>,
+
     /// Cluster-scoped kinds that spec.references may read from any namespace, separated by commas,
     /// such as iam.aws.upbound.io/Role
     #[arg(
@@ -192,6 +198,7 @@ pub async fn run(mut args: Args) -> anyhow::Result<()> {
         namespaces: args.namespaces,
         selector: args.selector,
         require_account: args.require_account,
+        role_boundary: args.role_boundary.flatten(),
         cluster_references: ClusterReferences(args.cluster_references),
     };
     let options = Options {

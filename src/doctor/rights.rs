@@ -13,11 +13,13 @@ use crate::api::status::Location;
 use crate::aws::{Aws, Role};
 use crate::cluster::ObjectKind;
 use crate::manifest::Files;
+use crate::model::grant::Name;
 use crate::model::identity::Identity;
 use crate::model::problem::{Problem, Reason, listing};
 use crate::model::right::Right;
+use crate::resolve::Expanded;
 use crate::rights::needs;
-use crate::target::spec;
+use crate::target::{Grants, spec};
 
 pub struct Operator<'a> {
     pub installation: &'a Installation,
@@ -134,6 +136,11 @@ impl<'a> Survey<'a> {
                 if self.operator.installation.sweeps() {
                     self.note(role.clone(), object, needs::to_sweep(&expanded.spec, &location));
                 }
+                if expanded.spec.managed_role.is_some() {
+                    let boundary = self.boundary(object, &expanded, &location)?;
+                    let rights = needs::of_role(&expanded.spec, &location, boundary.as_deref());
+                    self.note(role.clone(), object, rights);
+                }
                 self.note(role, object, needs::of_function(&expanded, &location, deletion));
                 if expanded.gaps.all().next().is_some() {
                     return Err(Reason::DependencyMissing.because("a reference has no value"));
@@ -145,6 +152,24 @@ impl<'a> Survey<'a> {
             ObjectKind::Account => {}
         }
         Ok(())
+    }
+
+    /// Returns the boundary that the operator would give the object's role.
+    fn boundary(
+        &self,
+        object: &Object,
+        spec: &Expanded,
+        at: &Location,
+    ) -> Result<Option<String>, Problem> {
+        let account = spec.spec.account_ref.as_ref().and_then(|named| {
+            Some((named.name.clone(), self.present.accounts.get(&named.name)?.as_account().grants))
+        });
+        let mut grants =
+            Grants::new(account, &object.key.namespace, Name::Function(at.name.clone()))?;
+        let own = self.operator.installation.setting("role-boundary").filter(|it| !it.is_empty());
+        grants.place(at, own.as_deref().map(Some));
+        grants.check_spec(spec)?;
+        Ok(grants.allowance().and_then(|allowance| allowance.boundary.clone()))
     }
 
     fn note(&mut self, role: Option<Role>, object: &'a Object, rights: BTreeSet<Right>) {

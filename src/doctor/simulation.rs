@@ -9,6 +9,7 @@ use crate::aws::{Aws, Role, Session, retry_throttled};
 use crate::model::identity::Identity;
 use crate::model::problem::{Class, Problem, Reason, cause_and_cure, listing};
 use crate::model::right::{Right, Verdict};
+use crate::model::role::name;
 
 const RESOURCES_PER_CALL: usize = 100;
 
@@ -86,7 +87,8 @@ async fn lacking(
     needed: &Needed<'_>,
 ) -> Result<BTreeMap<(Verdict, &'static str), Vec<Right>>, Problem> {
     let rights: Vec<_> = needed.keys().cloned().collect();
-    let alike = rights.chunk_by(|a, b| a.action == b.action && a.region == b.region);
+    let alike = rights
+        .chunk_by(|a, b| (a.action, &a.region, &a.boundary) == (b.action, &b.region, &b.boundary));
     let mut lacking: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for rights in alike.flat_map(|rights| rights.chunks(RESOURCES_PER_CALL)) {
         let verdicts = retry_throttled(async || session.simulate(principal, rights).await).await?;
@@ -114,8 +116,13 @@ fn report(
         distinct(rights.iter().map(|right| right.resource.clone())),
         distinct(objects.iter().map(|object| object.key.to_string())),
     );
-    let allow = "add that to its policy; `lambda-operator policy operator` prints one that has it, \
-                 given --role-prefix, --bucket, --kms-key and --log-group-prefix";
+    let allow = if rights.iter().all(|right| name::is_managed(&right.resource)) {
+        "add that to its policy; `lambda-operator policy managed-roles` prints one that has it, \
+         given --role-boundary"
+    } else {
+        "add that to its policy; `lambda-operator policy operator` prints one that has it, given \
+         --role-prefix, --bucket, --kms-key and --log-group-prefix"
+    };
     let has_own_policy =
         |right: &Right| WITH_OWN_POLICY.iter().any(|service| right.action.starts_with(service));
     let losses: Option<BTreeSet<_>> = rights.iter().map(|right| right.loss).collect();

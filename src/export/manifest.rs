@@ -11,11 +11,15 @@ use crate::api::code::Architecture;
 use crate::model::attachment::Kind;
 use crate::model::config::{Config, Field};
 use crate::model::image::ImageUri;
+use crate::model::role;
 
 const NAME_THE_SOURCE: &str = "Lambda does not tell where a zip came from. To deploy from here, \
                                take code out of ignoreChanges and name its source:";
 const ON_VERSIONS: &str = "whatever is attached to a numbered version, and not to an alias, is \
                            not looked at and stays as it is";
+const ON_A_MANAGED_ROLE: &str = "Its role is a managed one, which needs a permissions boundary to \
+                                 be set. As role it keeps its rights; write managedRole to change \
+                                 them.";
 const SCALING: &str = "functionScalingConfig belongs to a version and stays as it is: write it \
                        before you publish from here";
 
@@ -125,6 +129,9 @@ impl Builder<'_> {
     fn add_settings(&mut self) {
         let Snapshot { name, live, .. } = self.function;
         let defaults = Config::defaults(name);
+        if role::name::is_managed(&live.config.role) {
+            self.advise(ON_A_MANAGED_ROLE);
+        }
         for &field in Field::ALL {
             let path = field.path();
             if live.unreadable.contains_key(&field) {

@@ -14,6 +14,7 @@ use super::document::Document;
 use super::excerpt::Excerpt;
 use super::files::Files;
 use super::findings::Findings;
+use super::grants::GrantsInFiles;
 use super::limits::{MAX_FINDINGS, MAX_TAKEN_BYTES};
 use super::path;
 use super::warnings::Warnings;
@@ -29,6 +30,7 @@ pub async fn check(files: &Files, admission: &Admission) -> Vec<Diagnostic> {
         admission,
         warnings: Warnings::new(files),
         clashes: Clashes::new(files),
+        grants: GrantsInFiles::new(files),
         zipped: HashMap::new(),
     };
     let mut diagnostics = Vec::new();
@@ -57,6 +59,7 @@ struct Checker<'a> {
     admission: &'a Admission,
     warnings: Warnings<'a>,
     clashes: Clashes<'a>,
+    grants: GrantsInFiles<'a>,
     /// By namespace.
     zipped: HashMap<&'a str, Zipped>,
 }
@@ -106,7 +109,11 @@ impl<'a> Checker<'a> {
                 if excerpt.lacks_references() {
                     faults.add("spec.references", too_large_references());
                 }
-                mistakes.extend(offline::check_function(&excerpt, spec).await);
+                let name = path::text(spec, "/functionName").unwrap_or(document.name());
+                mistakes.extend(offline::check_function(&excerpt, spec, name).await);
+                if let Some(refusal) = self.grants.check((document, spec), &excerpt).await {
+                    faults.add("spec.managedRole", refusal.message);
+                }
             }
             ObjectKind::LambdaLayer => mistakes.extend(offline::check_layer(spec)),
             ObjectKind::Account => {}

@@ -10,6 +10,7 @@ use super::files::{Files, own_object};
 use super::findings::Findings;
 use super::path::text;
 use crate::cluster::ObjectKind;
+use crate::model::arn;
 
 /// How many earlier objects with the same name in AWS one is compared with, to find those that may
 /// be the same function. Those that are known to be are found by their key.
@@ -142,7 +143,7 @@ impl<'a> Clashes<'a> {
 
     fn locate(&mut self, spec: &Value) -> Location {
         // A function's execution role is always of the function's own account.
-        let id_in_role = text(spec, "/role").and_then(account_id);
+        let id_in_role = text(spec, "/role").and_then(arn::account_id).map(String::from);
         let region = text(spec, "/region").map(String::from);
         let Some(name) = text(spec, "/accountRef/name") else {
             let account = id_in_role.clone().map(Account::Id);
@@ -162,7 +163,7 @@ impl<'a> Clashes<'a> {
             let account = self.files.find("", own_object(ObjectKind::Account, name));
             let field = |name| account.map(|account| account.text(&["spec", name]));
             let region = field("region").filter(|region| (1..=32).contains(&region.len()));
-            (field("roleArn").and_then(account_id), region.map(String::from))
+            (field("roleArn").and_then(arn::account_id).map(String::from), region.map(String::from))
         });
         known.clone()
     }
@@ -174,9 +175,4 @@ impl Location {
         let differ = |a: &Option<String>, b: &Option<String>| a.is_some() && b.is_some() && a != b;
         !differ(&self.account_id, &other.account_id) && !differ(&self.region, &other.region)
     }
-}
-
-fn account_id(arn: &str) -> Option<String> {
-    let id = arn.split(':').nth(4)?;
-    (id.len() == 12 && id.bytes().all(|byte| byte.is_ascii_digit())).then(|| id.into())
 }

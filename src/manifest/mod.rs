@@ -17,6 +17,7 @@ mod document;
 mod excerpt;
 mod files;
 mod findings;
+mod grants;
 pub mod limits;
 mod mentions;
 mod metadata;

@@ -14,6 +14,7 @@ use super::env::EnvSources;
 use super::ignore::Ignored;
 use super::owner::Marks;
 use super::problem::{Lookup, Problem};
+use super::role::state::{DesiredRole, Roles};
 use super::rollout::GuardReport;
 use super::signals::Alarms;
 use super::versions::Versions;
@@ -37,6 +38,7 @@ pub struct Desired {
     pub is_image: bool,
     pub packaging: Packaging,
     pub attachments: Declared,
+    pub role: DesiredRole,
     pub publish: bool,
     pub history_limit: Option<i32>,
     /// The versions that the aliases in the spec name, as their main ones or their weighted ones.
@@ -119,6 +121,7 @@ pub struct Observed {
     pub attachments: Found,
     /// The policies in which the object declares and claims nothing. They only give warnings.
     pub other_policies: Found,
+    pub roles: Roles,
     /// Some reads were put off, so what they would show counts as unknown.
     pub is_partial: bool,
     pub versions: Result<Versions, Problem>,
@@ -137,6 +140,7 @@ impl Observed {
             function,
             attachments: Found::default(),
             other_policies: Found::default(),
+            roles: Roles::default(),
             is_partial: false,
             versions: Ok(Versions::default()),
             alarms: Ok(BTreeMap::new()),

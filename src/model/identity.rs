@@ -19,9 +19,7 @@ pub struct Identity {
 
 impl Identity {
     pub fn from_arn(arn: &str) -> Option<Self> {
-        let account_id = arn.strip_prefix("arn:")?.split(':').nth(3)?;
-        let is_an_id = account_id.len() == 12 && account_id.bytes().all(|c| c.is_ascii_digit());
-        is_an_id.then(|| Self { account_id: account_id.into(), arn: arn.into() })
+        Some(Self { account_id: super::arn::account_id(arn)?.into(), arn: arn.into() })
     }
 
     /// Returns the names of the role and of the session, if this is a session. Its ARN lacks the

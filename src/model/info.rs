@@ -19,4 +19,5 @@ pub struct ReconcileInfo {
     pub failed_reads: u32,
     /// Absent if the object may take as long as it needs.
     pub progress_deadline: Option<Duration>,
+    pub has_managed_role: bool,
 }

@@ -5,6 +5,7 @@
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use k8s_openapi::jiff::Timestamp;
 
+use super::arn;
 use crate::api::mapping::{Access, KafkaConfig, MappingSettings};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -132,7 +133,7 @@ fn keep_if_cleared<T: Clone>(wanted: &mut Option<T>, live: &Option<T>) {
 }
 
 fn fill_in_defaults(settings: &mut MappingSettings) {
-    let service = settings.event_source_arn.as_deref().and_then(|arn| arn.split(':').nth(2));
+    let service = settings.event_source_arn.as_deref().and_then(arn::service);
     let is_sqs = service == Some("sqs");
     // The other sources wait 500 ms by default, which cannot be written in seconds.
     if matches!(service, Some("sqs" | "kinesis" | "dynamodb")) {

@@ -10,6 +10,7 @@
 //!   *observed* is all that was read from AWS. The *live* function is one part of that.
 //! - [`attachment`] has a function's *attachments*: its aliases, URL, permissions, event sources
 //!   and so on.
+//! - [`role`] has the execution role that the operator makes, and the rights that it gets.
 //! - A [`plan`] is a list of *steps*, each one write to AWS. A [`step`] is about one *subject*,
 //!   such as the code or one attachment.
 //! - A [`problem`] says why a subject is not in sync, and its *class* says what happens next.
@@ -18,6 +19,7 @@
 //! Values from the spec and from AWS are brought into one *normal form*, with defaults filled in
 //! and lists in order, so that `==` says whether they differ.
 
+pub mod arn;
 pub mod attachment;
 pub mod code;
 pub mod config;
@@ -46,6 +48,7 @@ pub mod probe;
 pub mod problem;
 pub mod queue;
 pub mod right;
+pub mod role;
 pub mod rollout;
 pub mod signals;
 pub mod smoke_test;

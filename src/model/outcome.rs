@@ -49,6 +49,8 @@ impl<S> Outcome<S> {
 pub struct Seen {
     /// Absent if it does not exist, or is not this object's to show.
     pub confirmed: Option<Confirmed>,
+    /// The managed role that IAM has shown, which may be there before its function.
+    pub role_arn: Option<String>,
     /// The paths at which AWS still differs from the spec.
     pub pending: Vec<String>,
     /// The pending paths that were changed in AWS, and not in the cluster.

@@ -38,6 +38,8 @@ pub struct Plan {
     pub inventory: Inventory,
     /// What AWS has confirmed of the function. Absent if it does not exist, or is not ours to show.
     pub confirmed: Option<Confirmed>,
+    /// The managed role that IAM has shown.
+    pub role_arn: Option<String>,
     /// Where each rollout stands, in a few words.
     pub rollouts: Vec<String>,
     /// The requests that were used up with no effect, each with the reason.

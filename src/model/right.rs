@@ -8,10 +8,19 @@ pub struct Right {
     pub action: &'static str,
     /// Where the call is made, which a policy's conditions may ask.
     pub region: String,
+    /// The permissions boundary of the role that the call is about, which they may ask too.
+    pub boundary: Option<String>,
     /// An ARN, or `*` for an action that takes none.
     pub resource: String,
     /// If the operator does its work without this right, what it then does less well.
     pub loss: Option<&'static str>,
+}
+
+impl Right {
+    pub fn new(action: &'static str, region: &str, resource: &str) -> Self {
+        let (region, resource) = (region.into(), resource.into());
+        Self { action, region, boundary: None, resource, loss: None }
+    }
 }
 
 /// What IAM's simulator says of a right.

@@ -6,6 +6,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+use k8s_openapi::jiff::Timestamp;
+
 use super::attachment::{Attachment, Existing, Key};
 use super::code::{CODE, Deployment, Package};
 use super::config::{Config, Field};
@@ -15,9 +18,12 @@ use super::event::{Change, EventReason};
 use super::fingerprint::Fingerprint;
 use super::layer::Publication;
 use super::problem::{Problem, listing};
+use super::role::name;
+use super::role::state::{Aspect, RoleWrite};
 use super::version::Publish;
 use super::versions::PUBLISHED_LATEST;
 use crate::api::rollout::SmokeTest;
+use crate::api::status::Inventory;
 
 /// The part of a function or layer that a step or a problem is about.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,6 +47,8 @@ pub enum Subject {
     /// The ConfigMap that `spec.outputs` names.
     Outputs,
     Attachment(Key),
+    /// The managed role with this ARN.
+    Role(String, Aspect),
 }
 
 impl Subject {
@@ -86,6 +94,11 @@ pub enum Action {
         over: Option<Box<Existing>>,
     },
     Delete,
+    /// Writes to the managed role with this ARN.
+    Role {
+        arn: String,
+        write: Box<RoleWrite>,
+    },
     PublishLayer(Box<Publication>),
     PruneLayer(u64),
 }
@@ -111,6 +124,7 @@ impl Action {
             | Self::Put { .. }
             | Self::Remove { .. }
             | Self::Delete
+            | Self::Role { .. }
             | Self::PruneLayer(_) => Effect::Other,
         }
     }
@@ -123,6 +137,10 @@ impl Action {
     /// Whether it updates the function's code or configuration.
     pub fn is_update(&self) -> bool {
         self.effect() == Effect::Update
+    }
+
+    pub fn is_of_a_role(&self) -> bool {
+        matches!(self, Self::Role { .. })
     }
 
     /// Whether the rest of the plan is stale once AWS has accepted it.
@@ -163,6 +181,7 @@ impl Action {
             | Self::Put { .. }
             | Self::Remove { .. }
             | Self::Delete
+            | Self::Role { .. }
             | Self::PruneLayer(_) => None,
         }
     }
@@ -179,6 +198,7 @@ impl Action {
             | Self::Put { .. }
             | Self::Remove { .. }
             | Self::Delete
+            | Self::Role { .. }
             | Self::PublishLayer(_)
             | Self::PruneLayer(_) => None,
         }
@@ -203,6 +223,7 @@ impl Action {
             | Self::SmokeTest { .. }
             | Self::Remove { .. }
             | Self::Delete
+            | Self::Role { .. }
             | Self::PublishLayer(_)
             | Self::PruneLayer(_) => self.fingerprint(),
         }
@@ -213,6 +234,19 @@ impl Action {
     /// and the values of the variables.
     fn fingerprint_of(&self, part: &impl std::fmt::Debug) -> Fingerprint {
         Fingerprint::of(&(format!("{part:?}"), self.variables()))
+    }
+}
+
+impl Inventory {
+    /// Notes when a write to a role was sent. Any other action changes nothing here.
+    pub fn note_role_write(&mut self, action: &Action, now: Timestamp) {
+        let Action::Role { arn, write } = action else { return };
+        for note in self.roles.iter_mut().filter(|note| note.arn == *arn) {
+            note.changed_at = Timestamp::from_second(now.as_second()).ok().map(Time);
+            if let RoleWrite::Delete { .. } = **write {
+                (note.removed, note.satisfies) = (Some(true), None);
+            }
+        }
     }
 }
 
@@ -270,6 +304,7 @@ impl Step {
             | Action::Put { .. }
             | Action::Remove { .. }
             | Action::Delete
+            | Action::Role { .. }
             | Action::PublishLayer(_)
             | Action::PruneLayer(_) => self.paths.clone(),
         }
@@ -304,6 +339,12 @@ impl Step {
             Action::Put { .. } => (EventReason::AttachmentSet, "set", "set"),
             Action::Remove { .. } => (EventReason::AttachmentRemoved, "remove", "removed"),
             Action::Delete => (EventReason::Deleting, "delete", "deleting"),
+            Action::Role { write, .. } => match **write {
+                RoleWrite::Put { over: None, .. } => (EventReason::RoleSet, "create", "created"),
+                RoleWrite::Put { .. } => (EventReason::RoleSet, "update", "updated"),
+                RoleWrite::Delete { .. } => (EventReason::RoleRemoved, "delete", "deleted"),
+                RoleWrite::Release => (EventReason::RoleRemoved, "let go of", "let go of"),
+            },
         }
     }
 
@@ -315,6 +356,7 @@ impl Step {
             Action::Create { code, .. } => format!("the function with {}", name_of(code)),
             Action::Adopt { .. } | Action::Delete => "the function".into(),
             Action::Deploy(code) => name_of(code),
+            Action::Role { arn, .. } => format!("role {}", name::of(arn)),
             Action::SmokeTest { version, .. } => format!("version {version}"),
             Action::Publish(Publish { to_latest: true, .. }) => PUBLISHED_LATEST.into(),
             Action::Publish(_) => "a version".into(),

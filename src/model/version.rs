@@ -10,6 +10,7 @@ use super::code::LiveCode;
 use super::config::{Config, Field};
 use super::digest::Digest;
 use super::fingerprint::Fingerprint;
+use super::role;
 use crate::api::status::Inventory;
 
 /// Starts the mark. It is stored in AWS, so it cannot change.
@@ -24,6 +25,8 @@ pub struct Version {
     description: String,
     /// In the order of [`Field::ALL`].
     settings: Vec<Fingerprint>,
+    /// Its role, if that is a managed one.
+    pub managed_role: Option<String>,
     /// Kept only for the current version and for those that the status names.
     pub variables: Option<BTreeMap<String, Fingerprint>>,
 }
@@ -66,7 +69,9 @@ impl Version {
     pub fn new(number: u64, config: &Config, code: LiveCode) -> Self {
         let settings = Field::ALL.iter().map(|field| config.fingerprint(*field)).collect();
         let variables = Some(config.env.fingerprints());
-        Self { number, code, description: config.description.clone(), settings, variables }
+        let managed_role = role::name::is_managed(&config.role).then(|| config.role.clone());
+        let description = config.description.clone();
+        Self { number, code, description, settings, managed_role, variables }
     }
 
     /// Returns `$LATEST` in the form of a version, to compare others with.

@@ -5,8 +5,8 @@ use std::time::Duration;
 use super::attachment::Serving;
 use super::rollout::AliasTargets;
 use super::{
-    attachment, code, confirmed, creation, history, instances, ownership, rollout, update, version,
-    warnings,
+    attachment, code, confirmed, creation, history, instances, ownership, role, rollout, update,
+    version, warnings,
 };
 use crate::api::status::FunctionStatus;
 use crate::model::function::{Desired, Live, Observed};
@@ -23,6 +23,7 @@ pub fn plan(
     status: &FunctionStatus,
     info: &ReconcileInfo,
 ) -> Plan {
+    let desired = &*role::with_current_role(desired, &observed.roles);
     let mut plan = Plan {
         inventory: status.inventory.clone(),
         is_partial: observed.is_partial,
@@ -33,6 +34,7 @@ pub fn plan(
         Some(live) => plan_existing(&mut plan, desired, live, observed, status, info),
         None => plan_absent(&mut plan, desired, observed),
     }
+    role::plan(&mut plan, desired, observed, status, info);
     ownership::decide(&mut plan, desired, observed.function.as_ref(), &status.inventory);
     if !plan.ours || observed.function.is_none() {
         let why = if plan.ours {

@@ -43,6 +43,7 @@ pub mod layer;
 mod order;
 mod ownership;
 pub mod reads;
+pub mod role;
 mod rollout;
 mod room;
 mod setting;

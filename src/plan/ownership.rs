@@ -12,6 +12,7 @@ use crate::model::function::{Desired, Live};
 use crate::model::owner::{OWNER_TAG, PAUSED_TAG};
 use crate::model::plan::Plan;
 use crate::model::problem::{Problem, Reason, listing};
+use crate::model::role::state::Aspect;
 use crate::model::step::{Action, Step, Subject};
 
 /// Sets the plan's `ours` and `veto`, and adds the step that adopts the function if one is due.
@@ -89,8 +90,12 @@ fn apply_adoption_policy(plan: &mut Plan, desired: &Desired) -> Result<(), Probl
 
 fn adopt(plan: &mut Plan, desired: &Desired) {
     let action = Action::Adopt { owner: desired.policy.owner.clone() };
+    // A function is not taken without the role that it runs as.
+    let obstructed = plan.obstacles.iter().map(|(subject, _)| subject.clone());
+    let roles = obstructed.filter(|subject| matches!(subject, Subject::Role(_, Aspect::Fitness)));
     let step = Step::new(Subject::Function, action, vec![format!("tags[{OWNER_TAG}]")])
-        .after(obstructed_updates(plan));
+        .after(obstructed_updates(plan))
+        .after(roles);
     plan.steps.insert(0, step);
     plan.ours = true;
 }
@@ -102,6 +107,7 @@ fn veto_and_hide(plan: &mut Plan, problem: Problem) {
     plan.obstacles.clear();
     plan.warnings.clear();
     plan.confirmed = None;
+    plan.role_arn = None;
     plan.veto = Some(problem);
 }
 
@@ -125,6 +131,9 @@ fn revert_inventory(
         let rejections = stored.rollouts.iter().filter(|note| !note.is_under_way());
         inventory.rollouts = rejections.cloned().collect();
     }
+    // Whatever becomes of its roles meanwhile, they are read before they are relied on again.
+    inventory.roles.clone_from(&stored.roles);
+    inventory.roles.iter_mut().for_each(|note| note.satisfies = None);
     inventory.unconfirmed.clear();
     inventory.changed.clear();
     inventory.creating_since = None;

@@ -19,8 +19,9 @@ use crate::model::outcome::{Outcome, Seen};
 use crate::model::owner::object_of;
 use crate::model::plan::Plan;
 use crate::model::problem::{Class, Problem, Reason};
+use crate::model::role::state::SETTLING;
 use crate::model::step::{Action, Step, Subject};
-use crate::plan::makes_room;
+use crate::plan::{makes_room, role};
 use crate::report::{self, conditions::whole_seconds};
 use crate::target::{Authorized, Target};
 
@@ -122,16 +123,14 @@ impl<Status: StoredStatus<Seen = Seen>> Reconciliation<'_, Status> {
             return Err(problem);
         }
         ticket.lock(&self.object.key.namespace).await?;
-        let deleting = Reason::Deleting.because("the object is being deleted");
-        let outcome = Outcome::cut_short(deleting.clone());
-        match self.object.record(report::intent(&self.object.status, &outcome, &self.info)).await {
+        match self.object.record(report::deleting(&self.object.status, &self.info)).await {
             // An object that has no room for a status can still be deleted.
             Err(problem) if problem.reason == Reason::LimitExceeded => {}
             result => result?,
         }
         for step in steps {
             if done.contains(&step.subject) {
-                return Err(deleting);
+                return Err(report::being_deleted());
             }
             let answer = target.session.apply(&target.location.name, live, &step).await;
             ticket.note_write();
@@ -204,6 +203,8 @@ impl<Status: StoredStatus<Seen = Seen>> Reconciliation<'_, Status> {
         progress.has_written = true;
         if let Some(intent) = intent {
             progress.plan.inventory = intent;
+            // The calls may have waited long for their slots.
+            progress.plan.inventory.note_role_write(&step.action, (self.context.clock)());
         }
         Ok(if step.action.ends_the_reconcile() { Attempt::Last } else { attempt })
     }
@@ -220,7 +221,13 @@ impl<Status: StoredStatus<Seen = Seen>> Reconciliation<'_, Status> {
         };
         self.context.canaries.until_rejected(&self.object.key, note).await;
         let problem = Reason::Progressing.because(format!("rolling back aliases[{}]", note.alias));
-        Refusal { problem, certain: false, too_large: false, conflict: false }
+        Refusal {
+            problem,
+            certain: false,
+            too_large: false,
+            conflict: false,
+            blames_the_role: false,
+        }
     }
 
     /// Tries again to delete a version that AWS has kept. Only a success changes the status.
@@ -242,12 +249,17 @@ impl<Status: StoredStatus<Seen = Seen>> Reconciliation<'_, Status> {
         Ok(Attempt::Accepted)
     }
 
-    /// Returns the inventory with `step` announced in it, if it is a creation or an update. Any
-    /// other step is announced by the plan's claims.
+    /// Returns the inventory with `step` announced in it, if it is a creation, an update or a write
+    /// to a role. Any other step is announced by the plan's claims.
     fn intent(&self, inventory: &Inventory, step: &Step, live: Option<&Live>) -> Option<Inventory> {
         if step.action.is_creation() {
             let creating_since = Some(whole_seconds(self.info.now));
             return Some(Inventory { creating_since, ..inventory.clone() });
+        }
+        if step.action.is_of_a_role() {
+            let mut inventory = inventory.clone();
+            inventory.note_role_write(&step.action, (self.context.clock)());
+            return Some(inventory);
         }
         let after_revision = live.filter(|_| step.action.is_update())?.revision.clone();
         let update = Some(UpdateNote { fields: step.carries(), after_revision });
@@ -317,6 +329,9 @@ impl<Status: StoredStatus<Seen = Seen>> Reconciliation<'_, Status> {
             let is_update = |subject: &_| matches!(subject, Subject::Configuration | Subject::Code);
             progress.tried.retain(|(subject, _)| !is_update(subject));
             progress.note(step, problem, None);
+        } else if step.action.is_of_a_role() {
+            let message = format!("{}, and waiting for IAM to spread that", problem.message);
+            progress.note(step, Reason::Progressing.because(message).unpolled(), Some(SETTLING));
         } else {
             progress.note(step, problem, Some(Duration::ZERO));
         }
@@ -345,6 +360,9 @@ impl<Status: StoredStatus<Seen = Seen>> Reconciliation<'_, Status> {
         // A function that failed at creation may take no update at all.
         let problem = match &step.setback {
             Some(setback) if refusal.conflict && setback.class() == Class::Stall => setback.clone(),
+            _ if refusal.blames_the_role => {
+                role::explain_refusal(&progress.plan, step, refusal.problem, self.info.now)
+            }
             _ => refusal.problem,
         };
         let is_over_a_limit = problem.reason == Reason::LimitExceeded;
@@ -363,6 +381,7 @@ impl Progress<'_> {
         Outcome {
             seen: Some(Seen {
                 confirmed: self.plan.confirmed.clone(),
+                role_arn: self.plan.role_arn.clone(),
                 pending: self.plan.pending_changes(),
                 drifted: self.drifted.clone(),
                 warnings: self.plan.warnings.clone(),

@@ -10,6 +10,7 @@ use tokio::time::Instant;
 
 use crate::model::fingerprint::Fingerprint;
 use crate::model::problem::{Problem, Reason, listing};
+use crate::model::role::state::IAM_LAG;
 use crate::model::step::{Step, Subject};
 use crate::model::waits::Waits;
 use crate::plan::deletion::CREATION_LAG;
@@ -54,6 +55,9 @@ impl Attempts {
         let (problem, delay) = if step.action.is_creation() {
             let message = "AWS has accepted its creation, and does not show it yet";
             (Reason::Progressing.because(message), CREATION_LAG)
+        } else if step.action.is_of_a_role() && earlier.repeats == 0 {
+            let message = "IAM has accepted a change to the role, and does not show it yet";
+            (Reason::Progressing.because(message), IAM_LAG)
         } else {
             let problem = step.setback.clone().unwrap_or_else(|| not_converging(step));
             let delay = requeue::backoff(problem.class(), earlier.repeats, resync, fastrand::f64());
@@ -96,9 +100,10 @@ impl Accepted {
 }
 
 fn not_converging(step: &Step) -> Problem {
+    let or_ignore = if step.action.is_of_a_role() { "" } else { ", or list it in ignoreChanges" };
     Reason::NotConverging.because(format!(
         "AWS accepted a change to {} and does not show it: look for another tool that changes it \
-         back, or list it in ignoreChanges",
+         back{or_ignore}",
         listing(&step.paths)
     ))
 }

@@ -86,6 +86,7 @@ impl Context {
 
     pub fn locator(&self) -> Locator<'_> {
         let caller = Caller::Operator { require_account: self.settings.require_account };
-        Locator { aws: &self.aws, cluster_id: &self.cluster_id, caller }
+        let role_boundary = self.settings.role_boundary.as_deref();
+        Locator { aws: &self.aws, cluster_id: &self.cluster_id, caller, role_boundary }
     }
 }

@@ -29,6 +29,7 @@ pub struct Memory {
     pub(super) attempts: Attempts,
     pub(super) recent: RecentReads,
     pub(super) versions: KnownVersions,
+    pub(super) last_role_check: LastRoleCheck,
     /// There has been a sign of drift, and no check since then has got all its answers.
     pub(super) is_alerted: bool,
     /// When the last reconcile ended. A look-up of an artifact from before then is no news.
@@ -64,6 +65,15 @@ pub(super) enum KnownVersions {
     /// It has the function's revision at that time.
     NoneToPruneAt(Fingerprint),
     MayHaveSomeToPrune,
+}
+
+/// What came of the last read of a function's managed roles.
+#[derive(Clone, Copy, Default)]
+pub(super) enum LastRoleCheck {
+    #[default]
+    NotYet,
+    PassedAt(Instant),
+    Failed,
 }
 
 impl Memory {

@@ -95,6 +95,7 @@ impl<'a, Status: StoredStatus> Reconciliation<'a, Status> {
             requests: object.requests_to_rollouts(),
             failed_reads: memory.backoff.failed_reads,
             progress_deadline: progress_deadline.filter(|_| object.deleted_at().is_none()),
+            has_managed_role: lifecycle.managed_role.is_some(),
         };
         let resync = duration(lifecycle.interval).unwrap_or(context.settings.resync_interval);
         let fresh_since = memory.ended_at.map_or(trigger.at, |ended| ended.max(trigger.at));

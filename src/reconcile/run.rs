@@ -96,7 +96,12 @@ pub async fn name_the_wait<Kind: Reconcile>(
     memory.edited_at.get_or_insert_with(Instant::now);
     let message = "it waits for its turn to be reconciled, behind other edits";
     let outcome = Outcome::cut_short(Reason::Progressing.because(message));
-    let info = ReconcileInfo { now: (context.clock)(), generation, ..ReconcileInfo::default() };
+    let info = ReconcileInfo {
+        now: (context.clock)(),
+        generation,
+        has_managed_role: object.status.health().condition("RoleSynced").is_some(),
+        ..ReconcileInfo::default()
+    };
     object.record(report::report(&object.status, &outcome, &info)).await
 }
 

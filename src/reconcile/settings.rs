@@ -20,5 +20,7 @@ pub struct Settings {
     pub namespaces: Vec<String>,
     pub selector: Option<String>,
     pub require_account: bool,
+    /// Without it, an object with no account has no managed role.
+    pub role_boundary: Option<String>,
     pub cluster_references: ClusterReferences,
 }

@@ -18,16 +18,25 @@ impl Status for FunctionStatus {
             type_: "CodeSynced",
             when_true: "the code is as the spec asks",
             is_about: |subject| *subject == Subject::Code,
+            applies: |_| true,
         },
         ConditionSpec {
             type_: "ConfigSynced",
             when_true: "the configuration is as the spec asks",
             is_about: |subject| *subject == Subject::Configuration,
+            applies: |_| true,
         },
         ConditionSpec {
             type_: "AttachmentsSynced",
             when_true: "all that hangs from the function is as the spec asks",
             is_about: counts_as_attachment,
+            applies: |_| true,
+        },
+        ConditionSpec {
+            type_: "RoleSynced",
+            when_true: "the role has the rights that the spec needs",
+            is_about: |subject| matches!(subject, Subject::Role(..)),
+            applies: |info| info.has_managed_role,
         },
     ];
 
@@ -43,6 +52,7 @@ impl Status for FunctionStatus {
         let function = seen.confirmed.as_ref();
         self.function_arn = function.map(|f| f.arn.clone());
         self.region = function.map(|f| f.region.clone());
+        self.role_arn.clone_from(&seen.role_arn);
         self.state = function.map(|f| f.state.clone());
         // The last confirmed version stays until another one holds what the spec asks for.
         self.version = function.and_then(|f| f.version.clone().or(self.version.take()));
@@ -98,7 +108,7 @@ fn served_by(alias: &AliasStatus) -> String {
 /// Whether `AttachmentsSynced` reports on `subject`. It takes all that has no condition of its own.
 fn counts_as_attachment(subject: &Subject) -> bool {
     match subject {
-        Subject::Code | Subject::Configuration => false,
+        Subject::Code | Subject::Configuration | Subject::Role(..) => false,
         Subject::Function
         | Subject::Version
         | Subject::OldVersion(_)

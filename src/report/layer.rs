@@ -16,11 +16,13 @@ impl Status for LayerStatus {
             type_: "CodeSynced",
             when_true: "the content is published",
             is_about: |subject| *subject == Subject::Code,
+            applies: |_| true,
         },
         ConditionSpec {
             type_: "AttachmentsSynced",
             when_true: "permissions and old versions are as the spec asks",
             is_about: |subject| *subject != Subject::Code,
+            applies: |_| true,
         },
     ];
 

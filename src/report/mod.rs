@@ -18,5 +18,5 @@ mod status;
 mod tests;
 mod warnings;
 
-pub use self::next::{intent, report};
+pub use self::next::{being_deleted, deleting, intent, report};
 pub use self::status::Status;

@@ -6,7 +6,7 @@ use super::events::{self, Event};
 use super::status::{ConditionSpec, Status};
 use crate::model::info::ReconcileInfo;
 use crate::model::outcome::Outcome;
-use crate::model::problem::Problem;
+use crate::model::problem::{Problem, Reason};
 use crate::model::step::Subject;
 
 /// Returns the next status, and the Events that announce what is new in it.
@@ -24,7 +24,11 @@ pub fn report<S: Status>(
     // So that `kubectl get -o wide` shows it.
     let warned = status.warnings().first().map(|first| format!("{}, but {first}", S::READY));
     ready.when_true = warned.as_deref().unwrap_or(S::READY);
-    let parts: Vec<_> = S::PARTS.iter().map(|spec| input_of(spec, &outcome.findings)).collect();
+    let is_shown = |spec: &&ConditionSpec| {
+        (spec.applies)(info) || outcome.findings.iter().any(|(subject, _)| (spec.is_about)(subject))
+    };
+    let parts = S::PARTS.iter().filter(is_shown);
+    let parts: Vec<_> = parts.map(|spec| input_of(spec, &outcome.findings)).collect();
     let since = deadline::since(previous.health(), &ready.problems, info);
     let exceeded = deadline::exceeded(since.as_ref(), &ready.problems, info);
     ready.problems.extend(&exceeded);
@@ -46,6 +50,15 @@ pub fn intent<S: Status>(
         Some(ready) if ready.status != "True" => with_confirmed(previous, outcome),
         _ => report(previous, outcome, info),
     }
+}
+
+/// Returns the status to store before a write of a deletion.
+pub fn deleting<S: Status>(previous: &S, info: &ReconcileInfo) -> (S, Vec<Event>) {
+    intent(previous, &Outcome::cut_short(being_deleted()), info)
+}
+
+pub fn being_deleted() -> Problem {
+    Reason::Deleting.because("the object is being deleted")
 }
 
 /// Returns `previous` with what the reconcile saw in AWS, and with its conditions unchanged.

@@ -3,6 +3,7 @@
 use super::events::Event;
 use crate::api::rollout::RolloutNote;
 use crate::api::status::Health;
+use crate::model::info::ReconcileInfo;
 use crate::model::step::Subject;
 
 /// The status of one kind of object.
@@ -40,4 +41,6 @@ pub struct ConditionSpec {
     /// Picks the condition's subjects. A problem with `Subject::Function` shows on every condition,
     /// whatever this says.
     pub is_about: fn(&Subject) -> bool,
+    /// Says whether the object has this condition even while none of its subjects has a problem.
+    pub applies: fn(&ReconcileInfo) -> bool,
 }

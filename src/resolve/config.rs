@@ -14,7 +14,7 @@ pub fn settings(spec: &FunctionSpec, function_name: &str) -> Config {
     // Managed Instances have no other format.
     let only_format = spec.capacity_provider_config.as_ref().map(|_| LogFormat::Json);
     Config {
-        role: spec.role.clone(),
+        role: spec.role.clone().unwrap_or_default(),
         runtime: spec
             .runtime
             .clone()

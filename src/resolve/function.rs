@@ -11,7 +11,7 @@ use super::deployed::Deployed;
 use super::expand::Expanded;
 use super::inputs::Inputs;
 use super::sources::Sources;
-use super::{attachment, code, config, env};
+use super::{attachment, code, config, env, role};
 use crate::api::function::FunctionSpec;
 use crate::api::rollout::Rollout;
 use crate::api::status::{FunctionStatus, Hashed, Location};
@@ -20,6 +20,7 @@ use crate::model::config::{Config, Field};
 use crate::model::function::{Desired, Live, Policy};
 use crate::model::ignore::Ignored;
 use crate::model::problem::Problem;
+use crate::model::role::state::DesiredRole;
 
 /// Resolves a function. Also returns the hash of its S3 object, if the status should remember one.
 ///
@@ -50,6 +51,9 @@ pub async fn function<C: Cluster>(
     };
     let attachments = attachment::declared(spec, log_group, gaps);
 
+    let in_effect = in_effect(&config, &policy.ignored, live);
+    let wanted = role::wanted(expanded, &location, in_effect, &attachments);
+
     let packaging = packaging(spec, live, skipped);
     let mut hashed = status.inventory.hashed.clone();
     let artifact = match (&spec.code, &inputs.code) {
@@ -74,6 +78,7 @@ pub async fn function<C: Cluster>(
         is_image: spec.code.as_ref().is_some_and(|code| code.image.is_some()),
         packaging,
         attachments,
+        role: DesiredRole { allowance: None, wanted },
         publish: spec.publishes(),
         history_limit: spec.version_history_limit,
         pinned: pinned_versions(spec),
@@ -82,6 +87,17 @@ pub async fn function<C: Cluster>(
         warnings: config::without_effect(spec).collect(),
     };
     (desired, hashed)
+}
+
+/// Returns the settings that the function is to run with, of which some are someone else's.
+fn in_effect(config: &Config, ignored: &Ignored, live: Option<&Live>) -> Config {
+    let mut config = config.clone();
+    for &field in Field::ALL.iter().filter(|field| ignored.covers(field.path())) {
+        if let Some(live) = live {
+            config.copy(field, &live.config);
+        }
+    }
+    config
 }
 
 fn following_aliases(spec: &FunctionSpec) -> BTreeMap<String, Option<Rollout>> {

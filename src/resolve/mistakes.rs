@@ -10,13 +10,14 @@ use serde::de::IgnoredAny;
 use crate::api::alias::Alias;
 use crate::api::mapping::MappingSettings;
 use crate::api::permission::Permission;
+use crate::model::arn;
 use crate::model::config::is_log_group_name;
 use crate::model::problem::{Problem, Reason};
 
 const MAX_TAG_KEY: usize = 128;
 
 pub fn of_mapping(path: &str, settings: &MappingSettings) -> Option<Problem> {
-    let service = settings.event_source_arn.as_deref().and_then(|arn| arn.split(':').nth(2));
+    let service = settings.event_source_arn.as_deref().and_then(arn::service);
     let is_sqs = service == Some("sqs");
     let mut filters = settings.filter_criteria.filters.iter();
     let cause = if is_sqs

@@ -10,19 +10,21 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::cluster::Cluster;
-use super::expand::expand;
-use super::{attachment, code, config, env, reference};
+use super::expand::{Expanded, expand};
+use super::{attachment, code, config, env, reference, role};
 use crate::api::code::Code;
 use crate::api::function::FunctionSpec;
 use crate::api::layer::LayerSpec;
+use crate::api::status::Location;
 use crate::model::code::Artifact;
 use crate::model::ignore::Ignored;
 use crate::model::json;
 use crate::model::problem::{Problem, Reason};
+use crate::model::role::name;
 
 /// Stand-ins of the usual length, as the function's location is not known offline.
-const ANY_ACCOUNT: &str = "000000000000";
-const ANY_REGION: &str = "xx-north-1";
+pub const ANY_ACCOUNT: &str = "000000000000";
+pub const ANY_REGION: &str = "xx-north-1";
 
 /// A problem that the author of a spec has to correct.
 pub struct Mistake {
@@ -36,28 +38,43 @@ pub struct Mistake {
 #[derive(Default)]
 pub struct Zipped(BTreeMap<String, Result<Artifact, Problem>>);
 
-/// Checks all of a function but its code.
-pub async fn check_function<C: Cluster>(cluster: &C, spec: &Value) -> Vec<Mistake> {
-    let references = match parse::<FunctionSpec>(spec) {
-        Ok(spec) => spec.references,
-        Err(mistake) => return vec![mistake],
-    };
-    let values = reference::values(cluster, &references, ANY_ACCOUNT, ANY_REGION).await;
+/// Expands a function's spec as if it were `at` that place.
+pub async fn expand_at<C: Cluster>(
+    cluster: &C,
+    spec: &Value,
+    at: &Location,
+) -> Result<Expanded, Mistake> {
+    let references = parse::<FunctionSpec>(spec)?.references;
+    let values = reference::values(cluster, &references, &at.account_id, &at.region).await;
     let mut spec = spec.clone();
     let gaps = expand(&mut spec, &values);
-    let spec = match parse::<FunctionSpec>(&spec) {
-        Ok(spec) => spec,
+    let spec = parse(&spec)?;
+    attachment::check_size(&spec).map_err(|problem| Mistake { pointer: None, problem })?;
+    Ok(Expanded { spec, gaps })
+}
+
+/// Checks all of a function but its code. `name` is its name in AWS.
+pub async fn check_function<C: Cluster>(cluster: &C, spec: &Value, name: &str) -> Vec<Mistake> {
+    let at =
+        Location { account_id: ANY_ACCOUNT.into(), region: ANY_REGION.into(), name: name.into() };
+    let expanded = match expand_at(cluster, spec, &at).await {
+        Ok(expanded) => expanded,
         Err(mistake) => return vec![mistake],
     };
-    if let Err(problem) = attachment::check_size(&spec) {
-        return vec![Mistake { pointer: None, problem }];
-    }
+    let Expanded { spec, gaps } = &expanded;
     let ignored = Ignored(spec.ignore_changes.clone());
-    let attachments = attachment::declared(&spec, "", &gaps).into_values();
+    let attachments = attachment::declared(spec, "", gaps).into_values();
     let attachments = attachments.filter(|wanted| !ignored.covers(&wanted.path));
     let mut problems: Vec<_> = attachments.filter_map(|wanted| wanted.value.err()).collect();
-    problems.extend(config::mistakes(&spec).map(|(_, problem)| problem));
-    problems.extend(env::problems(cluster, &spec).await);
+    problems.extend(config::mistakes(spec).map(|(_, problem)| problem));
+    problems.extend(env::problems(cluster, spec).await);
+    problems.extend(role::of_spec(&expanded, &at).and_then(Result::err));
+    if spec.role.as_ref().is_some_and(|role| name::is_of_another_function(role, name)) {
+        problems.push(Reason::InvalidSpec.because(
+            "spec.role is the managed role of another function, which only that may run as: write \
+             managedRole, or another role",
+        ));
+    }
 
     let mut mistakes = Vec::new();
     // An attachment repeats the problem of its gap.

@@ -57,6 +57,23 @@ pub const LIST_LAYER: &[&str] = &["lambda:ListLayerVersions"];
 
 pub const DELETE_LAYER: &[&str] = &["lambda:DeleteLayerVersion"];
 
+pub const READ_ROLE: &[&str] =
+    &["iam:GetRole", "iam:GetRolePolicy", "iam:ListAttachedRolePolicies", "iam:ListRolePolicies"];
+
+/// IAM can confine these to roles that have a given permissions boundary.
+pub const CHANGE_ROLE: &[&str] = &[
+    "iam:AttachRolePolicy",
+    "iam:CreateRole",
+    "iam:DeleteRole",
+    "iam:DeleteRolePolicy",
+    "iam:DetachRolePolicy",
+    "iam:PutRolePermissionsBoundary",
+    "iam:PutRolePolicy",
+    "iam:UpdateAssumeRolePolicy",
+];
+
+pub const TAG_ROLE: &[&str] = &["iam:TagRole", "iam:UntagRole"];
+
 // Lambda asks the rest of its caller, for what a request names.
 
 pub const PASS_ROLE: &[&str] = &["iam:PassRole"];

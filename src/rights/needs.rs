@@ -15,6 +15,7 @@ use crate::model::image::ImageUri;
 use crate::model::partition;
 use crate::model::queue::Queue;
 use crate::model::right::Right;
+use crate::model::role::name;
 use crate::model::versions::PUBLISHED_LATEST;
 use crate::resolve::{self, Expanded};
 
@@ -68,6 +69,22 @@ pub fn of_layer(spec: &LayerSpec, at: &Location) -> BTreeSet<Right> {
     needs.rights
 }
 
+/// Returns the rights for a function's managed role. Its first name stands for any later one.
+pub fn of_role(spec: &FunctionSpec, at: &Location, boundary: Option<&str>) -> BTreeSet<Right> {
+    let mut needs = Needs { rights: BTreeSet::new(), at };
+    let role = name::arn(at, 0);
+    needs.add(&[actions::READ_ROLE, actions::TAG_ROLE, actions::PASS_ROLE].concat(), &role);
+    needs.add(&["iam:GetRole"], &role.replace(name::PATH, "/"));
+    needs.rights.extend(actions::CHANGE_ROLE.iter().map(|action| Right {
+        boundary: boundary.map(Into::into),
+        ..Right::new(action, &at.region, &role)
+    }));
+    if spec.management_policy == Some(ManagementPolicy::Observe) {
+        needs.rights.retain(|right| actions::only_reads(right.action));
+    }
+    needs.rights
+}
+
 /// Returns the rights of the sweep for drift, for one function.
 pub fn to_sweep(spec: &FunctionSpec, at: &Location) -> BTreeSet<Right> {
     let mut needs = Needs { rights: BTreeSet::new(), at };
@@ -82,15 +99,14 @@ pub fn to_sweep(spec: &FunctionSpec, at: &Location) -> BTreeSet<Right> {
 /// Returns the rights with which a queue of notices is read.
 pub fn to_read_notices(queue: &Queue) -> BTreeSet<Right> {
     let loss = Some("changes in AWS are found in minutes, and not in seconds");
-    let right =
-        |action| Right { action, region: queue.region.clone(), resource: queue.to_string(), loss };
+    let right = |action| Right { loss, ..Right::new(action, &queue.region, &queue.to_string()) };
     actions::NOTICES.iter().copied().map(right).collect()
 }
 
 /// Returns the rights with which the operator assumes the role of an `AWSAccount`.
 pub fn to_assume(role: &str, region: &str, has_session_tags: bool) -> BTreeSet<Right> {
     let tags = if has_session_tags { actions::TAG_SESSION } else { &[] };
-    let right = |action| Right { action, region: region.into(), resource: role.into(), loss: None };
+    let right = |action| Right::new(action, region, role);
     actions::ASSUME.iter().chain(tags).copied().map(right).collect()
 }
 
@@ -105,13 +121,7 @@ impl Needs<'_> {
         if resource.contains("$(") || !(resource == "*" || resource.starts_with("arn:")) {
             return;
         }
-        let region = &self.at.region;
-        let right = |action| Right {
-            action,
-            region: region.clone(),
-            resource: resource.into(),
-            loss: None,
-        };
+        let right = |action| Right::new(action, &self.at.region, resource);
         self.rights.extend(actions.iter().copied().map(right));
     }
 
@@ -163,7 +173,7 @@ impl Needs<'_> {
     }
 
     fn configuration(&mut self, spec: &FunctionSpec) {
-        self.add(actions::PASS_ROLE, &spec.role);
+        self.add_each(actions::PASS_ROLE, &spec.role);
         self.add_each(actions::KEY_OF_VARIABLES, &spec.kms_key_arn);
         // A `LambdaLayer` needs this right on its own versions.
         self.add_each(

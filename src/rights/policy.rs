@@ -6,8 +6,10 @@ use serde_json::{Value, json};
 use strum::IntoEnumIterator;
 
 use super::actions::{self, On};
+use crate::model::arn;
 use crate::model::attachment::Kind;
 use crate::model::right::LAMBDA;
+use crate::model::role::name::{PATH, PREFIX};
 
 /// The start of the names of the operator's own role, of those of `AWSAccount`s, and of the queues
 /// of notices.
@@ -43,6 +45,7 @@ pub fn operator(scope: &Scope) -> Value {
 pub fn read_only(scope: &Scope) -> Value {
     let mut statements = statements(scope);
     statements.retain(|statement| statement.id != EVENTS_QUEUES);
+    statements.push(statement("ReadManagedRoles", &[actions::READ_ROLE], scope.managed_roles()));
     for statement in &mut statements {
         statement.actions.retain(|action| actions::only_reads(action));
     }
@@ -57,7 +60,7 @@ fn statements(scope: &Scope) -> Vec<Statement> {
     let mut all = on_what_it_makes(scope);
     all.extend(on_what_a_spec_names(scope));
     let iam = |account| format!("arn:{}:iam::{account}:role/{OPERATOR_ROLE}", scope.partition);
-    let is_here = |role: &&str| role.split(':').nth(4) == Some(scope.account);
+    let is_here = |role: &&str| arn::account_id(role) == Some(scope.account);
     let named = scope.operator_role.filter(is_here).map(String::from);
     let checked = named.into_iter().chain([iam(scope.account) + "*"]);
     all.extend([
@@ -150,8 +153,14 @@ fn on_what_a_spec_names(scope: &Scope) -> Vec<Statement> {
 
 impl Scope<'_> {
     /// Returns an ARN in any region of the account.
-    fn own(&self, service: &str, resource: &str) -> String {
+    pub(super) fn own(&self, service: &str, resource: &str) -> String {
         format!("arn:{}:{service}:*:{}:{resource}", self.partition, self.account)
+    }
+
+    /// Returns the managed roles, and then how IAM names one that does not exist: without a path.
+    pub(super) fn managed_roles(&self) -> [String; 2] {
+        let Self { partition, account, .. } = self;
+        [PATH, "/"].map(|path| format!("arn:{partition}:iam::{account}:role{path}{PREFIX}*"))
     }
 }
 

@@ -10,6 +10,8 @@ use crate::model::attachment::{Key, Kind};
 use crate::model::config::Field;
 use crate::model::function::Live;
 use crate::model::plan::Plan;
+use crate::model::problem::Problem;
+use crate::model::role::state::Aspect;
 use crate::model::step::{Action, Step, Subject};
 
 /// A plan of which the grants allow every step.
@@ -35,7 +37,7 @@ impl Grants {
     pub fn authorize(&self, mut plan: Plan, live: Option<&Live>) -> Authorized {
         let denials: Vec<_> = (plan.steps.iter())
             .filter_map(|step| {
-                let denial = self.check(needs(step, &plan, live)).err()?;
+                let denial = self.check_step(step, &plan, live).err()?;
                 Some((step.subject.clone(), matches!(step.action, Action::Deploy(_)), denial))
             })
             .collect();
@@ -56,6 +58,21 @@ impl Grants {
             plan.obstacles.push((subject, denial));
         }
         Authorized(plan)
+    }
+
+    fn check_step(&self, step: &Step, plan: &Plan, live: Option<&Live>) -> Result<(), Problem> {
+        if let Action::Role { arn, write } = &step.action {
+            self.check_role_write(arn, write)?;
+        }
+        // The function's own managed role needs no entry, if the step waits until that is fit.
+        let is_vouched_for = |role: &&str| {
+            self.is_own_role(role)
+                && step.after.contains(&Subject::Role((*role).into(), Aspect::Fitness))
+        };
+        let mut needs = needs(step, plan, live);
+        needs.role.take_if(|role| is_vouched_for(role));
+        needs.live_role.take_if(|role| is_vouched_for(role));
+        self.check(needs)
     }
 }
 
@@ -78,6 +95,7 @@ fn needs<'a>(step: &'a Step, plan: &Plan, live: Option<&'a Live>) -> Needs<'a> {
         | Action::Prune(_)
         | Action::SmokeTest { .. }
         | Action::Delete
+        | Action::Role { .. }
         | Action::PublishLayer(_)
         | Action::PruneLayer(_) => nothing_more,
     }

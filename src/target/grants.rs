@@ -1,11 +1,15 @@
 //! The grants that apply to one object, and the checks of that object as a whole.
 
 use crate::api::account::Grant;
+use crate::api::status::Location;
 use crate::model::config::Config;
 use crate::model::function::{Desired, Live};
 use crate::model::grant::{self, Denial, Name, Request};
 use crate::model::problem::{Problem, Reason};
-use crate::resolve::Expanded;
+use crate::model::role::allowance::{Allowance, Excess};
+use crate::model::role::name;
+use crate::model::role::state::{DesiredRole, RoleWrite};
+use crate::resolve::{self, Expanded};
 
 /// What an object's `AWSAccount` allows it. With no account, everything is allowed, and only the
 /// operator's IAM policy sets limits.
@@ -19,6 +23,8 @@ pub struct Grants {
     namespace: String,
     name: Name,
     role: Option<String>,
+    /// Absent if the object may have no managed role.
+    allowance: Option<Allowance>,
 }
 
 /// What an object or one of its steps needs, beyond what every check includes.
@@ -34,25 +40,107 @@ pub(super) struct Needs<'a> {
 
 impl Grants {
     /// Fails unless a grant allows the namespace this name.
-    pub(super) fn new(
+    pub fn new(
         account: Option<(String, Vec<Grant>)>,
         namespace: &str,
         name: Name,
     ) -> Result<Self, Problem> {
-        let grants = Self { account, namespace: namespace.into(), name, role: None };
+        let grants =
+            Self { account, namespace: namespace.into(), name, role: None, allowance: None };
         grants.check(Needs::default())?;
         Ok(grants)
     }
 
+    /// Says where the function is. `own_boundary` is for an object with no account: absent if none
+    /// is set, and `Some(None)` if that is not known.
+    #[expect(clippy::option_option, reason = "set, not set and not known are three cases")]
+    pub fn place(&mut self, at: &Location, own_boundary: Option<Option<&str>>) {
+        self.allowance = match &self.account {
+            Some(_) => self.fitting(Needs::default()).find_map(|it| Allowance::of_grant(it, at)),
+            None => own_boundary.map(|boundary| Allowance {
+                function: at.clone(),
+                boundary: boundary.map(Into::into),
+                limits: None,
+            }),
+        };
+    }
+
+    pub fn allowance(&self) -> Option<&Allowance> {
+        self.allowance.as_ref()
+    }
+
     /// Checks what a function's spec asks for. This comes before any call with the account's role.
     /// A value that still waits for a reference is not used yet, and is checked once it has come.
-    pub fn check_spec(&mut self, Expanded { spec, gaps }: &Expanded) -> Result<(), Problem> {
-        self.role = gaps.under("/role").is_none().then(|| spec.role.clone());
+    pub fn check_spec(&mut self, expanded: &Expanded) -> Result<(), Problem> {
+        let Expanded { spec, gaps } = expanded;
+        // Whether a role of this function's is this object's, only IAM can say. The plan asks it.
+        let is_to_check = |role: &String| gaps.under("/role").is_none() && !self.is_own_role(role);
+        self.role = spec.role.clone().filter(is_to_check);
         let mut needs = Needs::default();
         if spec.managed_log_group.is_some() && gaps.under("/loggingConfig").is_none() {
             needs.log_group = spec.logging_config.as_ref().and_then(|c| c.log_group.as_deref());
         }
-        self.check(needs)
+        self.check(needs)?;
+        if spec.managed_role.is_some() {
+            self.choose_grant_for_role(expanded)?;
+        }
+        Ok(())
+    }
+
+    /// Keeps only the first grant that allows all of the role. Its boundary is the role's.
+    fn choose_grant_for_role(&mut self, spec: &Expanded) -> Result<(), Problem> {
+        let at = &self.allowance.as_ref().ok_or_else(|| self.no_boundary())?.function;
+        let (Some((account, _)), Some(Ok(wanted))) = (&self.account, resolve::role(spec, at))
+        else {
+            return Ok(());
+        };
+        let mut first_excess = None;
+        let chosen = self.fitting(Needs::default()).find_map(|grant| {
+            let allowance = Allowance::of_grant(grant, at)?;
+            let Err(excess) = allowance.check(&wanted) else {
+                return Some((grant.clone(), allowance));
+            };
+            first_excess.get_or_insert(excess);
+            None
+        });
+        let Some((grant, allowance)) = chosen else {
+            return Err(first_excess.map_or(self.no_boundary(), |excess| self.beyond(&excess)));
+        };
+        self.account = Some((account.clone(), vec![grant]));
+        self.allowance = Some(allowance);
+        Ok(())
+    }
+
+    /// Gives the planner the allowance. The rights are checked again, as some may have come from
+    /// settings that the function has in AWS.
+    pub(super) fn allow_role(&self, role: &mut DesiredRole) {
+        role.allowance.clone_from(&self.allowance);
+        if let (Some(allowance), Some(Ok(wanted))) = (&self.allowance, &role.wanted)
+            && let Err(excess) = allowance.check(wanted)
+        {
+            role.wanted = Some(Err(self.beyond(&excess)));
+        }
+    }
+
+    /// Whether it is one of this function's managed roles, and the object may have such.
+    pub(super) fn is_own_role(&self, arn: &str) -> bool {
+        self.allowance.as_ref().is_some_and(|it| name::generation(&it.function, arn).is_some())
+    }
+
+    /// The planner has seen to all of this. It is checked again because IAM is at stake.
+    pub(super) fn check_role_write(&self, arn: &str, write: &RoleWrite) -> Result<(), Problem> {
+        let allowance = self.allowance.as_ref().ok_or_else(|| self.no_boundary())?;
+        let is_allowed = match write {
+            RoleWrite::Put { role, .. } => {
+                (allowance.boundary.is_none() || allowance.boundary == role.boundary)
+                    && allowance.admits(&role.document.rights, &role.policies)
+            }
+            RoleWrite::Delete { .. } | RoleWrite::Release => true,
+        };
+        if is_allowed && self.is_own_role(arn) {
+            return Ok(());
+        }
+        Err(self.beyond(&Excess { what: "all that it would have".into(), list: "managedRoles" }))
     }
 
     /// Checks what an object takes over from the function as it is in AWS: its role, and its log
@@ -70,22 +158,26 @@ impl Grants {
         // The object's own function may have any role for now, if the spec is about to replace it.
         let policy = &desired.policy;
         let owner = live.marks.as_ref().ok().and_then(|marks| marks.owner.as_ref());
-        if owner != Some(&policy.owner) || policy.ignored.covers("role") {
-            needs.live_role = Some(&live.config.role);
+        let role = &live.config.role;
+        // The plan says whose the function and its own managed role are.
+        let is_left_to_the_plan =
+            self.is_own_role(role) || (name::is_managed(role) && policy.is_off_limits(live));
+        if (owner != Some(&policy.owner) || policy.ignored.covers("role")) && !is_left_to_the_plan {
+            needs.live_role = Some(role);
         }
         self.check(needs)
     }
 
     pub(super) fn check(&self, needs: Needs) -> Result<(), Problem> {
+        let request = self.request(needs);
+        if let Some(role) = request.role.filter(|role| name::is_managed(role)) {
+            return Err(borrowed(&format!("the role {role}")));
+        }
+        if request.live_role.is_some_and(name::is_managed) {
+            return Err(borrowed("the role that the function has in AWS now"));
+        }
         let Some((account, grants)) = &self.account else {
             return Ok(());
-        };
-        let request = Request {
-            namespace: &self.namespace,
-            name: &self.name,
-            role: needs.role.or(self.role.as_deref()),
-            live_role: needs.live_role,
-            log_group: needs.log_group.filter(|group| !self.is_default_log_group(group)),
         };
         grant::check(grants, &request).map_err(|denial| {
             Reason::NotAllowed.because(format!(
@@ -97,6 +189,46 @@ impl Grants {
         })
     }
 
+    fn request<'a>(&'a self, needs: Needs<'a>) -> Request<'a> {
+        Request {
+            namespace: &self.namespace,
+            name: &self.name,
+            role: needs.role.or(self.role.as_deref()),
+            live_role: needs.live_role,
+            log_group: needs.log_group.filter(|group| !self.is_default_log_group(group)),
+        }
+    }
+
+    /// Returns the grants that allow the object, each by itself.
+    fn fitting<'a>(&'a self, needs: Needs<'a>) -> impl Iterator<Item = &'a Grant> {
+        let request = self.request(needs);
+        let all = self.account.iter().flat_map(|(_, grants)| grants);
+        all.filter(move |grant| grant::check(std::slice::from_ref(*grant), &request).is_ok())
+    }
+
+    fn no_boundary(&self) -> Problem {
+        Reason::NotAllowed.because(match &self.account {
+            None => "spec.managedRole is off, as the operator has no permissions boundary for \
+                     roles: have --role-boundary set (in the chart, \
+                     managedRoles.permissionsBoundary), or write role"
+                .to_owned(),
+            Some((account, _)) => format!(
+                "no grant of AWSAccount {account} allows namespace {} a managedRole under this \
+                 name: ask for one with managedRoles.permissionsBoundary, or write role",
+                self.namespace
+            ),
+        })
+    }
+
+    fn beyond(&self, Excess { what, list }: &Excess) -> Problem {
+        let account = self.account.as_ref().map_or("", |(account, _)| account);
+        Reason::NotAllowed.because(format!(
+            "no grant of AWSAccount {account} allows namespace {} a managed role with {what}: keep \
+             to a grant, or ask for one that has it in {list}",
+            self.namespace
+        ))
+    }
+
     /// The group that goes with a function's name needs no grant of its own.
     fn is_default_log_group(&self, group: &str) -> bool {
         match &self.name {
@@ -104,6 +236,13 @@ impl Grants {
             Name::Layer(_) => false,
         }
     }
+}
+
+fn borrowed(role: &str) -> Problem {
+    Reason::NotAllowed.because(format!(
+        "{role} is a managed role, which only its own function may run as, and only where a \
+         permissions boundary is set: write managedRole, or another role"
+    ))
 }
 
 fn denied(denial: &Denial, request: &Request) -> String {

@@ -58,9 +58,11 @@ pub trait TargetStatus: Clone + Default + Sync {
     /// Whether AWS has confirmed that the thing exists.
     fn is_confirmed(&self) -> bool;
 
-    /// A creation that AWS refused leaves no note, so without either sign nothing exists.
+    /// A creation that AWS refused leaves no note, so without these signs nothing exists.
     fn may_exist(&self) -> bool {
-        self.is_confirmed() || self.inventory().creating_since.is_some()
+        let Inventory { creating_since, roles, .. } = self.inventory();
+        let has_role = roles.iter().any(|role| role.changed_at.is_some() || role.rights.is_some());
+        self.is_confirmed() || creating_since.is_some() || has_role
     }
 }
 
@@ -127,6 +129,8 @@ pub struct Locator<'a> {
     pub aws: &'a Aws,
     pub cluster_id: &'a str,
     pub caller: Caller,
+    /// The value of `--role-boundary`.
+    pub role_boundary: Option<&'a str>,
 }
 
 impl Locator<'_> {
@@ -163,7 +167,7 @@ impl Locator<'_> {
         let granted = spec.account_ref.as_ref().map(|account| &account.name);
         let credentials = credentials_of(granted.map(String::as_str));
         let granted = granted.map(|name| (name.clone(), account_spec.grants.clone()));
-        let grants = Grants::new(granted, &key.namespace, Status::name(name.clone()))?;
+        let mut grants = Grants::new(granted, &key.namespace, Status::name(name.clone()))?;
 
         let session = self.session(account_spec, region.map(String::as_str)).await?;
         let location = Location {
@@ -171,6 +175,10 @@ impl Locator<'_> {
             region: session.region().into(),
             name: name.clone(),
         };
+        // Someone at the command line may not know the operator's flag.
+        let may_be_set =
+            self.role_boundary.is_some() || matches!(self.caller, Caller::Person { .. });
+        grants.place(&location, may_be_set.then_some(self.role_boundary));
         let moved_from = noted.filter(|noted| **noted != location);
         // While nothing exists, a typo in the name or the account may still be corrected.
         if let Some(noted) = moved_from

@@ -17,14 +17,17 @@ mod listed_mappings;
 mod locate;
 mod observer;
 pub mod recent;
+mod roles;
 mod signals;
 pub mod spec;
 pub mod survey;
 pub mod topics;
 
 pub use self::authorize::Authorized;
+pub use self::grants::Grants;
 pub use self::listed_mappings::ListedMappings;
 pub use self::locate::{
     Caller, Locator, Purpose, Target, TargetStatus, account_session, credentials_of,
 };
 pub use self::observer::Savings;
+pub use self::roles::RoleCheck;

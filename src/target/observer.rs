@@ -16,6 +16,7 @@ use tokio::time::Instant;
 
 use super::listed_mappings::ListedMappings;
 use super::recent::{ListedVersions, RecentReads};
+use super::roles::RoleCheck;
 use crate::api::status::FunctionStatus;
 use crate::aws::{Session, dated};
 use crate::model::attachment::{Found, Key, Kind};
@@ -39,6 +40,7 @@ pub struct Savings<'a> {
     pub reads_other_policies: bool,
     /// Other edits of the namespace wait for their turn.
     pub has_backlog: bool,
+    pub role_check: RoleCheck,
 }
 
 pub struct Observer<'a> {

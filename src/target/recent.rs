@@ -182,6 +182,9 @@ impl RecentReads {
 
     /// Takes in what came of a write: the reply, or `None` if AWS did not accept it.
     pub fn note_reply(&mut self, action: &Action, reply: Option<&Reply>) {
+        if action.is_of_a_role() {
+            return;
+        }
         if std::mem::take(&mut self.awaits_first_write) {
             self.renew_assumptions();
         }

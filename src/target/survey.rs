@@ -7,6 +7,7 @@ use super::authorize::Authorized;
 use super::locate::Target;
 use super::observer::{Observer, Savings};
 use super::recent::RecentReads;
+use super::roles::RoleReader;
 use super::signals;
 use crate::api::layer::{LayerSpec, LayerStatus};
 use crate::api::status::FunctionStatus;
@@ -16,6 +17,7 @@ use crate::model::info::ReconcileInfo;
 use crate::model::problem::Problem;
 use crate::model::rollout::GuardReport;
 use crate::plan;
+use crate::plan::role::choice::Function;
 use crate::resolve::{self, Cluster, CodeInput, Expanded, Inputs, Sources};
 
 pub struct Survey {
@@ -47,9 +49,10 @@ pub async fn function<C: Cluster>(
     }
     let mut status = target.status(status);
     let identity = (target.location.clone(), target.owner.clone());
-    let (desired, hashed) =
+    let (mut desired, hashed) =
         resolve::function(sources, (spec, inputs), identity, live.as_ref(), &status).await;
     status.inventory.hashed = hashed;
+    target.grants.allow_role(&mut desired.role);
     if let Some(live) = &live {
         target.grants.check_live(spec, &desired, live)?;
     }
@@ -72,12 +75,16 @@ pub async fn function<C: Cluster>(
         recent.forget_aliases();
     }
     let aws = &*target.session;
+    let inventory = &status.inventory;
+    let function = Function { desired: &desired, live: live.as_ref(), inventory, now: info.now };
+    let mut roles = RoleReader::start(aws, (function, &status), savings.role_check).await?;
     let mut reads = Observer::start(aws, (&desired, live.as_ref(), &status), savings, recent).await;
     loop {
         let (attachments, other_policies) = reads.attachments();
         let mut observed = Observed {
             attachments,
             other_policies,
+            roles: roles.roles.clone(),
             is_partial: reads.is_partial(),
             versions: reads.versions(),
             // After the aliases: if the guard has taken a share away by then, its report says why.
@@ -85,8 +92,9 @@ pub async fn function<C: Cluster>(
         };
         signals::read(aws, &mut observed, &desired, (&status, &info.requests)).await;
         let plan = plan_for(&observed);
-        if !reads.read_more(&plan).await {
+        if !reads.read_more(&plan).await && !roles.read_more(&plan).await? {
             reads.finish(&plan);
+            observed.roles = roles.roles;
             return Ok(Survey { desired, observed, plan });
         }
     }

@@ -440,3 +440,24 @@ async fn a_cluster_is_checked_from_before_the_installation_to_a_second_release()
     assert_eq!(fatal.matches("work on the same objects").count(), 1);
     assert_mentions(&fatal, &["default/a-lambda-operator and default/c-lambda-operator"]);
 }
+
+#[tokio::test]
+async fn the_rights_for_a_managed_role_are_judged_under_its_boundary() {
+    let mut it = Installed::with(crate::roles::values()).await;
+    it.w.allow_managed_roles();
+    it.start().await;
+    it.w.apply("fn", managed(inline("one"), json!({}))).await;
+    assert_mentions(&it.w.reconciling("fn", "AccessDenied").await, &["policy managed-roles"]);
+    let lacking = it.doctor(&[]).await.at("fatal");
+    assert_mentions(
+        &lacking,
+        &["iam:CreateRole", "/lambda-operator/lfn-fn-", "policy managed-roles"],
+    );
+
+    let policy = policy::printed(crate::roles::ARGUMENTS).await;
+    let joined = policy::joined(policy["operator"].clone(), policy["managed-roles"].clone());
+    it.w.aws.put_role("lambda-operator", policy["trust-pod-identity"].clone(), joined);
+    it.w.check("fn").await;
+    it.w.ready("fn").await;
+    it.doctor(&[]).await.assert_sound();
+}

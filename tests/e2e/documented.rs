@@ -58,6 +58,9 @@ fn completed(fragment: &Value, crds: &[(String, Value)]) -> Option<Value> {
         if part["spec"].get("code").is_some() {
             spec["code"] = json!({});
         }
+        if part["spec"].get("managedRole").is_some() {
+            spec = with(spec, json!({"role": null}));
+        }
         let fits = part.get("spec").is_none_or(|spec| has_only_keys_of(spec, of_spec));
         fits.then(|| with(with(manifest("fragment", spec), json!({"kind": kind})), part))
     })

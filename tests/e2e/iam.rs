@@ -12,11 +12,11 @@ const CENTRAL: &str = "444455556666";
 pub async fn under_pod_identity(w: &mut World, aws: &FakeAws, arguments: &str) -> String {
     let system = system_namespace(&w.namespace);
     let printed = policy::printed(&format!("{arguments} --namespace {system}")).await;
-    let role = aws.put_role(
-        "lambda-operator",
-        printed["trust-pod-identity"].clone(),
-        printed["operator"].clone(),
-    );
+    let mut policy = printed["operator"].clone();
+    if arguments.contains("--role-boundary") {
+        policy = policy::joined(policy, printed["managed-roles"].clone());
+    }
+    let role = aws.put_role("lambda-operator", printed["trust-pod-identity"].clone(), policy);
     assert_eq!(aws.pod_identity(&role, &w.namespace, RELEASE), None);
     assert_eq!(aws.pod_identity(&role, &system, "default"), None);
     w.operator.use_pod_identity(aws.pod_identity(&role, &system, RELEASE).unwrap()).await;

@@ -11,7 +11,7 @@ fn everything_on() -> Value {
         chart::base_values(),
         json!({
             "podDisruptionBudget": on, "serviceMonitor": {"enabled": true, "labels": {"release": "prometheus"}},
-            "prometheusRule": on, "dashboard": on,
+            "prometheusRule": on, "dashboard": on, "managedRoles": {"permissionsBoundary": BOUNDARY},
             "networkPolicy": {"enabled": true, "metricsFrom": [{"namespaceSelector": {}}], "extraEgress": [{"ports": [{"port": 3128}]}]},
             "serviceAccount": {"annotations": {"eks.amazonaws.com/role-arn": ROLE}},
             "podLabels": {"team": "platform"}, "nodeSelector": {"kubernetes.io/os": "linux"},
@@ -52,7 +52,7 @@ async fn the_chart_lints_and_refuses_bad_values() {
 async fn a_release_is_installed_upgraded_and_uninstalled_with_functions_present() {
     let mut cluster = PrivateCluster::start().await;
     let aws = FakeAws::start().await;
-    aws.add_role("hello");
+    add_boundary(&aws, "lambda-operator-boundary");
     let values = with(everything_on(), json!({"serviceMonitor": null, "prometheusRule": null}));
     let container = chart::container(&chart::render("system", values.clone()).await);
     let admin = chart::documents(&std::fs::read_to_string(&cluster.kubeconfig).unwrap()).remove(0);

@@ -59,6 +59,7 @@ mod references;
 mod regions;
 mod rejections;
 mod released;
+mod roles;
 mod rollouts;
 mod scale;
 mod schemas;

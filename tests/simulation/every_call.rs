@@ -4,8 +4,13 @@ use std::time::Duration;
 
 use fake_aws::{AlarmState, External};
 use serde_json::{Value, json};
-use testkit::{OWNER_TAG, SECRET, everything, from_s3, picture, running_file, secret_var, with};
+use testkit::{
+    OWNER_TAG, ROLE, SECRET, everything, from_s3, picture, policy_of, running_file, secret_var,
+    with,
+};
 
+use super::outage::needing;
+use super::roles::vpc;
 use super::simulate;
 use super::wires::Way;
 use super::world::World;
@@ -44,15 +49,22 @@ fn ending(w: &World) -> Value {
         }
         status["inventory"]["rollouts"][0].sort_all_objects();
     }
-    let said =
-        ["codeSha256", "version", "pendingChanges", "inventory"].map(|field| status[field].take());
+    // A reply that is lost leaves the same role, but at another time.
+    for note in status["inventory"]["roles"].as_array_mut().into_iter().flatten() {
+        note.as_object_mut().unwrap().remove("changedAt");
+        note.sort_all_objects();
+    }
+    let roles = w.aws.created_roles().into_iter();
+    let roles = roles.map(|arn| with(w.aws.role(&arn).unwrap(), json!({"RoleId": null})));
+    let said = ["codeSha256", "version", "pendingChanges", "inventory", "roleArn"]
+        .map(|field| status[field].take());
     let releases = status["history"].as_array().into_iter().flatten();
     let releases = releases.map(|it| json!([it["version"], it["changed"], it["aliases"]]));
     json!({
         "history": releases.collect::<Vec<_>>(),
         "attachments": picture(&w.aws), "function": function, "running": w.aws.running("fn"),
         "versions": w.aws.version_numbers("fn"), "aliases": aliases.collect::<Vec<_>>(),
-        "status": said, "finalizers": object["metadata"]["finalizers"],
+        "roles": roles.collect::<Vec<_>>(), "status": said, "finalizers": object["metadata"]["finalizers"],
     })
 }
 
@@ -187,4 +199,71 @@ fn deletion() {
             json!([null, [], null])
         );
     });
+}
+
+/// A function that needs `table`, reads the queue of that name, and has a policy of that name.
+fn with_a_role(w: &World, table: &str) -> Value {
+    let source =
+        json!({"name": table, "eventSourceArn": w.aws.add_external(External::Queue, table)});
+    let policy = w.aws.add_policy(table, policy_of("xray:*", "*"));
+    let more = json!({
+        "aliases": [{"name": "live", "eventSources": [source]}],
+        "managedRole": {"managedPolicyArns": [policy]},
+    });
+    with(needing(&[table]), more)
+}
+
+/// Returns the roles that are left after `act`, on a function that was deployed with `first`.
+fn roles_after(first: Option<fn(&World) -> Value>, act: impl Fn(&World)) -> Vec<Value> {
+    simulate(7, async {
+        let w = World::with_managed_roles();
+        if let Some(first) = first {
+            w.deploy(first(&w)).await;
+        }
+        let is_over = |w: &World| w.is_ready("fn") || w.object("fn").is_none();
+        let act = |w: &World| {
+            act(w);
+            // A deletion changes no generation here, so the old conditions would seem to be news.
+            w.change("fn", |object| object["status"]["conditions"] = json!([]));
+        };
+        survives_every_fault(&w, act, is_over).await["roles"].as_array().unwrap().clone()
+    })
+}
+
+fn first_role(w: &World) -> Value {
+    with_a_role(w, "a")
+}
+
+#[test]
+fn creation_of_a_role() {
+    assert_eq!(roles_after(None, |w| w.apply("fn", first_role(w))).len(), 1);
+}
+
+#[test]
+fn update_of_a_role() {
+    let roles = json!(roles_after(Some(first_role), |w| w.apply("fn", with_a_role(w, "b"))));
+    let text = roles.to_string();
+    assert!(text.contains("table/b") && !text.contains("table/a") && !text.contains("policy/a"));
+}
+
+#[test]
+fn move_to_a_managed_role_and_away_from_it() {
+    let plain = |w: &World| with(first_role(w), json!({"managedRole": null, "role": ROLE}));
+    assert_eq!(roles_after(Some(plain), |w| w.apply("fn", first_role(w))).len(), 1);
+    assert_eq!(roles_after(Some(first_role), |w| w.apply("fn", plain(w))).len(), 0);
+}
+
+#[test]
+fn replacement_of_a_role_that_was_deleted() {
+    let roles = roles_after(Some(first_role), |w| {
+        w.state().outage = None;
+        w.aws.delete_role(&w.aws.created_roles()[0]);
+        w.wipe_status("fn");
+    });
+    assert!(matches!(&roles[..], [role] if role["Arn"].as_str().unwrap().ends_with("01")));
+}
+
+#[test]
+fn deletion_of_a_role_in_a_network() {
+    assert_eq!(roles_after(Some(|w| with(first_role(w), vpc())), |w| w.delete("fn")).len(), 0);
 }

@@ -13,9 +13,11 @@ mod api_server;
 mod canary;
 mod fleet;
 mod operator;
+mod outage;
 mod referee;
 mod tenant;
 mod traffic;
+mod ways_up;
 mod wires;
 mod world;
 
@@ -29,6 +31,8 @@ mod limits;
 mod notices;
 mod public;
 mod races;
+mod role_rights;
+mod roles;
 mod runtime;
 mod sweep;
 

@@ -30,6 +30,7 @@ pub fn settings() -> Settings {
         namespaces: Vec::new(),
         selector: None,
         require_account: false,
+        role_boundary: None,
         cluster_references: lambda_operator::embedded::ClusterReferences::default(),
     }
 }

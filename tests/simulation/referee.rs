@@ -10,6 +10,7 @@ use tokio::time::Instant;
 
 use super::api_server::is_deleted;
 use super::tenant::{TENANTS, is_granted, tenant_of};
+use super::ways_up::WaysUp;
 use super::world::{THEIRS, owner};
 
 /// A reconcile may take this long, with a look-up that another one made.
@@ -24,6 +25,9 @@ pub struct Referee {
     /// When someone else last changed the function.
     pub drifted_at: Option<Instant>,
     pub judges_attachments: bool,
+    /// For functions in other regions, or with settings that it does not know.
+    pub is_absent: bool,
+    ways_up: WaysUp,
     /// How each function really was when the operator last read it. No status can know more.
     last_read: HashMap<String, Truth>,
     /// The function of each mapping that has been made, by its UUID.
@@ -71,6 +75,7 @@ impl Referee {
             };
             self.last_read.insert(call.resource.clone(), truth);
         }
+        self.violations.extend(self.ways_up.call(aws, call));
         if !call.is_write {
             return;
         }
@@ -106,7 +111,7 @@ impl Referee {
         let truth = self.last_read.get(name).cloned().unwrap_or_default();
         let mut lies = broken(object, |digest| aws.has_run(digest));
         // A tenant's spec has references and ignored fields, which `agreement` does not know.
-        if object["metadata"]["namespace"] != "default" {
+        if object["metadata"]["namespace"] != "default" || self.is_absent {
             self.violations.extend(lies.into_iter().map(|rule| format!("{rule}: {status:#}")));
             return;
         }
@@ -160,7 +165,10 @@ impl Referee {
         let password = &config["Environment"]["Variables"]["PASSWORD"];
         let env = if spec["env"].is_null() { password.is_null() } else { held("db", password) };
         let timeout = config["Timeout"] == spec["timeout"].as_u64().unwrap_or(3);
-        (code, env && timeout && config["Role"] == spec["role"])
+        let is_managed = config["Role"].as_str().unwrap().contains(":role/lambda-operator/lfn-");
+        let role =
+            config["Role"] == spec["role"] || (spec["managedRole"].is_object() && is_managed);
+        (code, env && timeout && role)
     }
 }
 

@@ -17,6 +17,7 @@ use tracing_subscriber::prelude::*;
 
 use super::api_server::{ApiServer, CONFIG_MAPS, FUNCTIONS, Id, SECRETS};
 use super::operator::{now, settings, supervise};
+use super::outage::OutageReferee;
 use super::referee::Referee;
 use super::tenant::tenant_of;
 use super::traffic::TrafficReferee;
@@ -37,6 +38,8 @@ pub struct State {
     pub referee: Referee,
     /// Present in the stories that tell it what they do.
     pub traffic: Option<TrafficReferee>,
+    /// Present in the stories of managed roles.
+    pub outage: Option<OutageReferee>,
     /// Each as "Reason: message".
     pub events: Vec<String>,
     /// The process that runs, and the way to kill it.
@@ -74,6 +77,9 @@ impl State {
         let tenant = tenant_of(&self.aws, &call);
         let id = Id::new(FUNCTIONS, tenant.unwrap_or("default"), &call.resource);
         self.referee.call(&self.aws, &call, self.cluster.objects.get(&id));
+        if let Some(outage) = &mut self.outage {
+            self.referee.violations.extend(outage.lacks(&self.aws));
+        }
         if let (Some(traffic), Some(object)) = (&mut self.traffic, self.cluster.objects.get(&id)) {
             self.referee.violations.extend(traffic.call(&self.aws, &call, object));
         } else if let Some(traffic) = &mut self.traffic {
@@ -114,6 +120,7 @@ impl State {
 pub struct World {
     pub aws: FakeAws,
     shared: Shared,
+    settings: Settings,
     operator: JoinHandle<()>,
     log: Arc<Log>,
     _logging: tracing::subscriber::DefaultGuard,
@@ -150,7 +157,10 @@ impl World {
     pub fn fork(&self) -> Self {
         self.operator.abort();
         let state = self.state();
-        Self::of(self.aws.fork(), state.cluster.fork(), state.referee.clone(), settings())
+        let (cluster, referee) = (state.cluster.fork(), state.referee.clone());
+        let copy = Self::of(self.aws.fork(), cluster, referee, self.settings.clone());
+        copy.state().outage.clone_from(&state.outage);
+        copy
     }
 
     fn of(aws: FakeAws, cluster: ApiServer, referee: Referee, settings: Settings) -> Self {
@@ -165,6 +175,7 @@ impl World {
             cluster,
             referee,
             traffic: None,
+            outage: None,
             events: Vec::new(),
             process: None,
             faults: Box::new(|_| None),
@@ -175,8 +186,8 @@ impl World {
             began: Instant::now(),
             trace: Vec::new(),
         }));
-        let operator = tokio::spawn(supervise(shared.clone(), settings));
-        Self { aws, shared, operator, log, _logging: logging }
+        let operator = tokio::spawn(supervise(shared.clone(), settings.clone()));
+        Self { aws, shared, settings, operator, log, _logging: logging }
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {

@@ -101,8 +101,8 @@ spec:
                       type: array
                     logGroupNames:
                       description: >-
-                        The log groups that their functions may manage, besides /aws/lambda/ and their
-                        own name.
+                        The log groups that their functions may manage, or log to through a managed
+                        role, besides /aws/lambda/ and their own name.
                       items:
                         maxLength: 140
                         type: string
@@ -111,6 +111,60 @@ spec:
                           rule: self.matches(r'^([*A-Za-z0-9._/#-]+)$')
                       maxItems: 32
                       type: array
+                    managedRoles:
+                      description: Lets their functions have a managedRole, and says what that may have.
+                      properties:
+                        actions:
+                          description: The actions that their statements may allow.
+                          items:
+                            maxLength: 128
+                            type: string
+                            x-kubernetes-validations:
+                            - message: >-
+                                must be a service and an action, in which * stands for any text, such as
+                                ses:Send*
+                              rule: self.matches(r'^([*]|[A-Za-z0-9-]+:[A-Za-z0-9*?]+)$')
+                          maxItems: 64
+                          type: array
+                        managedPolicyArns:
+                          description: The managed policies that they may attach.
+                          items:
+                            maxLength: 400
+                            type: string
+                            x-kubernetes-validations:
+                            - message: >-
+                                must be an ARN in which * stands for any text, such as
+                                arn:aws:iam::111122223333:policy/shop-*
+                              rule: self.matches(r'^([*]|arn:[ -~]+)$')
+                          maxItems: 32
+                          type: array
+                        permissionsBoundary:
+                          description: The permissions boundary that each of those roles gets.
+                          maxLength: 700
+                          type: string
+                          x-kubernetes-validations:
+                          - message: >-
+                              must be the ARN of a managed policy, such as
+                              arn:aws:iam::111122223333:policy/lambda-operator-boundary
+                            rule: >-
+                              self.matches(r'^(arn:aws[a-z-]*:iam::(aws|[0-9]{12}):policy/[A-Za-z0-9_+=,.@/-]+)$')
+                        resources:
+                          description: >-
+                            The ARNs that their rights may name, whether derived or written. A wildcard in
+                            a right must be covered whole.
+                          items:
+                            maxLength: 400
+                            type: string
+                            x-kubernetes-validations:
+                            - message: >-
+                                must be an ARN in which * stands for any text, such as
+                                arn:aws:sqs:*:111122223333:shop-*
+                              rule: self.matches(r'^([*]|arn:[ -~]+)$')
+                          maxItems: 64
+                          type: array
+                      required:
+                      - permissionsBoundary
+                      type: object
                     namespaces:
                       description: The namespaces that this grant is for.
                       items:

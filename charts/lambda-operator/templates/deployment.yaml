@@ -79,6 +79,9 @@ spec:
             {{- if .Values.requireAccount }}
             - --require-account
             {{- end }}
+            {{- with (.Values.managedRoles | default dict).permissionsBoundary }}
+            - {{ print "--role-boundary=" . | quote }}
+            {{- end }}
             {{- range .Values.clusterReferences }}
             - --cluster-references={{ .group }}/{{ .kind }}
             {{- end }}

@@ -33,6 +33,7 @@ mod private;
 pub mod prometheus;
 mod record;
 pub mod release;
+mod roles;
 mod rules;
 mod specs;
 mod standard;
@@ -50,6 +51,7 @@ pub use self::objects::Objects;
 pub use self::operator::Operator;
 pub use self::paths::{binary, root};
 pub use self::private::{Cable, PrivateCluster};
+pub use self::roles::*;
 pub use self::rules::{broken, condition};
 pub use self::specs::*;
 pub use self::standard::{Drift, is_of_small_quota, standard};
@@ -64,6 +66,7 @@ pub struct World {
     pub aws: FakeAws,
     pub operator: Operator,
     functions: Objects,
+    policy: parking_lot::Mutex<Value>,
     beyond_the_policy: parking_lot::Mutex<Vec<&'static str>>,
 }
 
@@ -104,7 +107,22 @@ impl World {
     pub async fn installed_with(values: Value) -> Self {
         let (aws, operator, mut functions) = install(values).await;
         functions.record = record::watch(&functions.client, &functions.namespace, &aws).await;
-        Self { aws, operator, functions, beyond_the_policy: parking_lot::Mutex::default() }
+        let policy = policy::current().into();
+        Self { aws, operator, functions, policy, beyond_the_policy: parking_lot::Mutex::default() }
+    }
+
+    /// With `iam/boundary.json` as the boundary of managed roles.
+    pub async fn with_managed_roles() -> Self {
+        let w = Self::with_values(json!({"managedRoles": {"permissionsBoundary": BOUNDARY}})).await;
+        w.allow_managed_roles();
+        w
+    }
+
+    /// Creates the boundary, and has the calls held against `iam/managed-roles.json` too. In any
+    /// other world, a call for a managed role fails the test.
+    pub fn allow_managed_roles(&self) {
+        add_boundary(&self.aws, "lambda-operator-boundary");
+        *self.policy.lock() = policy::with_managed_roles();
     }
 
     /// For an operator that is pointed elsewhere: the fake then cannot say what has run.
@@ -184,7 +202,7 @@ impl Drop for World {
         assert_eq!(self.aws.overlapping_writes(), Vec::<String>::new());
         let mut calls = self.aws.all_calls();
         calls.retain(|call| call.access_key != command::USER);
-        let mut forbidden = policy::not_allowed(&calls, &policy::current());
+        let mut forbidden = policy::not_allowed(&calls, &self.policy.lock());
         let beyond = self.beyond_the_policy.lock();
         forbidden.retain(|right| !beyond.iter().any(|resource| right.contains(resource)));
         assert!(forbidden.is_empty(), "iam/policy.json lacks {forbidden:?}");

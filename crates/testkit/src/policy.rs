@@ -15,6 +15,19 @@ pub fn current() -> Value {
     serde_json::from_str(include_str!("../../../iam/policy.json")).unwrap()
 }
 
+pub fn with_managed_roles() -> Value {
+    joined(
+        current(),
+        serde_json::from_str(include_str!("../../../iam/managed-roles.json")).unwrap(),
+    )
+}
+
+/// One policy with the statements of both.
+pub fn joined(mut one: Value, mut other: Value) -> Value {
+    one["Statement"].as_array_mut().unwrap().append(other["Statement"].as_array_mut().unwrap());
+    one
+}
+
 /// The output of `lambda-operator policy`. `arguments` are split at spaces.
 pub async fn printed(arguments: &str) -> Value {
     let arguments: Vec<_> = ["policy"].into_iter().chain(arguments.split_whitespace()).collect();

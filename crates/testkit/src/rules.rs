@@ -28,7 +28,10 @@ pub fn broken(object: &Value, has_run: impl Fn(&str) -> bool) -> Vec<&'static st
         LAYER => &["CodeSynced", "AttachmentsSynced"],
         _ => &["Ready"],
     };
-    let parts: Vec<_> = parts.iter().map(|type_| condition(status, type_)).collect();
+    let mut parts: Vec<_> = parts.iter().map(|type_| condition(status, type_)).collect();
+    let role = condition(status, "RoleSynced");
+    parts.extend((!role.is_null()).then_some(role));
+    let is_current = status["observedGeneration"] == object["metadata"]["generation"];
     let abnormal: Vec<_> = [reconciling, stalled].into_iter().filter(|c| !c.is_null()).collect();
     let is_ready = ready["status"] == "True";
     let at_rest = is_ready || ready["reason"] == "Suspended";
@@ -68,6 +71,12 @@ pub fn broken(object: &Value, has_run: impl Fn(&str) -> bool) -> Vec<&'static st
         (
             "a ready function has an ARN",
             !is_ready || !is_function || status["functionArn"].is_string(),
+        ),
+        (
+            "a ready function has RoleSynced and roleArn exactly if it has a managedRole",
+            !(is_ready && is_current)
+                || [!role.is_null(), status["roleArn"].is_string()]
+                    == [object["spec"]["managedRole"].is_object(); 2],
         ),
         ("codeSha256 names only code that has run", digest.is_none_or(has_run)),
         (

@@ -1,3 +1,4 @@
-//! IAM, which only `doctor` calls.
+//! IAM: the managed roles, and the simulator that `doctor` asks.
 
 mod right;
+mod role;

@@ -12,7 +12,8 @@ use crate::model::right::{LAMBDA, Right, Verdict};
 impl Session {
     /// Returns the ARN of a role of the session's account, with its path.
     pub async fn role_arn(&self, name: &str) -> Lookup<String> {
-        let answer = self.iam.get_role().role_name(name).send().await.map_err(AwsError::from);
+        let answer = self.iam().await.get_role().role_name(name).send().await;
+        let answer = answer.map_err(AwsError::from);
         match answer.and_then(|answer| required(answer.role, "role")) {
             Ok(role) => Ok(Some(role.arn)),
             Err(error) if error.code == "NoSuchEntity" => Ok(None),
@@ -20,20 +21,25 @@ impl Session {
         }
     }
 
-    /// Returns a verdict for each of `rights`, which all have one action and one region. IAM
-    /// refuses a call whose actions take different kinds of resource.
+    /// Returns a verdict for each of `rights`, which all have one action, region and boundary.
+    /// IAM refuses a call whose actions take different kinds of resource.
     pub async fn simulate(
         &self,
         principal: &str,
         rights: &[Right],
     ) -> Result<Vec<Verdict>, Problem> {
-        let Some(Right { action, region, .. }) = rights.first() else { return Ok(Vec::new()) };
-        let request = (self.iam.simulate_principal_policy())
+        let Some(Right { action, region, boundary, .. }) = rights.first() else {
+            return Ok(Vec::new());
+        };
+        let mut request = (self.iam().await.simulate_principal_policy())
             .policy_source_arn(principal)
             .action_names(*action)
             .set_resource_arns(Some(rights.iter().map(|right| right.resource.clone()).collect()))
             .context_entries(context("aws:RequestedRegion", region))
             .context_entries(context("iam:PassedToService", LAMBDA));
+        if let Some(boundary) = boundary {
+            request = request.context_entries(context("iam:PermissionsBoundary", boundary));
+        }
         let ask = async {
             let results = required(request.send().await?.evaluation_results, "results")?;
             let [result] = results.as_slice() else {

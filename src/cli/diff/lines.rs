@@ -15,6 +15,7 @@ pub struct Totals {
     pub steps: usize,
     pub removals: usize,
     pub public: usize,
+    pub widenings: usize,
 }
 
 impl Totals {
@@ -25,6 +26,7 @@ impl Totals {
             totals.steps += 1;
             totals.removals += usize::from(step.removal);
             totals.public += usize::from(step.public);
+            totals.widenings += usize::from(step.widening);
         }
         totals
     }
@@ -33,9 +35,11 @@ impl Totals {
 /// Returns the line of totals.
 pub fn summary(previews: &[Preview]) -> String {
     let differing = previews.iter().filter(|preview| preview.differs() || preview.error.is_some());
-    let Totals { steps, removals, public } = Totals::of(previews);
+    let Totals { steps, removals, public, widenings } = Totals::of(previews);
+    let roles = if widenings > 0 { format!("; roles widened: {widenings}") } else { String::new() };
     format!(
-        "{} of {} objects differ; steps: {steps}; removals: {removals}; made public: {public}.",
+        "{} of {} objects differ; steps: {steps}; removals: {removals}; made public: \
+         {public}{roles}.",
         differing.count(),
         previews.len(),
     )
@@ -55,6 +59,8 @@ pub fn of(preview: &Preview) -> Vec<String> {
     for step in &preview.steps {
         let (mark, warning) = match step.effect {
             _ if step.public => ('!', "  [PUBLIC]"),
+            _ if step.widening && step.removal => ('!', "  [WIDENING] [REMOVAL]"),
+            _ if step.widening => ('!', "  [WIDENING]"),
             Effect::Add => ('+', ""),
             Effect::Change if !step.removal => ('~', ""),
             Effect::Change | Effect::Remove => ('-', "  [REMOVAL]"),

@@ -52,7 +52,7 @@ fn weight(preview: &Preview) -> [bool; 5] {
     let has = |wanted| preview.notes.iter().any(|note| note.r#type == wanted);
     [
         preview.error.is_some(),
-        totals.public > 0,
+        totals.public > 0 || totals.widenings > 0,
         totals.removals > 0 || has(NoteType::Changes),
         has(NoteType::Blocked),
         preview.differs(),
@@ -75,8 +75,8 @@ fn table(previews: &[&Preview]) -> String {
 }
 
 fn row(preview: &Preview) -> String {
-    let Totals { steps, removals, public } = Totals::of([preview]);
-    let mut notes = Vec::new();
+    let Totals { steps, removals, public, widenings } = Totals::of([preview]);
+    let mut notes = Vec::from_iter((widenings > 0).then_some("widens its role"));
     notes.extend(preview.error.as_ref().map(|_| "error"));
     notes.extend(preview.held.as_ref().map(|_| "held"));
     let types = preview.notes.iter().map(|note| note.r#type);

@@ -8,6 +8,7 @@ mod lines;
 mod markdown;
 mod preview;
 mod render;
+mod role;
 mod steps;
 mod surveyor;
 
@@ -19,7 +20,7 @@ use tokio::time::Instant;
 
 use self::preview::Preview;
 use self::surveyor::Surveyor;
-use super::aws::{QuotaShare, connect};
+use super::aws::{BoundaryOrOff, QuotaShare, boundary_or_off, connect};
 use super::cluster::ClusterFlags;
 use super::input::ManifestPaths;
 use super::output::{print, tell};
@@ -50,6 +51,10 @@ pub struct Args {
     /// kube-system]
     #[arg(long, env = "LAMBDA_OPERATOR_CLUSTER_ID", value_name = "NAME")]
     cluster_id: Option<String>,
+    /// The operator's --role-boundary [default: a managed role's boundary is not compared]
+    #[arg(long, env = "LAMBDA_OPERATOR_ROLE_BOUNDARY", value_name = "ARN")]
+    #[arg(value_parser = boundary_or_off)]
+    role_boundary: Option<BoundaryOrOff>,
     /// Ask no cluster, even if a kubeconfig names one
     #[arg(long)]
     no_cluster: bool,
@@ -88,6 +93,7 @@ pub async fn run(args: &Args) -> anyhow::Result<ExitCode> {
         aws: &aws,
         assume_role: !args.no_assume_role,
         cluster_id: args.cluster_id.as_deref(),
+        role_boundary: args.role_boundary.as_ref().and_then(Option::as_deref),
         cluster_uid: default_cluster_id.as_deref(),
         artifacts: Artifacts::new(&Metrics::default()),
         sessions: parking_lot::Mutex::default(),

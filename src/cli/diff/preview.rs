@@ -94,7 +94,8 @@ impl Preview {
     pub fn add_plan(&mut self, plan: &Plan, live: Option<&Live>) {
         // The creation sets the tags and the signing requirement, so their steps are not shown.
         let mut set_at_creation = BTreeSet::new();
-        for step in plan.steps.iter().filter(|step| !step.is_optional) {
+        // The loss of rights that are kept for now is what a reviewer has to see.
+        for step in plan.steps.iter().filter(|it| !it.is_optional || it.action.is_of_a_role()) {
             let entry = entry(step, live);
             if let Action::Create { .. } = step.action {
                 set_at_creation.extend(entry.changes.iter().map(|change| change.field.clone()));

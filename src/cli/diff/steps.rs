@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::role;
 use crate::api::code::StorageMode;
 use crate::export;
 use crate::model::attachment::{Attachment, Existing, Key};
@@ -16,6 +17,7 @@ use crate::model::digest::Digest;
 use crate::model::env::Env;
 use crate::model::function::Live;
 use crate::model::owner::OWNER_TAG;
+use crate::model::role::state::{Role, RoleWrite};
 use crate::model::step::{Action, Step};
 
 /// One step of the plan.
@@ -27,6 +29,8 @@ pub struct Entry {
     pub removal: bool,
     /// Whether it grants access to everyone.
     pub public: bool,
+    /// Whether it lets the function's role do more than before.
+    pub widening: bool,
     pub changes: Vec<Change>,
 }
 
@@ -48,6 +52,7 @@ pub struct Change {
 
 pub fn entry(step: &Step, live: Option<&Live>) -> Entry {
     let mut changes = Vec::new();
+    let mut widening = false;
     let path = step.paths.first().cloned().unwrap_or_default();
     let effect = match &step.action {
         Action::Create { config, code, tags, code_signing } => {
@@ -88,11 +93,26 @@ pub fn entry(step: &Step, live: Option<&Live>) -> Entry {
         }
         Action::Publish { .. } | Action::PublishLayer(_) | Action::SmokeTest { .. } => Effect::Add,
         Action::Prune(_) | Action::PruneLayer(_) | Action::Delete => Effect::Remove,
+        Action::Role { write, .. } => {
+            let none = Role::default();
+            let (from, to, effect) = match &**write {
+                RoleWrite::Put { role, over: None } => (&none, role, Effect::Add),
+                RoleWrite::Put { role, over: Some(over) } => (over, role, Effect::Change),
+                RoleWrite::Delete { role, .. } => (role, &none, Effect::Remove),
+                RoleWrite::Release => (&none, &none, Effect::Change),
+            };
+            let fields = role::changes(from, to).into_iter();
+            changes.extend(fields.map(|(field, from, to)| Change { field, from, to }));
+            widening = role::widens(from, to);
+            effect
+        }
     };
-    let configures = matches!(step.action, Action::Configure { .. });
+    let configures = matches!(step.action, Action::Configure { .. } | Action::Role { .. });
     let removal =
         effect == Effect::Remove || (configures && changes.iter().any(Change::takes_away));
-    Entry { action: step.describe().0, effect, removal, public: is_public(&step.action), changes }
+    let later = if step.is_optional { ", later" } else { "" };
+    let action = format!("{}{later}", step.describe().0);
+    Entry { action, effect, removal, public: is_public(&step.action), widening, changes }
 }
 
 impl Change {

@@ -41,6 +41,8 @@ pub struct Surveyor<'a> {
     pub assume_role: bool,
     /// The value of `--cluster-id`.
     pub cluster_id: Option<&'a str>,
+    /// The value of `--role-boundary`.
+    pub role_boundary: Option<&'a str>,
     /// The uid of `kube-system`, if there is a cluster to ask.
     pub cluster_uid: Option<&'a str>,
     pub artifacts: Artifacts,
@@ -107,6 +109,7 @@ impl Surveyor<'_> {
             aws: self.aws,
             cluster_id: self.cluster_id.or(self.cluster_uid).unwrap_or("CLUSTER-ID"),
             caller: Caller::Person { assume_role: self.assume_role },
+            role_boundary: self.role_boundary,
         };
         let located = locator.locate(&cluster, key, &spec, &status, Purpose::Converge).await;
         let target = located.map_err(|problem| match &status.inventory().location {

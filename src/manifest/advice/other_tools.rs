@@ -44,9 +44,21 @@ pub const FIELDS: &[(&str, &str, &str)] = &[
     ("ephemeralStorageSize", "ephemeralStorage", "write ephemeralStorage.size"),
     ("roleArn executionRole executionRoleArn lambdaRole iamRole", "role", "write role"),
     (
-        "policies iamRoleStatements iam permissionsBoundary assumeRolePolicyDocument",
+        "policies iamRoleStatements iam",
         "role",
-        "give these to the IAM role that role names",
+        "write managedRole, with access or statements, or give these to the role that role names",
+    ),
+    (
+        "permissionsBoundary assumeRolePolicyDocument",
+        "role",
+        "give these to the IAM role that role names; a managedRole gets both from the operator",
+    ),
+    ("notAction notResource", "condition", "name what is allowed, and add a Deny for the rest"),
+    ("policies", "managedPolicyArns", "write access, statements or managedPolicyArns"),
+    (
+        "permissionsBoundary",
+        "statements",
+        "remove it, as the boundary comes from --role-boundary or from the AWSAccount's grant",
     ),
     (
         "roleRef roleSelector kmsKeyRef",

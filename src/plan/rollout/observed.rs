@@ -7,6 +7,7 @@ use crate::api::status::{AliasStatus, Release};
 use crate::model::attachment::{Key, Kind, Routing};
 use crate::model::function::{Desired, Observed};
 use crate::model::problem::Problem;
+use crate::model::role;
 use crate::model::rollout::CanaryReport;
 use crate::model::version::Version;
 use crate::plan::guard::{self, Judgement};
@@ -81,6 +82,14 @@ impl<'a> ObservedAlias<'a> {
     /// Finds none if the function's versions could not be read.
     pub fn version(&self, number: &str) -> Option<&'a Version> {
         self.observed.versions.as_ref().ok()?.get(number)
+    }
+
+    /// Whether the version's managed role is gone, so that it cannot run.
+    pub fn has_lost_its_role(&self, version: &Version) -> bool {
+        version.managed_role.as_ref().is_some_and(|arn| {
+            let is_own = role::name::generation(&self.desired.location, arn).is_some();
+            is_own && !self.observed.roles.may_exist(arn)
+        })
     }
 
     pub fn guard(&self, note: &RolloutNote) -> Option<&'a CanaryReport> {

@@ -156,13 +156,19 @@ fn strategy(alias: &ObservedAlias, policy: &Rollout, new_version: &str) -> Strat
         let fields = stable.differing_settings(new);
         stable.has_code_of(new) && fields.iter().all(|field| *field == Field::Env)
     });
+    // The alias is down until it moves, and the new version brings nothing but a role that works.
+    let only_mends_the_role = versions.is_some_and(|(stable, new)| {
+        let fields = stable.differing_settings(new);
+        let only_role_differs = fields.iter().all(|field| *field == Field::Role);
+        alias.has_lost_its_role(stable) && stable.has_code_of(new) && only_role_differs
+    });
     let can_split = versions.is_some_and(|(stable, new)| {
         let fields = stable.differing_settings(new);
         !fields.into_iter().any(|field| SettingRules::of(field).prevents_traffic_split)
     });
 
     let env_is_immediate = policy.on_env_change.as_deref() == Some("Immediate");
-    if alias.live.is_none() || (only_env_differs && env_is_immediate) {
+    if alias.live.is_none() || only_mends_the_role || (only_env_differs && env_is_immediate) {
         Strategy::Immediate
     } else if can_split || policy.steps.is_empty() {
         Strategy::Canary

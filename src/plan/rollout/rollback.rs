@@ -52,7 +52,8 @@ pub fn take(
         None => (None, Vec::new()),
     };
     let (Some(from), Some(to)) = (from, to) else {
-        let pruned = if pruned.is_empty() { "" } else { " that has not been pruned" };
+        let pruned =
+            if pruned.is_empty() { "" } else { " that has not been pruned or lost its role" };
         return request.pass_over(format!(
             "status.history has no earlier release of aliases[{}]{pruned}: revert it in Git",
             alias.name
@@ -79,7 +80,7 @@ pub fn take(
 }
 
 /// Returns the release before `from` that the alias can go back to, and those that are passed over
-/// on the way because they were pruned.
+/// on the way because they were pruned, or their role was deleted.
 fn earlier_release<'a>(alias: &ObservedAlias<'a>, from: &str) -> (Option<&'a str>, Vec<String>) {
     let judged = history::judged(alias.history, alias.name).find(|it| it.release.version == from);
     // An alias that was moved by hand is put back on the release that it should serve.
@@ -88,7 +89,7 @@ fn earlier_release<'a>(alias: &ObservedAlias<'a>, from: &str) -> (Option<&'a str
     let mut pruned = Vec::new();
     for earlier in sound.filter(|earlier| start.is_some_and(|start| earlier.index >= start)) {
         let version = &earlier.release.version;
-        if alias.version(version).is_some() {
+        if alias.version(version).is_some_and(|version| !alias.has_lost_its_role(version)) {
             return (Some(version), pruned);
         }
         pruned.push(version.clone());
@@ -98,8 +99,15 @@ fn earlier_release<'a>(alias: &ObservedAlias<'a>, from: &str) -> (Option<&'a str
 
 fn describe(alias: &ObservedAlias, (from, to): (&str, &str), pruned: &[String]) -> String {
     let mut clauses = Vec::new();
-    if !pruned.is_empty() {
-        clauses.push(format!("version {} was pruned, and is skipped", listing(pruned)));
+    let (roleless, pruned): (Vec<_>, Vec<_>) =
+        pruned.iter().cloned().partition(|version| alias.version(version).is_some());
+    for (versions, why) in [(pruned, "was pruned"), (roleless, "has lost its role")] {
+        if !versions.is_empty() {
+            clauses.push(format!("version {} {why}, and is skipped", listing(&versions)));
+        }
+    }
+    if alias.desired.role.wanted.is_some() {
+        clauses.push("rights that the role has lost since do not come back".into());
     }
     let versions = alias.version(from).zip(alias.version(to));
     let variables = versions.and_then(|(from, to)| from.differing_variables(to));

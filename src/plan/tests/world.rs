@@ -63,6 +63,7 @@ impl World {
         let now = Timestamp::from_second(self.reconciles * 10).unwrap();
         let observed = Observed {
             other_policies: Found::default(),
+            roles: crate::model::role::state::Roles::default(),
             is_partial: false,
             function: self.live.clone(),
             attachments: self.attachments.clone(),
@@ -138,9 +139,11 @@ impl World {
                 notes.filter(|note| note.version == *version).for_each(|note| note.tested = true);
             }
             Action::Configure { .. } | Action::Deploy(_) => self.update(step, fails),
-            Action::Prune(_) | Action::Delete | Action::PublishLayer(_) | Action::PruneLayer(_) => {
-                panic!("{:?}", step.action)
-            }
+            Action::Prune(_)
+            | Action::Delete
+            | Action::PublishLayer(_)
+            | Action::PruneLayer(_)
+            | Action::Role { .. } => panic!("{:?}", step.action),
         }
     }
 

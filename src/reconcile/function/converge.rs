@@ -55,7 +55,7 @@ impl Reconcile for LambdaFunction {
 
         outputs::write(this, &spec.spec, live, &mut outcome).await;
         this.leave_to_the_sweep(&target, baseline, &outcome);
-        savings::schedule_next_reads(this, &mut outcome, observed.is_partial, began);
+        savings::schedule_next_reads(this, &mut outcome, &observed, began);
         Ok(Some(outcome))
     }
 

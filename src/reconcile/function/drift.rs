@@ -5,8 +5,10 @@ use crate::api::status::FunctionStatus;
 use crate::model::attachment::{Attachment, Kind};
 use crate::model::fingerprint::Fingerprint;
 use crate::model::probe::{self, Baseline, Probe};
+use crate::model::role::state::{Aspect, MANAGED_ROLE};
 use crate::model::step::Subject;
 use crate::plan::PUBLISH;
+use crate::plan::role::choice::Function;
 use crate::reconcile::reconciliation::Reconciliation;
 use crate::target::survey::Survey;
 
@@ -61,10 +63,18 @@ pub fn drifted_paths(
     let shown =
         observed.function.as_ref().and_then(|live| Some(live.code.spell(live.code.digest?)));
     let is_asked_to_go_back = plan.inventory.rollouts.iter().any(|note| note.back_to.is_some());
+    // A role also changes with its boundary and its grant, and when a wait for Lambda is over.
+    let (live, inventory) = (observed.function.as_ref(), &status.inventory);
+    let function = Function { desired, live, inventory, now: this.info.now };
+    let role_has_drifted = plan.steps.iter().any(|step| {
+        matches!(&step.subject, Subject::Role(arn, Aspect::Fitness)
+            if function.is_in_order(&observed.roles, arn))
+    });
     let mut paths = plan.pending_changes();
     paths.retain(|path| match path.split('[').next() {
         Some("code") => shown.is_some() && shown != status.code.code_sha256,
         Some("env" | "layers") => same_inputs,
+        Some(MANAGED_ROLE) => role_has_drifted,
         Some("aliases") if is_asked_to_go_back => false,
         Some(PUBLISH | "versionHistoryLimit") => false,
         _ => true,

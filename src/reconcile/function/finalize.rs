@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 use k8s_openapi::jiff::SignedDuration;
 
+use super::finalize_roles;
 use crate::api::function::{FunctionSpec, Lifecycle};
 use crate::api::policy::{DeletionPolicy, ManagementPolicy};
 use crate::api::status::FunctionStatus;
@@ -53,7 +54,9 @@ async fn release_with_owner_tag(
     }
     let key = &this.object.key;
     let message = format!(
-        "the function is retained with its owner tag, so its next object needs adoptFrom: {} ({})",
+        "the function{} is retained with its owner tag, so its next object needs adoptFrom: {} \
+         ({})",
+        if this.object.status.inventory.roles.is_empty() { "" } else { " or its role" },
         owner(&this.context.cluster_id, &key.namespace, &key.name),
         problem.message
     );
@@ -67,16 +70,29 @@ async fn clean_up(
     policy: DeletionPolicy,
 ) -> Result<(), Problem> {
     let target = this.locate(this.finalizing).await?;
+    if policy == DeletionPolicy::Delete {
+        finalize_roles::wait(this)?;
+    }
     let mut done = BTreeSet::new();
     loop {
         let ticket = this.context.locks.ticket(&target.location);
         let live = target.session.function(&target.location.name).await?;
-        let steps = next_steps(this, &target, policy, live.as_ref()).await?;
+        if let Some(live) = &live {
+            finalize_roles::note_role_of(this, &target, live).await?;
+        }
+        let mut steps = next_steps(this, &target, policy, live.as_ref()).await?;
+        if steps.is_empty() {
+            steps = finalize_roles::next_steps(this, &target, policy, live.as_ref(), &done).await?;
+        }
         if steps.is_empty() {
             return Ok(());
         }
         let plan = target.grants.authorize(Plan { steps, ..Plan::default() }, live.as_ref());
+        let steps = plan.steps.clone();
         this.apply_deletion((&target, ticket), live.as_ref(), plan, &mut done).await?;
+        if policy == DeletionPolicy::Delete {
+            finalize_roles::note_done(this, &steps).await?;
+        }
     }
 }
 

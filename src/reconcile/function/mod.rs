@@ -3,5 +3,6 @@
 mod converge;
 mod drift;
 mod finalize;
+mod finalize_roles;
 mod outputs;
 mod savings;

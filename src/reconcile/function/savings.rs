@@ -12,11 +12,11 @@ use crate::model::outcome::Outcome;
 use crate::model::problem::{Class, Reason};
 use crate::model::rollout::GuardReport;
 use crate::plan::warns_of_public_access;
-use crate::reconcile::memory::KnownVersions;
+use crate::reconcile::memory::{KnownVersions, LastRoleCheck};
 use crate::reconcile::reconciliation::Reconciliation;
-use crate::target::Savings;
 use crate::target::recent::MAX_AGE;
 use crate::target::survey::Knowledge;
+use crate::target::{RoleCheck, Savings};
 
 /// One resync in so many lists the versions, for what nothing else would show.
 const LISTS_VERSIONS_ONE_IN: u8 = 20;
@@ -68,6 +68,7 @@ impl Knowledge for Reconciliation<'_, FunctionStatus> {
             },
             reads_other_policies: has_aliases || desired.controls_access() || may_be_public,
             has_backlog: self.trigger.has_backlog,
+            role_check: self.role_check(desired, live),
         }
     }
 }
@@ -79,14 +80,38 @@ impl Reconciliation<'_, FunctionStatus> {
             || self.object.status.health.owes_check(self.info.requested_at.as_ref())
     }
 
+    /// No change to a function waits for a check of a role that is in order.
+    fn role_check(&self, desired: &Desired, live: Option<&Live>) -> RoleCheck {
+        if self.object.status.health.owes_check(self.info.requested_at.as_ref()) {
+            return RoleCheck::Always;
+        }
+        let is_changing = |live: &Live| live.activity.is_busy() || self.has_new_code(desired);
+        let purpose = self.purpose(desired);
+        match self.memory.last_role_check {
+            _ if purpose == Purpose::Change || self.has_new_values => RoleCheck::Never,
+            _ if live.is_some_and(is_changing) => RoleCheck::Never,
+            LastRoleCheck::Failed => RoleCheck::Again,
+            // An object that keeps failing is looked at far more often than its role needs to be.
+            LastRoleCheck::PassedAt(at) if purpose != Purpose::Resync && at.elapsed() < MAX_AGE => {
+                RoleCheck::Never
+            }
+            LastRoleCheck::PassedAt(_) | LastRoleCheck::NotYet => RoleCheck::IfThereIsRoom,
+        }
+    }
+
+    fn has_new_code(&self, desired: &Desired) -> bool {
+        let artifact = desired.artifact.as_ref().ok().and_then(Option::as_ref);
+        let running = self.object.status.code.code_sha256.as_ref();
+        let running = running.and_then(|text| text.parse().ok());
+        artifact.is_some_and(|artifact| Some(artifact.digest) != running)
+    }
+
     fn purpose(&self, desired: &Desired) -> Purpose {
         let status = &self.object.status;
         if self.is_in_doubt() {
             return Purpose::FullCheck;
         }
-        let artifact = desired.artifact.as_ref().ok().and_then(Option::as_ref);
-        let running = status.code.code_sha256.as_ref().and_then(|text| text.parse().ok());
-        let has_new_code = artifact.is_some_and(|artifact| Some(artifact.digest) != running);
+        let has_new_code = self.has_new_code(desired);
         match status.health.ready_at(self.info.generation) {
             Some(ready) if ready.status == "True" && !has_new_code && !self.has_new_values => {
                 Purpose::Resync
@@ -109,6 +134,11 @@ pub fn note_reads(this: &mut Reconciliation<FunctionStatus>, observed: &Observed
         }
         _ => KnownVersions::MayHaveSomeToPrune,
     };
+    if observed.roles.read.values().any(Result::is_err) {
+        this.memory.last_role_check = LastRoleCheck::Failed;
+    } else if !observed.roles.read.is_empty() {
+        this.memory.last_role_check = LastRoleCheck::PassedAt(Instant::now());
+    }
     let may_pass = |found: &Found| {
         found.unread().any(|key| found.get(key).is_err_and(|it| it.class() == Class::Retry))
     };
@@ -119,10 +149,16 @@ pub fn note_reads(this: &mut Reconciliation<FunctionStatus>, observed: &Observed
 pub fn schedule_next_reads(
     this: &Reconciliation<FunctionStatus>,
     outcome: &mut Outcome,
-    is_partial: bool,
+    observed: &Observed,
     began: Instant,
 ) {
-    if is_partial && outcome.problems().iter().any(|problem| problem.class() != Class::Progress) {
+    // Checks that fell due together, as after a start, are spread out until IAM has room for each.
+    if observed.roles.found_no_room {
+        outcome.look_again_within(this.resync.mul_f64(fastrand::f64().max(0.05)));
+    }
+    if observed.is_partial
+        && outcome.problems().iter().any(|problem| problem.class() != Class::Progress)
+    {
         outcome.look_again_within(READ_THE_REST_WITHIN);
     }
     let Some(look) = this.memory.recent.next_look_at_mappings(began) else { return };

@@ -70,8 +70,8 @@ fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
 
 #[tokio::test]
 async fn the_examples_become_ready() {
-    let w = World::start().await;
-    for role in ["hello", "orders", "thumbnails", "legacy", "api", "checkout"] {
+    let w = World::with_managed_roles().await;
+    for role in ["orders", "thumbnails", "legacy", "api", "checkout"] {
         w.aws.add_role(role);
     }
     w.secret("hello", serde_json::json!({"greeting": "Hello"})).await;

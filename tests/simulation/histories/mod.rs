@@ -2,6 +2,8 @@
 
 mod canaries;
 mod one_function;
+mod role_tenants;
+mod roles;
 mod two_tenants;
 
 use std::panic::catch_unwind;
@@ -40,6 +42,10 @@ fn run(seed: u64) {
         simulate(seed, two_tenants::history(seed));
     } else if seed % 5 == 1 {
         simulate(seed, canaries::history(seed));
+    } else if seed % 10 == 2 {
+        simulate(seed, roles::history(seed));
+    } else if seed % 10 == 7 {
+        simulate(seed, role_tenants::history(seed));
     } else {
         simulate(seed, one_function::history(seed));
     }

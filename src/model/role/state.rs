@@ -1,0 +1,102 @@
+//! A managed role as the spec asks for it, as IAM shows it, and the writes between the two.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use k8s_openapi::jiff::Timestamp;
+
+use super::allowance::Allowance;
+use super::document::Document;
+use super::rights::Caseless;
+use super::wanted::WantedRole;
+use crate::api::role::RoleNote;
+use crate::model::problem::{Lookup, Problem};
+
+/// The path of the role in `pendingChanges`.
+pub const MANAGED_ROLE: &str = "managedRole";
+
+/// After a write to a role, nothing is built on it for this long. IAM cannot say when every service
+/// has heard of a change, and Lambda checks only some of the rights that a function needs.
+pub const SETTLING: Duration = Duration::from_secs(10);
+
+/// For this long after a write, what contradicts it is put down to IAM's delay.
+pub const IAM_LAG: Duration = Duration::from_mins(1);
+
+/// How long Lambda may take to delete network interfaces, for which it uses the role.
+pub const NETWORK_CLEAN_UP: Duration = Duration::from_mins(20);
+
+#[derive(Clone, Debug, Default)]
+pub struct DesiredRole {
+    pub allowance: Option<Allowance>,
+    /// Absent unless the spec has `managedRole`.
+    pub wanted: Option<Result<WantedRole, Problem>>,
+}
+
+/// A role as it is in IAM, or as a write is to leave it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Role {
+    /// The role of that name has another path, or is spelt in another case.
+    pub is_elsewhere: bool,
+    /// The value of its owner tag.
+    pub owner: Option<String>,
+    pub boundary: Option<String>,
+    pub trusts_only_lambda: bool,
+    pub document: Document,
+    /// The names of the inline policies besides the operator's.
+    pub other_documents: BTreeSet<String>,
+    /// The managed policies that are attached.
+    pub policies: BTreeSet<Caseless>,
+}
+
+/// The managed roles that a function has or may have. There are two while it changes roles.
+#[derive(Clone, Debug, Default)]
+pub struct Roles {
+    pub arns: BTreeSet<String>,
+    /// The one that `managedRole` stands for.
+    pub current: Option<String>,
+    /// What IAM has answered. A role that is known to be in order need not have been read.
+    pub read: BTreeMap<String, Lookup<Role>>,
+    /// A routine check was left out, as IAM's quota had no room for it.
+    pub found_no_room: bool,
+}
+
+impl Roles {
+    pub fn may_exist(&self, arn: &str) -> bool {
+        self.arns.contains(arn) && self.read.get(arn) != Some(&Ok(None))
+    }
+}
+
+/// What a step or a problem of one role is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Aspect {
+    /// That it has all that the spec needs, and nothing that it must not. The function waits for
+    /// this one alone.
+    Fitness,
+    /// A routine check, or the removal of what is no longer needed.
+    Upkeep,
+    /// What it keeps for now, because something that still runs may need it.
+    Kept,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum RoleWrite {
+    /// Creates the role, or changes what differs from `over`.
+    Put { role: Role, over: Option<Role> },
+    /// Deletes the role. The operator may do that only to one that has its `boundary`.
+    Delete { role: Role, boundary: Option<String> },
+    /// Drops its owner tag.
+    Release,
+}
+
+impl RoleNote {
+    /// Returns what is left of `period` since the last write, unless that is over.
+    pub fn left_of(&self, period: Duration, now: Timestamp) -> Option<Duration> {
+        let age = now.duration_since(self.changed_at.as_ref()?.0).unsigned_abs();
+        period.checked_sub(age).filter(|left| !left.is_zero())
+    }
+
+    /// Whether IAM's "not found" may only mean that it does not show a new role yet.
+    pub fn may_be_hidden(&self, now: Timestamp) -> bool {
+        self.rights.is_none() && self.removed.is_none() && self.left_of(IAM_LAG, now).is_some()
+    }
+}

@@ -1,0 +1,183 @@
+//! The plans for all roles of one function, and what the function's own steps wait for.
+
+use std::borrow::Cow;
+
+use k8s_openapi::jiff::Timestamp;
+
+use super::choice::{Function, Use};
+use super::existing;
+use super::planner::Planner;
+use crate::api::role::RoleNote;
+use crate::api::status::FunctionStatus;
+use crate::model::attachment::{Attachment, Kind};
+use crate::model::function::{Desired, Observed};
+use crate::model::info::ReconcileInfo;
+use crate::model::plan::Plan;
+use crate::model::problem::{Problem, Reason, cause_and_cure};
+use crate::model::role::document::Document;
+use crate::model::role::name;
+use crate::model::role::state::{Aspect, IAM_LAG, Role, RoleWrite, Roles, SETTLING};
+use crate::model::step::{Action, Step, Subject};
+use crate::plan::order::obstructed_updates;
+use crate::plan::reads::put_off;
+
+/// Returns the desired state with the role that `managedRole` stands for, which only AWS can tell.
+pub fn with_current_role<'a>(desired: &'a Desired, roles: &Roles) -> Cow<'a, Desired> {
+    let mut desired = Cow::Borrowed(desired);
+    if let Some(current) = roles.current.as_ref().filter(|arn| **arn != desired.config.role) {
+        desired.to_mut().config.role.clone_from(current);
+    }
+    desired
+}
+
+/// Call this when all other steps are in the plan, as they say which old rights are still needed.
+pub fn plan(
+    plan: &mut Plan,
+    desired: &Desired,
+    observed: &Observed,
+    status: &FunctionStatus,
+    info: &ReconcileInfo,
+) {
+    let live = observed.function.as_ref();
+    let function = Function { desired, live, inventory: &status.inventory, now: info.now };
+    let Some(allowance) = &desired.role.allowance else {
+        let noted = status.inventory.roles.iter();
+        return plan.warnings.extend(noted.map(|note| super::deletion::left_behind(&note.arn)));
+    };
+    plan.inventory.roles.clear();
+    for arn in &observed.roles.arns {
+        let stored = function.note(arn).cloned();
+        let mut planner = Planner {
+            plan,
+            function,
+            observed,
+            allowance,
+            arn,
+            use_: function.use_of(&observed.roles, arn),
+            is_noted: true,
+            is_ours: true,
+            note: stored.unwrap_or_default(),
+        };
+        if planner.use_ == Use::Current {
+            planner.plan.role_arn = status.role_arn.clone().filter(|before| before == arn);
+        }
+        plan_one(&mut planner);
+        let Planner { mut note, use_, is_noted, is_ours, .. } = planner;
+        if is_noted {
+            note.arn.clone_from(arn);
+            plan.inventory.roles.push(note);
+        }
+        if use_ != Use::Retired {
+            wait_for(plan, arn, needs_the_role);
+        } else if is_ours && function.runs_as(arn) {
+            // The configuration takes the function off it, and must not wait for it.
+            wait_for(plan, arn, |action| matches!(action, Action::Deploy(_)));
+        }
+    }
+}
+
+fn plan_one(planner: &mut Planner) {
+    let Planner { function, observed, arn, .. } = *planner;
+    if let (Use::Current, Some(Err(problem))) = (planner.use_, &function.desired.role.wanted) {
+        planner.is_noted = planner.is_known_of();
+        return planner.obstruct(Aspect::Fitness, problem.clone());
+    }
+    let is_in_order = function.is_in_order(&observed.roles, arn);
+    let aspect = if is_in_order { Aspect::Upkeep } else { Aspect::Fitness };
+    if let Some(left) = planner.note.left_of(SETTLING, function.now) {
+        planner.plan.look_again_within(left);
+        let message = format!("waiting for IAM to spread the change to role {}", name::of(arn));
+        return planner.obstruct(aspect, Reason::Progressing.because(message).unpolled());
+    }
+    match observed.roles.read.get(arn) {
+        None if is_in_order => planner.keep_unread(),
+        None => planner.obstruct(aspect, put_off()),
+        Some(Err(problem)) => {
+            planner.is_noted = planner.is_known_of();
+            planner.obstruct(aspect, problem.clone());
+        }
+        Some(Ok(None)) => plan_absent(planner),
+        Some(Ok(Some(role))) => existing::plan(planner, role),
+    }
+}
+
+fn plan_absent(planner: &mut Planner) {
+    let Planner { function, arn, .. } = *planner;
+    if planner.use_ == Use::Current {
+        planner.plan.role_arn = None;
+    }
+    let is_hidden = planner.note.may_be_hidden(function.now);
+    match planner.use_ {
+        Use::Current if !function.runs_as(arn) => create(planner, is_hidden),
+        _ if is_hidden => {
+            let message = format!("IAM does not show the new role {} yet", name::of(arn));
+            planner.obstruct(Aspect::Fitness, Reason::Progressing.because(message));
+        }
+        Use::Current | Use::Named => {
+            planner.is_noted = false;
+            let message = format!(
+                "the function's role {arn} does not exist: write managedRole in place of role, \
+                 and keep role out of ignoreChanges, to have a new one made"
+            );
+            planner.obstruct(Aspect::Fitness, Reason::DependencyMissing.because(message));
+        }
+        Use::Retired => planner.is_noted = false,
+    }
+}
+
+fn create(planner: &mut Planner, is_hidden: bool) {
+    let Some(wanted) = planner.function.wanted(Use::Current) else { return };
+    let changed_at = planner.note.changed_at.take().filter(|_| is_hidden);
+    planner.note = RoleNote { changed_at, ..RoleNote::default() };
+    planner.note.policies = wanted.policies.iter().map(ToString::to_string).collect();
+    let role = Role {
+        document: Document::of(wanted.rights.clone()),
+        policies: wanted.policies.clone(),
+        ..planner.bare_role(None)
+    };
+    let mut step = planner.step(Aspect::Fitness, RoleWrite::Put { role, over: None });
+    if planner.function.live.is_none() {
+        // No role is made for a function that cannot be made yet.
+        step.after = obstructed_updates(planner.plan);
+        planner.is_noted = step.after.is_empty() || is_hidden;
+    }
+    planner.add_first(step);
+}
+
+/// Makes the steps whose actions `fit` wait until the role is fit.
+fn wait_for(plan: &mut Plan, arn: &str, fits: fn(&Action) -> bool) {
+    for step in plan.steps.iter_mut().filter(|step| fits(&step.action)) {
+        step.after.push(Subject::Role(arn.into(), Aspect::Fitness));
+    }
+}
+
+/// Nothing that moves an alias or stops a mapping waits, as either may be the way out of trouble.
+fn needs_the_role(action: &Action) -> bool {
+    if let Action::Put { value: Attachment::Mapping(mapping), over, .. } = action {
+        over.is_none() || mapping.settings.enabled != Some(false)
+    } else if let Action::Put { key, .. } = action {
+        key.kind == Kind::InvokeConfig
+    } else {
+        action.is_creation() || action.is_update()
+    }
+}
+
+/// Says what it means that Lambda has refused `step` for the sake of the function's role. If that
+/// is a managed one, the operator has given it the right, and the usual cure would mislead.
+pub fn explain_refusal(plan: &Plan, step: &Step, problem: Problem, now: Timestamp) -> Problem {
+    let is_awaited =
+        |arn: &String| step.after.contains(&Subject::Role(arn.clone(), Aspect::Fitness));
+    let Some(note) = plan.inventory.roles.iter().rfind(|note| is_awaited(&note.arn)) else {
+        return problem;
+    };
+    let name = name::of(&note.arn);
+    if note.left_of(IAM_LAG, now).is_some() {
+        let message = format!("waiting for Lambda to hear of the change to role {name}");
+        return Reason::Progressing.because(message);
+    }
+    let (cause, _) = cause_and_cure(&problem.message);
+    problem.reason.because(format!(
+        "{cause}: check that the permissions boundary of role {name} allows this too, and that no \
+         statement denies it"
+    ))
+}
