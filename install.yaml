@@ -121,8 +121,8 @@ spec:
                       type: array
                     logGroupNames:
                       description: >-
-                        The log groups that their functions may manage, besides /aws/lambda/ and their
-                        own name.
+                        The log groups that their functions may manage, or log to through a managed
+                        role, besides /aws/lambda/ and their own name.
                       items:
                         maxLength: 140
                         type: string
@@ -131,6 +131,60 @@ spec:
                           rule: self.matches(r'^([*A-Za-z0-9._/#-]+)$')
                       maxItems: 32
                       type: array
+                    managedRoles:
+                      description: Lets their functions have a managedRole, and says what that may have.
+                      properties:
+                        actions:
+                          description: The actions that their statements may allow.
+                          items:
+                            maxLength: 128
+                            type: string
+                            x-kubernetes-validations:
+                            - message: >-
+                                must be a service and an action, in which * stands for any text, such as
+                                ses:Send*
+                              rule: self.matches(r'^([*]|[A-Za-z0-9-]+:[A-Za-z0-9*?]+)$')
+                          maxItems: 64
+                          type: array
+                        managedPolicyArns:
+                          description: The managed policies that they may attach.
+                          items:
+                            maxLength: 400
+                            type: string
+                            x-kubernetes-validations:
+                            - message: >-
+                                must be an ARN in which * stands for any text, such as
+                                arn:aws:iam::111122223333:policy/shop-*
+                              rule: self.matches(r'^([*]|arn:[ -~]+)$')
+                          maxItems: 32
+                          type: array
+                        permissionsBoundary:
+                          description: The permissions boundary that each of those roles gets.
+                          maxLength: 700
+                          type: string
+                          x-kubernetes-validations:
+                          - message: >-
+                              must be the ARN of a managed policy, such as
+                              arn:aws:iam::111122223333:policy/lambda-operator-boundary
+                            rule: >-
+                              self.matches(r'^(arn:aws[a-z-]*:iam::(aws|[0-9]{12}):policy/[A-Za-z0-9_+=,.@/-]+)$')
+                        resources:
+                          description: >-
+                            The ARNs that their rights may name, whether derived or written. A wildcard in
+                            a right must be covered whole.
+                          items:
+                            maxLength: 400
+                            type: string
+                            x-kubernetes-validations:
+                            - message: >-
+                                must be an ARN in which * stands for any text, such as
+                                arn:aws:sqs:*:111122223333:shop-*
+                              rule: self.matches(r'^([*]|arn:[ -~]+)$')
+                          maxItems: 64
+                          type: array
+                      required:
+                      - permissionsBoundary
+                      type: object
                     namespaces:
                       description: The namespaces that this grant is for.
                       items:
@@ -2177,6 +2231,108 @@ spec:
                     format: int32
                     type: integer
                 type: object
+              managedRole:
+                description: >-
+                  Has the operator make the execution role, with the rights that the rest of the
+                  spec needs and those that are named here. {} is enough.
+                properties:
+                  access:
+                    description: What the function's code may read or write.
+                    items:
+                      properties:
+                        allow:
+                          description: read, write, or both. Neither implies the other.
+                          items:
+                            enum:
+                            - read
+                            - write
+                            type: string
+                          maxItems: 2
+                          minItems: 1
+                          type: array
+                        resource:
+                          description: >-
+                            The ARN of a table, bucket or prefix, queue, topic, event bus, stream, secret,
+                            parameter, key, function or state machine.
+                          maxLength: 1024
+                          type: string
+                          x-kubernetes-validations:
+                          - message: "must be an ARN, which starts with arn:"
+                            rule: self.contains('$(') || self.matches(r'^(arn:[!-~]+)$')
+                      required:
+                      - allow
+                      - resource
+                      type: object
+                    maxItems: 64
+                    type: array
+                  managedPolicyArns:
+                    description: >-
+                      Managed policies to attach. IAM takes 10 on a role, unless that quota was
+                      raised.
+                    items:
+                      maxLength: 2048
+                      type: string
+                      x-kubernetes-validations:
+                      - message: >-
+                          must be the ARN of a managed policy, such as
+                          arn:aws:iam::aws:policy/CloudWatchLambdaInsightsExecutionRolePolicy
+                        rule: >-
+                          self.contains('$(') ||
+                          self.matches(r'^(arn:aws[a-z-]*:iam::(aws|[0-9]{12}):policy/[!-~]+)$')
+                    maxItems: 20
+                    type: array
+                  statements:
+                    description: Rights that access cannot express, in IAM's own shape.
+                    items:
+                      properties:
+                        action:
+                          description: Actions, such as ses:SendEmail. They may have the wildcards * and ?.
+                          items:
+                            maxLength: 128
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be a service and an action, such as ses:SendEmail
+                              rule: self.contains('$(') || self.matches(r'^([*]|[A-Za-z0-9-]+:[A-Za-z0-9*?]+)$')
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                        condition:
+                          additionalProperties:
+                            additionalProperties:
+                              x-kubernetes-preserve-unknown-fields: true
+                            maxProperties: 16
+                            type: object
+                          description: Condition operators, each with its keys and their values, as in IAM.
+                          maxProperties: 16
+                          type: object
+                        effect:
+                          description: "Default: Allow."
+                          enum:
+                          - Allow
+                          - Deny
+                          type: string
+                        resource:
+                          description: ARNs, or *. They may have wildcards and policy variables.
+                          items:
+                            maxLength: 1024
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be an ARN, which starts with arn:, or *
+                              rule: self.contains('$(') || self.matches(r'^([*]|arn:.+)$')
+                          maxItems: 32
+                          minItems: 1
+                          type: array
+                        sid:
+                          description: A label for whoever reads the manifest. IAM does not get it.
+                          maxLength: 128
+                          type: string
+                      required:
+                      - action
+                      - resource
+                      type: object
+                    maxItems: 32
+                    type: array
+                type: object
               managementPolicy:
                 description: Manage (the default), or Observe to report differences and write nothing.
                 enum:
@@ -2376,7 +2532,7 @@ spec:
                 minimum: 0.0
                 type: integer
               role:
-                description: The execution role.
+                description: The ARN of an execution role that exists. Write this or managedRole.
                 maxLength: 2048
                 type: string
                 x-kubernetes-validations:
@@ -2594,10 +2750,10 @@ spec:
                   rule: >-
                     (has(self.subnetIds) && size(self.subnetIds) > 0) ==
                     (has(self.securityGroupIds) && size(self.securityGroupIds) > 0)
-            required:
-            - role
             type: object
             x-kubernetes-validations:
+            - message: "write either role, with the ARN of an execution role, or managedRole: {} to have one made"
+              rule: has(self.role) != has(self.managedRole)
             - message: "write code, with one of s3, image, inline, configMap or sourceRef; for an existing function whose code is deployed elsewhere, write ignoreChanges: [code]"
               rule: has(self.code) || (has(self.ignoreChanges) && 'code' in self.ignoreChanges)
             - message: "a zip needs runtime and handler, such as runtime: python3.13 and handler: app.handler"
@@ -2866,6 +3022,49 @@ spec:
                   paused:
                     description: The function had the tag lambda-operator.dev/paused when it was last read.
                     type: boolean
+                  roles:
+                    description: The managed roles that this object has made, or is about to make.
+                    items:
+                      properties:
+                        arn:
+                          description: The role's ARN.
+                          type: string
+                        changedAt:
+                          description: When it was last written to.
+                          format: date-time
+                          type: string
+                        deleteAfter:
+                          description: When it may be deleted, now that its function is gone.
+                          format: date-time
+                          type: string
+                        hasMore:
+                          description: It still had rights then that the spec no longer needs.
+                          type: boolean
+                        networkUntil:
+                          description: Until when it keeps the rights with which Lambda deletes network interfaces.
+                          format: date-time
+                          type: string
+                        policies:
+                          description: The managed policies that this object has attached to it.
+                          items:
+                            type: string
+                          type: array
+                        removed:
+                          description: That write was its deletion.
+                          type: boolean
+                        rights:
+                          description: A hash of the rights that it had then.
+                          type: string
+                        satisfies:
+                          description: A hash of what was asked of it, while IAM has last shown it to have all of that.
+                          type: string
+                        written:
+                          description: >-
+                            A hash of what that write has left, from when IAM has accepted it until it
+                            shows it.
+                          type: string
+                      type: object
+                    type: array
                   rollouts:
                     description: The rollouts that are under way, or were rejected.
                     items:
@@ -2987,6 +3186,9 @@ spec:
                 type: string
               region:
                 description: The function's region.
+                type: string
+              roleArn:
+                description: The ARN of its managed role, once IAM has shown that.
                 type: string
               rollout:
                 description: Where each rollout stands, in a few words.
@@ -3566,6 +3768,49 @@ spec:
                   paused:
                     description: The function had the tag lambda-operator.dev/paused when it was last read.
                     type: boolean
+                  roles:
+                    description: The managed roles that this object has made, or is about to make.
+                    items:
+                      properties:
+                        arn:
+                          description: The role's ARN.
+                          type: string
+                        changedAt:
+                          description: When it was last written to.
+                          format: date-time
+                          type: string
+                        deleteAfter:
+                          description: When it may be deleted, now that its function is gone.
+                          format: date-time
+                          type: string
+                        hasMore:
+                          description: It still had rights then that the spec no longer needs.
+                          type: boolean
+                        networkUntil:
+                          description: Until when it keeps the rights with which Lambda deletes network interfaces.
+                          format: date-time
+                          type: string
+                        policies:
+                          description: The managed policies that this object has attached to it.
+                          items:
+                            type: string
+                          type: array
+                        removed:
+                          description: That write was its deletion.
+                          type: boolean
+                        rights:
+                          description: A hash of the rights that it had then.
+                          type: string
+                        satisfies:
+                          description: A hash of what was asked of it, while IAM has last shown it to have all of that.
+                          type: string
+                        written:
+                          description: >-
+                            A hash of what that write has left, from when IAM has accepted it until it
+                            shows it.
+                          type: string
+                      type: object
+                    type: array
                   rollouts:
                     description: The rollouts that are under way, or were rejected.
                     items:

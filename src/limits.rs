@@ -23,6 +23,8 @@ pub const ATTACHMENT_NAME_BYTES: usize = 512 * KIB;
 
 /// The pairs of an action and a resource in a managed role's policy.
 pub const ROLE_RIGHTS: usize = 2000;
+/// The values in the condition of one statement, which each of its rights is compared by.
+pub const CONDITION_VALUES: usize = 100;
 
 /// Lambda takes 250 MiB unzipped, so no zip much beyond that is worth downloading.
 pub const S3_OBJECT_BYTES: usize = 300 * MIB;

@@ -82,6 +82,8 @@ fn tidy(schema: &mut Value) {
     for (key, value) in schema {
         match (key.as_str(), value) {
             ("properties", Value::Object(properties)) => properties.values_mut().for_each(tidy),
+            // Only the maps of a role's condition ask for this, and they have nothing to tidy.
+            ("additionalProperties", entry) if entry.get("nullable").is_some() => {}
             ("items" | "additionalProperties", item) => tidy(item),
             _ => {}
         }

@@ -69,7 +69,7 @@ pub struct Statement {
     /// Condition operators, each with its keys and their values, as in IAM.
     #[serde(default)]
     #[schemars(schema_with = "condition")]
-    pub condition: BTreeMap<String, BTreeMap<String, Value>>,
+    pub condition: BTreeMap<String, Value>,
 }
 
 #[derive(
@@ -80,15 +80,20 @@ pub enum Effect {
     Deny,
 }
 
-/// A key has one value or a list of them, and a schema cannot name both types.
+/// A key has one value or a list of them, and a schema cannot name both types. The API server
+/// would drop a null, as an empty value of a template is, and so widen the statement.
 fn condition(_: &mut SchemaGenerator) -> Schema {
     json_schema!({
         "type": "object",
         "maxProperties": 16,
         "additionalProperties": {
             "type": "object",
+            "nullable": true,
             "maxProperties": 16,
-            "additionalProperties": {"x-kubernetes-preserve-unknown-fields": true},
+            "additionalProperties": {
+                "nullable": true,
+                "x-kubernetes-preserve-unknown-fields": true,
+            },
         },
     })
 }
@@ -102,6 +107,8 @@ pub struct RoleNote {
     pub changed_at: Option<Time>,
     /// That write was its deletion.
     pub removed: Option<bool>,
+    /// A hash of what that write has left, from when IAM has accepted it until it shows it.
+    pub written: Option<String>,
     /// A hash of what was asked of it, while IAM has last shown it to have all of that.
     pub satisfies: Option<String>,
     /// A hash of the rights that it had then.

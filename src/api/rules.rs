@@ -68,7 +68,7 @@ pub fn arn(rest: &str, what: &str, example: &str) -> Rule {
 }
 
 pub fn any_arn() -> Rule {
-    free_text(1024, "arn:[!-~]+", "an ARN, which starts with arn:")
+    free_text(1024, "arn:[!-~]+", "an ARN, which starts with arn: and is ASCII with no space")
 }
 
 pub fn role_arn() -> Rule {

@@ -167,6 +167,12 @@ impl<'a> Survey<'a> {
         let mut grants =
             Grants::new(account, &object.key.namespace, Name::Function(at.name.clone()))?;
         let own = self.operator.installation.setting("role-boundary").filter(|it| !it.is_empty());
+        let runs_here = self.operator.installation.deployment.is_none();
+        if runs_here && own.is_none() && spec.spec.account_ref.is_none() {
+            let message = "the operator's --role-boundary is not known here: set \
+                           LAMBDA_OPERATOR_ROLE_BOUNDARY to it";
+            return Err(Reason::DependencyMissing.because(message));
+        }
         grants.place(at, own.as_deref().map(Some));
         grants.check_spec(spec)?;
         Ok(grants.allowance().and_then(|allowance| allowance.boundary.clone()))

@@ -106,6 +106,8 @@ impl Node {
                 let mut map = Map::with_capacity(members.len());
                 for (key, node) in members {
                     if nulls == Nulls::Keep || !node.is_null() {
+                        // The API server keeps those in the condition of a role's statement.
+                        let nulls = if &**key == "condition" { Nulls::Keep } else { nulls };
                         map.insert(key.to_string(), node.to_value(nulls));
                     }
                 }

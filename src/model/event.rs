@@ -27,6 +27,7 @@ pub enum EventReason {
     FieldWithoutEffect,
     VersionKept,
     RoleKept,
+    RoleGone,
     Deactivated,
     StatusNotWritten,
     RequestIgnored,

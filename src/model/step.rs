@@ -239,10 +239,11 @@ impl Action {
 
 impl Inventory {
     /// Notes when a write to a role was sent. Any other action changes nothing here.
-    pub fn note_role_write(&mut self, action: &Action, now: Timestamp) {
+    pub fn note_role_write(&mut self, action: &Action, now: Timestamp, is_accepted: bool) {
         let Action::Role { arn, write } = action else { return };
         for note in self.roles.iter_mut().filter(|note| note.arn == *arn) {
             note.changed_at = Timestamp::from_second(now.as_second()).ok().map(Time);
+            note.written = write.result().filter(|_| is_accepted);
             if let RoleWrite::Delete { .. } = **write {
                 (note.removed, note.satisfies) = (Some(true), None);
             }

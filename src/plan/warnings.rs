@@ -7,6 +7,7 @@ use crate::model::attachment::Kind;
 use crate::model::code::CODE;
 use crate::model::event::EventReason;
 use crate::model::function::{Desired, Live, Observed};
+use crate::model::role::state::MANAGED_ROLE;
 use crate::model::warning::Warning;
 
 /// `is_in_sync` says that nothing is left to send of the code and the configuration.
@@ -21,6 +22,13 @@ pub fn without_effect(desired: &Desired, live: &Live, is_in_sync: bool) -> Vec<W
     if ignored.covers(CODE) && desired.packaging.architecture != live.code.packaging.architecture {
         let why = "it changes only with the code, which is in ignoreChanges";
         warnings.push(Warning::without_effect("architectures", why));
+    }
+    if desired.role.wanted.is_some()
+        && ignored.covers("role")
+        && desired.config.role != live.config.role
+    {
+        let why = "the function runs as another role, and role is in ignoreChanges";
+        warnings.push(Warning::without_effect(MANAGED_ROLE, why));
     }
     for (alias, _) in desired.rollouts().filter(|(alias, _)| desired.leaves_version_of(alias)) {
         let why = "the alias's version is in ignoreChanges; nothing guards a share that it has";

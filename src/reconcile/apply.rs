@@ -204,7 +204,8 @@ impl<Status: StoredStatus<Seen = Seen>> Reconciliation<'_, Status> {
         if let Some(intent) = intent {
             progress.plan.inventory = intent;
             // The calls may have waited long for their slots.
-            progress.plan.inventory.note_role_write(&step.action, (self.context.clock)());
+            let (now, is_accepted) = ((self.context.clock)(), attempt == Attempt::Accepted);
+            progress.plan.inventory.note_role_write(&step.action, now, is_accepted);
         }
         Ok(if step.action.ends_the_reconcile() { Attempt::Last } else { attempt })
     }
@@ -258,7 +259,7 @@ impl<Status: StoredStatus<Seen = Seen>> Reconciliation<'_, Status> {
         }
         if step.action.is_of_a_role() {
             let mut inventory = inventory.clone();
-            inventory.note_role_write(&step.action, (self.context.clock)());
+            inventory.note_role_write(&step.action, (self.context.clock)(), false);
             return Some(inventory);
         }
         let after_revision = live.filter(|_| step.action.is_update())?.revision.clone();

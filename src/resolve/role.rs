@@ -6,7 +6,7 @@ use super::expand::{Expanded, Gaps};
 use super::{attachment, config};
 use crate::api::role::{Effect, ManagedRole, Statement};
 use crate::api::status::Location;
-use crate::limits::ROLE_RIGHTS;
+use crate::limits::{CONDITION_VALUES, ROLE_RIGHTS};
 use crate::model::attachment::Declared;
 use crate::model::config::{Config, Field};
 use crate::model::problem::{Problem, Reason};
@@ -51,6 +51,14 @@ fn known_so_far(
     mut config: Config,
     attachments: &Declared,
 ) -> Result<WantedRole, Problem> {
+    if let Some(path) = spec.ignore_changes.iter().find(|path| hides_rights(path)) {
+        let why = format!(
+            "ignoreChanges has {path}, and the rights that this needs cannot be derived while it \
+             is ignored: remove the entry, ignore only a part such as eventSources[jobs].enabled \
+             or aliases[live].version, or write role"
+        );
+        return Err(invalid("", &why));
+    }
     let defaults = Config::defaults(&at.name);
     for &field in Field::ALL {
         let is_as_written = || config.same(field, &config::settings(spec, &at.name));
@@ -63,6 +71,15 @@ fn known_so_far(
         rights.extend(derived::of_attachment(at, value));
     }
     with_what_is_written(role, gaps, rights, config.logging.group)
+}
+
+/// Whether an entry of `ignoreChanges` covers a whole event source or destination. Those are not
+/// read then, so one that AWS still has would lose its rights.
+fn hides_rights(path: &str) -> bool {
+    let list = path.strip_suffix(']').and_then(|rest| Some(rest.rsplit_once('[')?.0));
+    let field = list.unwrap_or(path).rsplit('.').next().unwrap_or_default();
+    let is_of_a_name = path.starts_with("env[") || path.starts_with("tags[");
+    ["aliases", "eventSources", "eventInvokeConfig"].contains(&field) && !is_of_a_name
 }
 
 fn with_what_is_written(
@@ -126,9 +143,15 @@ fn of_statement(statement: &Statement) -> Result<Rights, String> {
         return Err(format!("the resource {resource:?} {}", access::NOT_AN_ARN));
     }
     let condition = Condition::parse(&json!(condition)).ok_or(
-        "a key of its condition has no value, or a nested one: write a string, a number, true or \
-         false, or a list of those",
+        "its condition has an operator with no key, or a key with no value or a nested one: write \
+         a string, a number, true or false, or a list of those",
     )?;
+    let count = condition.values().count();
+    if count > CONDITION_VALUES {
+        return Err(format!(
+            "its condition has {count} values, and the limit is {CONDITION_VALUES}: use a wildcard"
+        ));
+    }
     // Each right has the condition, so one that IAM would never take is not compared at all.
     let size = condition.to_json().to_string().len();
     if size > MAX_CHARACTERS {

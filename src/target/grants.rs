@@ -56,11 +56,11 @@ impl Grants {
     #[expect(clippy::option_option, reason = "set, not set and not known are three cases")]
     pub fn place(&mut self, at: &Location, own_boundary: Option<Option<&str>>) {
         self.allowance = match &self.account {
-            Some(_) => self.fitting(Needs::default()).find_map(|it| Allowance::of_grant(it, at)),
+            Some(_) => Allowance::of_grants(self.fitting(Needs::default()), at),
             None => own_boundary.map(|boundary| Allowance {
                 function: at.clone(),
                 boundary: boundary.map(Into::into),
-                limits: None,
+                limits: Vec::new(),
             }),
         };
     }
@@ -87,7 +87,7 @@ impl Grants {
         Ok(())
     }
 
-    /// Keeps only the first grant that allows all of the role. Its boundary is the role's.
+    /// Keeps only the first grant that allows all of the role. Its boundary is a new role's.
     fn choose_grant_for_role(&mut self, spec: &Expanded) -> Result<(), Problem> {
         let at = &self.allowance.as_ref().ok_or_else(|| self.no_boundary())?.function;
         let (Some((account, _)), Some(Ok(wanted))) = (&self.account, resolve::role(spec, at))
@@ -96,18 +96,18 @@ impl Grants {
         };
         let mut first_excess = None;
         let chosen = self.fitting(Needs::default()).find_map(|grant| {
-            let allowance = Allowance::of_grant(grant, at)?;
+            let allowance = Allowance::of_grants([grant].into_iter(), at)?;
             let Err(excess) = allowance.check(&wanted) else {
-                return Some((grant.clone(), allowance));
+                return Some((grant.clone(), allowance.boundary));
             };
             first_excess.get_or_insert(excess);
             None
         });
-        let Some((grant, allowance)) = chosen else {
+        let Some((grant, boundary)) = chosen else {
             return Err(first_excess.map_or(self.no_boundary(), |excess| self.beyond(&excess)));
         };
         self.account = Some((account.clone(), vec![grant]));
-        self.allowance = Some(allowance);
+        self.allowance = self.allowance.as_ref().and_then(|it| it.under(boundary.as_ref()));
         Ok(())
     }
 
@@ -132,6 +132,8 @@ impl Grants {
         let allowance = self.allowance.as_ref().ok_or_else(|| self.no_boundary())?;
         let is_allowed = match write {
             RoleWrite::Put { role, .. } => {
+                let under_its_boundary = allowance.under(role.boundary.as_ref());
+                let allowance = under_its_boundary.as_ref().unwrap_or(allowance);
                 (allowance.boundary.is_none() || allowance.boundary == role.boundary)
                     && allowance.admits(&role.document.rights, &role.policies)
             }

@@ -3,6 +3,7 @@
 //! A role that is not known to be in order is read before anything is planned. One that is, is read
 //! last: when something can be taken from it, or as a routine check for drift.
 
+use crate::api::policy::ManagementPolicy;
 use crate::api::status::FunctionStatus;
 use crate::aws::Session;
 use crate::model::plan::Plan;
@@ -48,7 +49,8 @@ impl<'a> RoleReader<'a> {
             return Ok(this);
         };
         // With no status, only a version shows a role that the function is moving away from.
-        if allowance.boundary.is_some() && status.inventory.location.is_none() {
+        let may_write = function.desired.policy.management != ManagementPolicy::Observe;
+        if may_write && allowance.boundary.is_some() && status.inventory.location.is_none() {
             this.roles.arns = function.known_roles(this.versions().await?);
         }
         this.read_what_is_not_in_order().await?;

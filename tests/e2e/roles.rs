@@ -228,6 +228,24 @@ async fn what_can_be_known_early_is_refused_early() {
     }
 }
 
+/// A template renders an empty value as null, and a statement without that test would allow more.
+#[tokio::test]
+async fn a_null_in_a_condition_is_refused_and_not_dropped() {
+    let w = World::with_managed_roles().await;
+    for condition in [
+        json!({"StringEquals": {"aws:ResourceTag/team": null, "aws:ResourceTag/stage": "test"}}),
+        json!({"StringEquals": null}),
+        json!({"StringEquals": {}}),
+    ] {
+        let statement = json!({"action": ["a:B"], "resource": ["*"], "condition": condition});
+        let object = manifest("fn", managed(inline("one"), json!({"statements": [statement]})));
+        assert_mentions(&validate(object.to_string()).await.stdout, &["with no value"]);
+        let apply = ["apply", "--server-side", "-n", &w.namespace, "-f", "-"];
+        run("kubectl", &apply, &object.to_string()).await.ok();
+        assert_mentions(&w.stalled("fn", "InvalidSpec").await, &["with no value"]);
+    }
+}
+
 #[tokio::test]
 async fn diff_shows_rights_gained_and_lost_and_marks_a_widening() {
     let w = World::with_managed_roles().await;

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use testkit::*;
 use tokio::time::sleep;
 
+use super::api_server::{ACCOUNTS, FUNCTIONS, Id};
 use super::operator::settings;
 use super::outage::{OutageReferee, needing};
 use super::simulate;
@@ -291,7 +292,198 @@ fn retain_ends_that_wait_and_leaves_the_role() {
             w.until("the object to go", |w| w.object("fn").is_none()).await
                 < Duration::from_secs(20)
         );
-        assert_eq!(w.aws.created_roles().len(), 1);
+        let left = w.aws.created_roles();
+        assert_eq!(left.len(), 1);
+
+        w.deploy(with(needing(&[]), vpc())).await;
+        assert_eq!([role_of(&w.aws, "fn")], left[..]);
+    });
+}
+
+#[test]
+fn a_deletion_begins_the_wait_for_the_network_afresh() {
+    story(async |w| {
+        let broker = w.aws.add_external(External::Broker, "rabbit");
+        let secret = "arn:aws:secretsmanager:eu-west-1:111122223333:secret:mq-Ab3dEf";
+        let source = json!({"eventSources": [{
+            "name": "in", "eventSourceArn": broker, "queues": ["jobs"],
+            "sourceAccessConfigurations": [{"type": "BASIC_AUTH", "uri": secret}],
+        }]});
+        w.deploy(with(with(needing(&[]), vpc()), source)).await;
+        w.deploy(with(needing(&[]), vpc())).await;
+        sleep(Duration::from_mins(18)).await;
+
+        w.delete("fn");
+
+        let took = w.until("the object to go", |w| w.object("fn").is_none()).await;
+        assert!(took >= Duration::from_mins(19), "{took:?}");
+    });
+}
+
+#[test]
+fn a_read_from_before_the_last_write_confirms_nothing() {
+    story(async |w| {
+        w.deploy(managed(needing(&[]), reading(&["a", "b"]))).await;
+        w.aws.quirks(|quirks| quirks.iam_read_delay = Duration::from_secs(25));
+        w.aws.clear_calls();
+        w.apply("fn", managed(needing(&[]), reading(&["a"])));
+        w.until("the removal", |w| !w.iam_writes().is_empty()).await;
+        sleep(Duration::from_secs(11)).await;
+
+        w.deploy(needing(&["a", "b"])).await;
+
+        assert_eq!(w.may_read(["a", "b"]), [true, true]);
+    });
+}
+
+#[test]
+fn a_role_is_checked_during_a_long_step_and_an_alias_that_has_lost_its_role_is_named() {
+    story(async |w| {
+        let alias = json!({"name": "live", "rollout": {"steps": [{"percent": 10, "pause": "3h"}]}});
+        let spec =
+            |code| with(needing(&[]), json!({"aliases": [alias], "code": inline(code)["code"]}));
+        w.deploy(spec("one")).await;
+        w.apply("fn", spec("two"));
+        sleep(Duration::from_mins(2)).await;
+        let arn = role_of(&w.aws, "fn");
+        let before = w.aws.role(&arn);
+
+        put_role_policy(&w.aws, &arn, "more", &policy_of("*", "*"));
+        let took = w.until("the repair", |w| w.aws.role(&arn) == before).await;
+        assert!(took < Duration::from_mins(11), "{took:?}");
+
+        w.request("fn", "abort");
+        w.reaches("RolledBack").await;
+        w.state().outage = None;
+        w.aws.delete_role(&arn);
+        sleep(Duration::from_mins(15)).await;
+        assert_mentions(&w.status("fn")["warnings"].to_string(), &["version 1, which cannot run"]);
+    });
+}
+
+#[test]
+fn a_managed_role_that_ignore_changes_keeps_out_of_use_gets_a_warning() {
+    story(async |w| {
+        w.state().referee.is_absent = true;
+        let spec = with(needing(&[]), json!({"ignoreChanges": ["role"]}));
+        w.deploy(unmanaged(spec.clone())).await;
+        w.deploy(spec).await;
+        assert_mentions(&w.message("fn"), &["managedRole", "runs as another role"]);
+    });
+}
+
+#[test]
+fn a_retry_waits_for_the_right_that_comes_with_it() {
+    story(async |w| {
+        w.state().outage = None;
+        let spec = |code, tables: &[&str]| canary(managed(inline(code), reading(tables)));
+        w.deploy(spec("one", &[])).await;
+        w.apply("fn", spec("two", &[]));
+        w.reaches("AwaitingPromotion").await;
+        w.request("fn", "abort");
+        w.reaches("RolledBack").await;
+        sleep(Duration::from_secs(5)).await;
+        w.aws.clear_calls();
+
+        w.apply("fn", spec("two", &["a"]));
+        w.request("fn", "retry");
+
+        w.until("the canary", |w| w.aws.count("UpdateAlias") > 0).await;
+        assert_eq!(w.may_read(["a", "b"]), [true, false]);
+    });
+}
+
+#[test]
+fn a_function_stays_on_its_old_role_while_the_rights_of_a_source_are_unknown() {
+    story(async |w| {
+        let queue = w.aws.add_external(External::Queue, "jobs");
+        let source = |arn: &str| json!({"eventSources": [{"name": "in", "eventSourceArn": arn}]});
+        w.deploy(unmanaged(with(needing(&[]), source(&queue)))).await;
+        let map =
+            json!({"apiVersion": "v1", "kind": "ConfigMap", "name": "late", "fieldPath": "data.Q"});
+        let late =
+            with(source("$(refs.Q)"), json!({"references": [{"name": "Q", "objectRef": map}]}));
+
+        w.apply("fn", with(needing(&[]), late));
+        sleep(Duration::from_mins(5)).await;
+        assert_eq!(role_of(&w.aws, "fn"), ROLE);
+
+        w.config_map("default", "late", json!({"Q": queue}));
+        w.reaches("Synced").await;
+        assert_ne!(role_of(&w.aws, "fn"), ROLE);
+    });
+}
+
+#[test]
+fn only_a_part_of_a_source_or_an_alias_can_be_ignored() {
+    story(async |w| {
+        let ignoring = |paths: &[&str]| with(needing(&[]), json!({"ignoreChanges": paths}));
+        for path in [
+            "eventSources",
+            "eventSources[jobs]",
+            "eventInvokeConfig",
+            "aliases",
+            "aliases[live]",
+            "aliases[live].eventSources[jobs]",
+            "aliases[live].eventInvokeConfig",
+        ] {
+            w.apply("fn", ignoring(&[path]));
+            assert_mentions(&w.reaches("InvalidSpec").await, &[path, "ignore only a part"]);
+        }
+        let parts = ["eventSources[jobs].enabled", "aliases[live].version", "tags[a.aliases]"];
+        w.deploy(ignoring(&parts)).await;
+    });
+}
+
+#[test]
+fn a_spec_that_comes_to_fit_an_earlier_grant_keeps_the_rights_of_the_later_one() {
+    for first_boundary in ["lambda-operator-boundary", "another"] {
+        story(async |w| {
+            let grant = |boundary, resources| {
+                let roles = json!({"permissionsBoundary": boundary, "resources": resources});
+                json!({"namespaces": ["*"], "functionNames": ["*"], "executionRoles": [ROLE], "managedRoles": roles})
+            };
+            let first = grant(add_boundary(&w.aws, first_boundary), json!([]));
+            let grants = [first, grant(BOUNDARY.into(), json!([table("a*")]))];
+            w.apply(Id::new(ACCOUNTS, "", "own"), json!({"grants": grants}));
+            let spec = |tables: &[&str]| {
+                with(canary(needing(tables)), json!({"accountRef": {"name": "own"}}))
+            };
+
+            for next in [spec(&[]), unmanaged(spec(&[]))] {
+                w.apply("fn", spec(&["a"]));
+                w.until("the first release", |w| w.is_ready("fn")).await;
+                let role = role_of(&w.aws, "fn");
+                w.apply("fn", next);
+                w.reaches("AwaitingPromotion").await;
+                sleep(Duration::from_mins(15)).await;
+                assert!(may_read(&w.aws, &role, "a"));
+                assert_eq!(w.aws.role(&role).unwrap()["Boundary"], BOUNDARY);
+            }
+        });
+    }
+}
+
+#[test]
+fn a_role_is_not_taken_over_by_a_function_that_has_never_run_as_it() {
+    story(async |w| {
+        w.deploy(needing(&["a"])).await;
+        let arn = role_of(&w.aws, "fn");
+        w.apply("fn", with(needing(&["a"]), json!({"suspend": true})));
+        w.reaches("Suspended").await;
+        w.state().outage = None;
+        w.state().referee.is_absent = true;
+        w.aws.delete_function("fn");
+        sleep(Duration::from_secs(30)).await;
+        let other = json!({"functionName": "fn", "adoptFrom": "test/default/fn"});
+        w.apply("other", with(inline("one"), other.clone()));
+        w.until("the new function", |w| w.is_ready("other")).await;
+        w.aws.clear_calls();
+
+        w.apply("other", with(with(inline("one"), other), json!({"role": arn})));
+
+        w.until("a refusal", |w| w.reason("other").is_some_and(|it| it == "NotAllowed")).await;
+        assert_eq!(w.aws.writes().len(), 0);
     });
 }
 
@@ -475,6 +667,11 @@ fn bad_input_gets_its_cure_and_the_old_policy_and_code_stay() {
                 "write a string",
             ),
             (
+                statement(json!({"condition": {"StringEquals": {"a": Vec::from_iter(0..101)}}})),
+                "InvalidSpec",
+                "101 values, and the limit is 100",
+            ),
+            (
                 statement(json!({"condition": {"StringEqual": {"a": "b"}}})),
                 "InvalidSpec",
                 "correct spec.managedRole",
@@ -626,7 +823,7 @@ fn a_move_and_a_retained_function_take_the_role_along() {
         w.aws.clear_calls();
 
         let moved = json!({"functionName": "fn", "adoptFrom": "test/default/fn", "deletionPolicy": "Retain"});
-        let id = crate::api_server::Id::new(crate::api_server::FUNCTIONS, "new", "moved");
+        let id = Id::new(FUNCTIONS, "new", "moved");
         w.apply(id.clone(), with(needing(&["a"]), moved));
         w.until("the move", |w| w.is_ready(id.clone())).await;
         w.reaches("NotOwned").await;

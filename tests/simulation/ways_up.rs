@@ -15,10 +15,15 @@ use super::tenant::{TENANTS, tenant_of};
 pub struct WaysUp {
     /// The owner tag of each role before the call.
     owners: HashMap<String, Value>,
+    /// The owner tag that each function last had, as it may be deleted under a reconcile.
+    function_owners: HashMap<String, Value>,
 }
 
 impl WaysUp {
     pub fn call(&mut self, aws: &FakeAws, call: &Call) -> Option<String> {
+        if let Some(mut function) = aws.function(&call.resource) {
+            self.function_owners.insert(call.resource.clone(), function["Tags"][OWNER_TAG].take());
+        }
         let tenant = tenant_of(aws, call).filter(|_| call.is_write && call.error.is_none())?;
         let fault = if call.service == Service::Iam {
             self.write_to_a_role(aws, call, tenant)
@@ -37,9 +42,8 @@ impl WaysUp {
         let role = aws.role(&call.resource).unwrap_or_default();
         let before = self.owners.insert(call.resource.clone(), role["Tags"][OWNER_TAG].clone());
         let function = call.resource.rsplit_once("/lfn-").unwrap().1.rsplit_once('-').unwrap().0;
-        let of_function = aws.function(function).unwrap_or_default()["Tags"][OWNER_TAG].take();
         // A role that moves with its function gets its new boundary first, and then its new tag.
-        let takes_it_along = is_of(&of_function, tenant)
+        let takes_it_along = self.function_owners.get(function).is_some_and(|it| is_of(it, tenant))
             && matches!(call.operation, "PutRolePermissionsBoundary" | "TagRole");
         let is_own = call.operation == "CreateRole" || before.is_some_and(|it| is_of(&it, tenant));
         if !is_own && !takes_it_along {

@@ -604,7 +604,7 @@ spec:
                             maxLength: 1024
                             type: string
                             x-kubernetes-validations:
-                            - message: "must be an ARN, which starts with arn:"
+                            - message: "must be an ARN, which starts with arn: and is ASCII with no space"
                               rule: self.contains('$(') || self.matches(r'^(arn:[!-~]+)$')
                           statementId:
                             description: "Default: one that is made from the other fields."
@@ -1948,7 +1948,7 @@ spec:
                           maxLength: 1024
                           type: string
                           x-kubernetes-validations:
-                          - message: "must be an ARN, which starts with arn:"
+                          - message: "must be an ARN, which starts with arn: and is ASCII with no space"
                             rule: self.contains('$(') || self.matches(r'^(arn:[!-~]+)$')
                       required:
                       - allow
@@ -1990,8 +1990,10 @@ spec:
                         condition:
                           additionalProperties:
                             additionalProperties:
+                              nullable: true
                               x-kubernetes-preserve-unknown-fields: true
                             maxProperties: 16
+                            nullable: true
                             type: object
                           description: Condition operators, each with its keys and their values, as in IAM.
                           maxProperties: 16
@@ -2100,7 +2102,7 @@ spec:
                       maxLength: 1024
                       type: string
                       x-kubernetes-validations:
-                      - message: "must be an ARN, which starts with arn:"
+                      - message: "must be an ARN, which starts with arn: and is ASCII with no space"
                         rule: self.contains('$(') || self.matches(r'^(arn:[!-~]+)$')
                     statementId:
                       description: "Default: one that is made from the other fields."
@@ -2271,7 +2273,7 @@ spec:
                     maxLength: 1024
                     type: string
                     x-kubernetes-validations:
-                    - message: "must be an ARN, which starts with arn:"
+                    - message: "must be an ARN, which starts with arn: and is ASCII with no space"
                       rule: self.contains('$(') || self.matches(r'^(arn:[!-~]+)$')
                   updateRuntimeOn:
                     description: When the function gets a new runtime version.
@@ -2748,6 +2750,11 @@ spec:
                           type: string
                         satisfies:
                           description: A hash of what was asked of it, while IAM has last shown it to have all of that.
+                          type: string
+                        written:
+                          description: >-
+                            A hash of what that write has left, from when IAM has accepted it until it
+                            shows it.
                           type: string
                       type: object
                     type: array

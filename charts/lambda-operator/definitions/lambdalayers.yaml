@@ -486,6 +486,11 @@ spec:
                         satisfies:
                           description: A hash of what was asked of it, while IAM has last shown it to have all of that.
                           type: string
+                        written:
+                          description: >-
+                            A hash of what that write has left, from when IAM has accepted it until it
+                            shows it.
+                          type: string
                       type: object
                     type: array
                   rollouts:

@@ -16,6 +16,7 @@ pub const NOT_AN_ARN: &str = "must be a whole ARN in printable ASCII, such as \
 pub fn rights(text: &str, verb: Verb) -> Result<Rights, String> {
     let arn = parse(text).ok_or_else(|| format!("its resource {NOT_AN_ARN}"))?;
     let kind = kind_of(&arn).ok_or_else(|| unknown(&arn))?;
+    check_for_slips(text, &arn, kind)?;
     let lines = kind.lines(verb);
     if lines.is_empty() {
         return Err(format!(
@@ -24,7 +25,8 @@ pub fn rights(text: &str, verb: Verb) -> Result<Rights, String> {
             arn.service
         ));
     }
-    let (bucket, prefix) = text.split_once('/').unwrap_or((text, ""));
+    let (bucket, keys) = text.split_once('/').unwrap_or((text, ""));
+    let keys = if keys.ends_with('/') { format!("{keys}*") } else { keys.to_owned() };
     let machine = arn.resource.split(':').nth(1).unwrap_or_default();
     let executions = arn.with_resource(&format!("execution:{machine}"));
     let spellings = if kind == Resource::Secret { secrets(text) } else { vec![text.to_owned()] };
@@ -32,13 +34,32 @@ pub fn rights(text: &str, verb: Verb) -> Result<Rights, String> {
         let places = [
             ("arn", spelling.as_str()),
             ("bucket", bucket),
-            ("prefix", prefix.trim_end_matches('*')),
+            ("keys", &keys),
             ("path", text.trim_end_matches(['*', '/'])),
             ("executions", &executions),
         ];
         table::rights(&lines, &places)
     };
     Ok(spellings.iter().flat_map(of_spelling).collect())
+}
+
+/// IAM would take each of these, and the right would be on nothing.
+fn check_for_slips(text: &str, arn: &Arn, kind: Resource) -> Result<(), &'static str> {
+    let is_no_variable = |rest: &str| {
+        let name = rest.split_once('}').map(|(name, _)| name);
+        name.is_none_or(|name| !name.contains(':') && name.len() > 1)
+    };
+    let is_an_account = arn.account.len() == 12 || arn.account.contains('*');
+    if text.split("${").skip(1).any(is_no_variable) {
+        Err("its resource has a ${…} that is no variable of IAM: write the value, or $(refs.NAME)")
+    } else if arn.service != "s3" && (arn.region.is_empty() || !is_an_account) {
+        Err("its resource needs a region and an account of 12 digits: write them, or \
+             $(aws.region) and $(aws.accountId)")
+    } else if kind == Resource::Secret && arn.resource.ends_with(':') {
+        Err("its resource names a key of a secret: write the ARN of the whole secret")
+    } else {
+        Ok(())
+    }
 }
 
 fn kind_of(arn: &Arn) -> Option<Resource> {
@@ -121,15 +142,16 @@ mod tests {
             ("s3:::", "b/", &["b", "b/*"]),
             ("s3:::", "b/*", &["b", "b/*"]),
             ("s3:::", "b/in/*", &["b", "b/in/*"]),
-            ("s3:::", "b/<arn>", &["b", "b/<arn>*"]),
-            ("ssm:r:1:parameter", "/a/b", &["/a/b"]),
-            ("ssm:r:1:parameter", "/a/", &["/a", "/a/*"]),
-            ("ssm:r:1:parameter", "/a/*", &["/a", "/a/*"]),
-            ("secretsmanager:r:1:secret:", "db", &["db-??????"]),
-            ("secretsmanager:r:1:secret:", "db-??????", &["db-??????"]),
-            ("secretsmanager:r:1:secret:", "db-Ab3dEf", &["db-Ab3dEf"]),
-            ("secretsmanager:r:1:secret:", "db-orders", &["db-orders", "db-orders-??????"]),
-            ("states:r:1:", "stateMachine:m:live", &["execution:m:*", "stateMachine:m:live"]),
+            ("s3:::", "b/<arn>", &["b", "b/<arn>"]),
+            ("s3:::", "b/in/", &["b", "b/in/*"]),
+            ("ssm:r:*:parameter", "/a/b", &["/a/b"]),
+            ("ssm:r:*:parameter", "/a/", &["/a", "/a/*"]),
+            ("ssm:r:*:parameter", "/a/*", &["/a", "/a/*"]),
+            ("secretsmanager:r:*:secret:", "db", &["db-??????"]),
+            ("secretsmanager:r:*:secret:", "db-??????", &["db-??????"]),
+            ("secretsmanager:r:*:secret:", "db-Ab3dEf", &["db-Ab3dEf"]),
+            ("secretsmanager:r:*:secret:", "db-orders", &["db-orders", "db-orders-??????"]),
+            ("states:r:*:", "stateMachine:m:live", &["execution:m:*", "stateMachine:m:live"]),
         ] {
             let start = format!("arn:aws:{service}");
             let rights = rights(&format!("{start}{written}"), Verb::Read).unwrap();
@@ -141,12 +163,17 @@ mod tests {
     #[test]
     fn what_has_no_set_of_rights_is_refused_with_what_to_write() {
         for (resource, cure) in [
-            ("arn:aws:ses:r:1:identity/shop", "managedRole.statements"),
-            ("arn:aws:kms:r:1:alias/shop", "not of an alias"),
-            ("arn:aws:dynamodb:r:1:table/t/index/i", "the ARN of a table"),
-            ("arn:aws:s3:r:1:accesspoint/a", "a bucket or a prefix"),
-            ("arn:aws:sns:r:1:news", "allow: [write]"),
+            ("arn:aws:ses:r:*:identity/shop", "managedRole.statements"),
+            ("arn:aws:kms:r:*:alias/shop", "not of an alias"),
+            ("arn:aws:dynamodb:r:*:table/t/index/i", "the ARN of a table"),
+            ("arn:aws:s3:r:*:accesspoint/a", "a bucket or a prefix"),
+            ("arn:aws:sns:r:*:news", "allow: [write]"),
             ("arn:aws:s3:::größe", "printable ASCII"),
+            ("arn:aws:dynamodb:::table/t", "a region and an account"),
+            ("arn:aws:sqs:r:1234:jobs", "12 digits"),
+            ("arn:aws:s3:::${Bucket}", "no variable of IAM"),
+            ("arn:aws:s3:::b/${aws:userid", "no variable of IAM"),
+            ("arn:aws:secretsmanager:r:*:secret:db-Ab3dEf:password::", "the whole secret"),
             ("arn:aws:sqs", "a whole ARN"),
         ] {
             assert!(rights(resource, Verb::Read).unwrap_err().contains(cure), "{resource}");

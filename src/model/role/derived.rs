@@ -173,7 +173,7 @@ impl Needs {
         self.on(Feature::MskSource, text);
         let mut types = settings.source_access_configurations.iter().map(|it| it.type_.as_str());
         if types.clone().any(|type_| type_.starts_with("SASL_SCRAM")) {
-            return self.add(Feature::MskScram, &[]);
+            return self.on(Feature::MskScram, text);
         }
         if types.any(|type_| type_ == "CLIENT_CERTIFICATE_TLS_AUTH") {
             return;

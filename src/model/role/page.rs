@@ -46,7 +46,7 @@ fn example(resource: Resource) -> &'static str {
     match resource {
         Resource::Table => "A table: `dynamodb:…:table/orders`",
         Resource::Bucket => "A bucket: `s3:::uploads`",
-        Resource::Prefix => "A prefix: `s3:::uploads/incoming/`",
+        Resource::Prefix => "A prefix or an object: `s3:::uploads/incoming/`",
         Resource::Queue => "A queue: `sqs:…:orders`",
         Resource::Topic => "A topic: `sns:…:news`",
         Resource::Bus => "An event bus: `events:…:event-bus/shop`",

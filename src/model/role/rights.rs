@@ -71,11 +71,12 @@ impl Condition {
         Self([(operator.into(), [(key.into(), [value.into()].into())].into())].into())
     }
 
-    /// Returns `None` unless each key has a string, number or boolean, or a list of those.
+    /// Returns `None` unless each operator has a key, and each key a string, number or boolean, or
+    /// a list of those.
     pub fn parse(json: &Value) -> Option<Self> {
         let mut condition = Self::default();
         for (operator, keys) in json.as_object()? {
-            for (key, values) in keys.as_object()? {
+            for (key, values) in keys.as_object().filter(|keys| !keys.is_empty())? {
                 let values: BTreeSet<_> = items(values).iter().map(text).collect::<Option<_>>()?;
                 if values.is_empty() {
                     return None;

@@ -6,10 +6,13 @@ use std::time::Duration;
 use k8s_openapi::jiff::Timestamp;
 
 use super::allowance::Allowance;
-use super::document::Document;
+use super::document::{self, Document};
+use super::name;
 use super::rights::Caseless;
 use super::wanted::WantedRole;
 use crate::api::role::RoleNote;
+use crate::api::status::Location;
+use crate::model::digest::Digest;
 use crate::model::problem::{Lookup, Problem};
 
 /// The path of the role in `pendingChanges`.
@@ -64,6 +67,11 @@ impl Roles {
     pub fn may_exist(&self, arn: &str) -> bool {
         self.arns.contains(arn) && self.read.get(arn) != Some(&Ok(None))
     }
+
+    /// Whether `arn` was a managed role of this function, and is gone.
+    pub fn is_lost(&self, function: &Location, arn: &str) -> bool {
+        name::generation(function, arn).is_some() && !self.may_exist(arn)
+    }
 }
 
 /// What a step or a problem of one role is about.
@@ -88,7 +96,32 @@ pub enum RoleWrite {
     Release,
 }
 
+impl Role {
+    fn hash_of_powers(&self) -> String {
+        let policies: Vec<_> = self.policies.iter().map(|it| it.as_str().to_lowercase()).collect();
+        Digest::of(format!("{} {policies:?}", document::hash(&self.document.rights))).short(12)
+    }
+}
+
+impl RoleWrite {
+    /// Returns the value of [`RoleNote::written`] after this write. No older read can be taken for
+    /// the result of a creation, and no role has the hash of a deletion.
+    pub fn result(&self) -> Option<String> {
+        match self {
+            Self::Put { role, over: Some(_) } => Some(role.hash_of_powers()),
+            Self::Delete { .. } => Some("deleted".into()),
+            Self::Put { over: None, .. } | Self::Release => None,
+        }
+    }
+}
+
 impl RoleNote {
+    /// Whether IAM has accepted a write that `shown` does not have yet.
+    pub fn is_newer_than(&self, shown: &Role, now: Timestamp) -> bool {
+        self.left_of(IAM_LAG, now).is_some()
+            && self.written.as_ref().is_some_and(|written| *written != shown.hash_of_powers())
+    }
+
     /// Returns what is left of `period` since the last write, unless that is over.
     pub fn left_of(&self, period: Duration, now: Timestamp) -> Option<Duration> {
         let age = now.duration_since(self.changed_at.as_ref()?.0).unsigned_abs();

@@ -128,7 +128,7 @@ impl Feature {
                 allow("kafka", "GetBootstrapBrokers", "*"),
             ],
             Self::MskConnection => one("kafka", "DescribeVpcConnection", "<arn>"),
-            Self::MskScram => one("kafka", "ListScramSecrets", "*"),
+            Self::MskScram => one("kafka", "ListScramSecrets", "<arn>"),
             Self::MskIam => vec![
                 allow("kafka-cluster", "Connect DescribeClusterDynamicConfiguration", "<arn>"),
                 allow("kafka-cluster", "DescribeTopic ReadData", "<topic>"),
@@ -183,8 +183,8 @@ impl Resource {
                 vec![allow("s3", READ_OBJECTS, "<bucket>/*"), allow("s3", "ListBucket", "<bucket>")]
             }
             Self::Prefix => vec![
-                allow("s3", READ_OBJECTS, "<bucket>/<prefix>*"),
-                allow("s3", "ListBucket", "<bucket>").when("StringLike", "s3:prefix", "<prefix>*"),
+                allow("s3", READ_OBJECTS, "<bucket>/<keys>"),
+                allow("s3", "ListBucket", "<bucket>").when("StringLike", "s3:prefix", "<keys>"),
             ],
             Self::Queue => one(
                 "sqs",
@@ -220,7 +220,7 @@ impl Resource {
                 "<arn>",
             ),
             Self::Bucket => one("s3", WRITE_OBJECTS, "<bucket>/*"),
-            Self::Prefix => one("s3", WRITE_OBJECTS, "<bucket>/<prefix>*"),
+            Self::Prefix => one("s3", WRITE_OBJECTS, "<bucket>/<keys>"),
             Self::Queue => one("sqs", "SendMessage GetQueueAttributes GetQueueUrl", "<arn>"),
             Self::Topic => one("sns", "Publish", "<arn>"),
             Self::Bus => one("events", "PutEvents", "<arn>"),

@@ -92,12 +92,13 @@ impl<'a> Function<'a> {
     }
 
     /// Returns a hash of all that decides whether a role is fit. What it has beyond the spec's
-    /// rights must be judged again when the grant changes.
+    /// rights must be judged again when the grant changes, and so must a boundary that may be
+    /// another grant's.
     pub fn request(&self, use_: Use, has_more: bool) -> String {
         let allowance = self.desired.role.allowance.as_ref();
         let boundary = allowance.map(|allowance| &allowance.boundary);
         let wanted = self.wanted(use_).map(|it| (document::hash(&it.rights), &it.policies));
-        let limits = allowance.filter(|_| has_more).map(|allowance| &allowance.limits);
+        let limits = allowance.map(|it| &it.limits).filter(|limits| has_more || limits.len() > 1);
         Digest::of(format!("{boundary:?} {wanted:?} {limits:?}")).short(12)
     }
 

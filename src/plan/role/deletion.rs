@@ -37,15 +37,15 @@ impl Deletion<'_> {
             return Ok(None);
         }
         let write = match self.policy {
+            // With no function to adopt, only its tag lets the same manifest have it again.
+            DeletionPolicy::Retain if self.role_in_use.is_none() => return Ok(None),
             DeletionPolicy::Retain => RoleWrite::Release,
             DeletionPolicy::Delete if self.role_in_use == Some(&note.arn) => return Ok(None),
             DeletionPolicy::Delete => {
                 // Without the time of a write, the status was lost, and may have had that sign.
                 let was_used = self.had_function || note.changed_at.is_none();
                 if was_used && role.document.rights.iter().any(is_for_the_network) {
-                    let due = note.network_until.clone();
-                    note.delete_after
-                        .get_or_insert(due.unwrap_or(after_network_clean_up(self.now)));
+                    note.delete_after.get_or_insert(after_network_clean_up(self.now));
                 }
                 wait(note, self.now)?;
                 RoleWrite::Delete { role, boundary: self.boundary.cloned() }
@@ -75,10 +75,10 @@ pub fn wait(note: &RoleNote, now: Timestamp) -> Result<(), Problem> {
 }
 
 /// Says that a role stays, because the object may no longer have any call to IAM made.
-pub fn left_behind(arn: &str) -> Warning {
+pub fn left_behind(arn: &str, cure: &str) -> Warning {
     let message = format!(
         "role {} is left as it is, as no permissions boundary is set for this object any more: \
-         have one set, or delete the role in IAM once nothing runs as it",
+         {cure}",
         name::of(arn)
     );
     Warning::new(EventReason::RoleKept, &message)

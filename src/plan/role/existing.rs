@@ -31,14 +31,14 @@ struct Kept {
 }
 
 pub fn plan(planner: &mut Planner, live: &Role) {
+    planner.keep_boundary_of(live);
     if let Err(problem) = ownership::check(planner, live) {
         (planner.is_noted, planner.is_ours) = (false, false);
         if planner.use_ == Use::Current {
             planner.plan.role_arn = None;
         }
-        let would_be_adopted =
-            planner.function.is_unowned() && planner.function.runs_as(planner.arn);
-        if planner.use_ != Use::Retired || would_be_adopted {
+        // A function is not adopted while it or a version has a role that cannot come along.
+        if planner.use_ != Use::Retired || planner.function.is_unowned() {
             planner.obstruct(Aspect::Fitness, problem);
         }
         return;
@@ -50,7 +50,10 @@ pub fn plan(planner: &mut Planner, live: &Role) {
     let wanted = planner.function.wanted(planner.use_).map(Powers::from).unwrap_or_default();
     let extras = given_earlier(planner, live).without(&wanted);
     let kept = keep(planner, live, &wanted, &extras);
-    if planner.use_ == Use::Retired && kept.until.is_none() && kept.for_the_network.is_empty() {
+    let is_spent =
+        planner.use_ == Use::Retired && kept.until.is_none() && kept.for_the_network.is_empty();
+    // One that has come with its function gets this object's tag before it is deleted.
+    if is_spent && (planner.only_observes() || live.owner == planner.bare_role(Some(live)).owner) {
         let boundary = planner.bare_role(Some(live)).boundary;
         let step = planner.step(Aspect::Upkeep, RoleWrite::Delete { role: live.clone(), boundary });
         return planner.plan.steps.push(step);

@@ -5,11 +5,12 @@ use std::borrow::Cow;
 use k8s_openapi::jiff::Timestamp;
 
 use super::choice::{Function, Use};
-use super::existing;
 use super::planner::Planner;
+use super::{deletion, existing, keeping};
 use crate::api::role::RoleNote;
 use crate::api::status::FunctionStatus;
-use crate::model::attachment::{Attachment, Kind};
+use crate::model::attachment::{Attachment, Existing, Key, Kind};
+use crate::model::event::EventReason;
 use crate::model::function::{Desired, Observed};
 use crate::model::info::ReconcileInfo;
 use crate::model::plan::Plan;
@@ -18,6 +19,7 @@ use crate::model::role::document::Document;
 use crate::model::role::name;
 use crate::model::role::state::{Aspect, IAM_LAG, Role, RoleWrite, Roles, SETTLING};
 use crate::model::step::{Action, Step, Subject};
+use crate::model::warning::Warning;
 use crate::plan::order::obstructed_updates;
 use crate::plan::reads::put_off;
 
@@ -42,16 +44,18 @@ pub fn plan(
     let function = Function { desired, live, inventory: &status.inventory, now: info.now };
     let Some(allowance) = &desired.role.allowance else {
         let noted = status.inventory.roles.iter();
-        return plan.warnings.extend(noted.map(|note| super::deletion::left_behind(&note.arn)));
+        let cure = "have one set, so that the operator can see to it";
+        return plan.warnings.extend(noted.map(|note| deletion::left_behind(&note.arn, cure)));
     };
     plan.inventory.roles.clear();
+    plan.warnings.extend(aliases_without_a_role(desired, observed));
     for arn in &observed.roles.arns {
         let stored = function.note(arn).cloned();
         let mut planner = Planner {
             plan,
             function,
             observed,
-            allowance,
+            allowance: allowance.clone(),
             arn,
             use_: function.use_of(&observed.roles, arn),
             is_noted: true,
@@ -69,11 +73,33 @@ pub fn plan(
         }
         if use_ != Use::Retired {
             wait_for(plan, arn, needs_the_role);
+            if use_ == Use::Current && !function.runs_as(arn) {
+                wait_for_unknown_rights(plan, desired);
+            }
         } else if is_ours && function.runs_as(arn) {
             // The configuration takes the function off it, and must not wait for it.
             wait_for(plan, arn, |action| matches!(action, Action::Deploy(_)));
         }
     }
+}
+
+/// Such an alias is down, and is left so if it is pinned or its rollout holds it.
+fn aliases_without_a_role(desired: &Desired, observed: &Observed) -> Vec<Warning> {
+    let warning = |(key, existing): (&Key, &Existing)| {
+        let Attachment::Alias(alias) = &existing.value else { return None };
+        let version = observed.versions.as_ref().ok()?.get(&alias.version)?;
+        let role = version.managed_role.as_ref()?;
+        let message = format!(
+            "aliases[{}] serves version {}, which cannot run, as its role {} is gone: pin it \
+             to a newer version, or promote or retry its rollout",
+            key.qualifier.as_ref()?,
+            alias.version,
+            name::of(role)
+        );
+        let is_lost = observed.roles.is_lost(&desired.location, role);
+        is_lost.then(|| Warning::new(EventReason::RoleGone, &message))
+    };
+    observed.attachments.present.iter().filter_map(warning).collect()
 }
 
 fn plan_one(planner: &mut Planner) {
@@ -96,8 +122,17 @@ fn plan_one(planner: &mut Planner) {
             planner.is_noted = planner.is_known_of();
             planner.obstruct(aspect, problem.clone());
         }
-        Some(Ok(None)) => plan_absent(planner),
-        Some(Ok(Some(role))) => existing::plan(planner, role),
+        Some(Ok(Some(role))) if planner.note.is_newer_than(role, function.now) => {
+            let message = format!("IAM does not show the change to role {} yet", name::of(arn));
+            planner.obstruct(aspect, Reason::Progressing.because(message));
+        }
+        Some(Ok(role)) => {
+            planner.note.written = None;
+            match role {
+                Some(role) => existing::plan(planner, role),
+                None => plan_absent(planner),
+            }
+        }
     }
 }
 
@@ -151,14 +186,28 @@ fn wait_for(plan: &mut Plan, arn: &str, fits: fn(&Action) -> bool) {
     }
 }
 
-/// Nothing that moves an alias or stops a mapping waits, as either may be the way out of trouble.
+/// A new role lacks the rights of an event source or destination whose entry cannot be read yet.
+/// AWS may have that already, so the function stays on its old role.
+fn wait_for_unknown_rights(plan: &mut Plan, desired: &Desired) {
+    let unknown = (desired.attachments.iter())
+        .filter(|(key, wanted)| keeping::has_rights(key) && wanted.value.is_err())
+        .map(|(key, _)| Subject::Attachment(key.clone()));
+    if let Some(step) = plan.steps.iter_mut().find(|it| it.subject == Subject::Configuration) {
+        step.after.extend(unknown);
+    }
+}
+
+/// A version is not tried before its rights are there. But nothing that gives an alias one version
+/// or stops a mapping waits, as either may be the way out of trouble.
 fn needs_the_role(action: &Action) -> bool {
     if let Action::Put { value: Attachment::Mapping(mapping), over, .. } = action {
         over.is_none() || mapping.settings.enabled != Some(false)
+    } else if let Action::Put { value: Attachment::Alias(alias), .. } = action {
+        alias.weighted.is_some()
     } else if let Action::Put { key, .. } = action {
         key.kind == Kind::InvokeConfig
     } else {
-        action.is_creation() || action.is_update()
+        action.is_creation() || action.is_update() || matches!(action, Action::SmokeTest { .. })
     }
 }
 
@@ -166,8 +215,9 @@ fn needs_the_role(action: &Action) -> bool {
 /// is a managed one, the operator has given it the right, and the usual cure would mislead.
 pub fn explain_refusal(plan: &Plan, step: &Step, problem: Problem, now: Timestamp) -> Problem {
     let is_awaited =
-        |arn: &String| step.after.contains(&Subject::Role(arn.clone(), Aspect::Fitness));
-    let Some(note) = plan.inventory.roles.iter().rfind(|note| is_awaited(&note.arn)) else {
+        |arn: &&String| step.after.contains(&Subject::Role((*arn).clone(), Aspect::Fitness));
+    let current = plan.role_arn.as_ref().filter(is_awaited);
+    let Some(note) = plan.inventory.roles.iter().find(|note| Some(&note.arn) == current) else {
         return problem;
     };
     let name = name::of(&note.arn);

@@ -27,6 +27,11 @@ pub fn content(desired: &Desired) -> Vec<Subject> {
     subjects
 }
 
+/// Whether such an attachment needs rights of the role.
+pub fn has_rights(key: &Key) -> bool {
+    matches!(key.kind, Kind::Mapping | Kind::InvokeConfig)
+}
+
 /// Returns those of `extras` that a mapping or a destination needs as AWS still has it. If one of
 /// those could not be read, that may be any.
 pub fn for_attachments(
@@ -34,7 +39,6 @@ pub fn for_attachments(
     wanted: &Rights,
     extras: &Rights,
 ) -> Rights {
-    let has_rights = |key: &Key| matches!(key.kind, Kind::Mapping | Kind::InvokeConfig);
     if found.unread().any(has_rights) {
         return extras.clone();
     }

@@ -32,8 +32,7 @@ pub fn check(planner: &Planner, role: &Role) -> Result<(), Problem> {
              the role, or write another functionName"
         ))),
         Some(owner) if Some(owner) != policy.adopt_from.as_ref() => Err(refusal.because(format!(
-            "role {name} belongs to {owner}: write another functionName, or take it over with \
-             adoptFrom: {owner}"
+            "role {name} belongs to {owner}: take it over with adoptFrom: {owner}"
         ))),
         None if !is_of_the_function => Err(refusal.because(format!(
             "role {name} exists, has no {OWNER_TAG} tag, and no function runs as it: delete it, or \
@@ -49,8 +48,8 @@ pub fn check(planner: &Planner, role: &Role) -> Result<(), Problem> {
 /// Whoever adopts a function can have its code invoked at once, with all that its role has then.
 fn check_rights(planner: &Planner, role: &Role) -> Result<(), Problem> {
     let is_understood = !role.document.is_foreign && role.other_documents.is_empty();
-    let allowance = planner.allowance;
-    if allowance.limits.is_none()
+    let allowance = &planner.allowance;
+    if allowance.limits.is_empty()
         || (is_understood && allowance.admits(&role.document.rights, &role.policies))
     {
         return Ok(());

@@ -21,7 +21,7 @@ pub struct Planner<'a> {
     pub plan: &'a mut Plan,
     pub function: Function<'a>,
     pub observed: &'a Observed,
-    pub allowance: &'a Allowance,
+    pub allowance: Allowance,
     pub arn: &'a str,
     pub use_: Use,
     pub note: RoleNote,
@@ -56,9 +56,10 @@ impl Planner<'_> {
     }
 
     /// Whether there is any sign of the role. A name that was only tried is not noted, or a
-    /// deletion would wait for an IAM that has never been written to.
+    /// deletion would wait for an IAM that has never been written to. Nor is one that only `role`
+    /// has named, which may be of an earlier function of this name.
     pub fn is_known_of(&self) -> bool {
-        self.use_ != Use::Current
+        self.use_ == Use::Retired
             || self.function.note(self.arn).is_some()
             || self.function.runs_as(self.arn)
     }
@@ -70,6 +71,18 @@ impl Planner<'_> {
     /// Whether a step could run now. Until one can, no wait for it begins.
     pub fn may_write(&self) -> bool {
         !self.only_observes() && !self.function.is_unowned()
+    }
+
+    /// A role keeps its boundary while a grant that has that one allows the spec. Under another
+    /// grant's, it could not keep the rights that older versions need.
+    pub fn keep_boundary_of(&mut self, live: &Role) {
+        let wanted = self.function.wanted(self.use_);
+        let fits = |allowance: &Allowance| wanted.is_none_or(|it| allowance.check(it).is_ok());
+        if live.boundary != self.allowance.boundary
+            && let Some(allowance) = self.allowance.under(live.boundary.as_ref()).filter(fits)
+        {
+            self.allowance = allowance;
+        }
     }
 
     /// Returns the role as it should be, with no rights yet.

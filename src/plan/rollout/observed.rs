@@ -7,7 +7,6 @@ use crate::api::status::{AliasStatus, Release};
 use crate::model::attachment::{Key, Kind, Routing};
 use crate::model::function::{Desired, Observed};
 use crate::model::problem::Problem;
-use crate::model::role;
 use crate::model::rollout::CanaryReport;
 use crate::model::version::Version;
 use crate::plan::guard::{self, Judgement};
@@ -86,10 +85,8 @@ impl<'a> ObservedAlias<'a> {
 
     /// Whether the version's managed role is gone, so that it cannot run.
     pub fn has_lost_its_role(&self, version: &Version) -> bool {
-        version.managed_role.as_ref().is_some_and(|arn| {
-            let is_own = role::name::generation(&self.desired.location, arn).is_some();
-            is_own && !self.observed.roles.may_exist(arn)
-        })
+        let is_lost = |arn: &String| self.observed.roles.is_lost(&self.desired.location, arn);
+        version.managed_role.as_ref().is_some_and(is_lost)
     }
 
     pub fn guard(&self, note: &RolloutNote) -> Option<&'a CanaryReport> {

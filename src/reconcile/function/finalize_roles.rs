@@ -54,7 +54,8 @@ pub async fn next_steps(
     let mut notes = status.inventory.roles.clone();
     notes.retain(|note| name::generation(&target.location, &note.arn).is_some());
     let Some(allowance) = target.grants.allowance() else {
-        for warning in notes.iter().map(|note| deletion::left_behind(&note.arn)) {
+        let cure = "delete it in IAM once nothing runs as it";
+        for warning in notes.iter().map(|note| deletion::left_behind(&note.arn, cure)) {
             this.object.publish(&Event::warning(warning.reason, &warning.message)).await;
         }
         return Ok(Vec::new());
@@ -97,7 +98,7 @@ pub async fn next_steps(
 pub async fn note_done(this: &mut This<'_>, steps: &[Step]) -> Result<(), Problem> {
     let mut inventory = this.object.status.inventory.clone();
     for step in steps {
-        inventory.note_role_write(&step.action, (this.context.clock)());
+        inventory.note_role_write(&step.action, (this.context.clock)(), true);
     }
     store(this, inventory.roles).await?;
     wait(this)

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
+use crate::api::rollout::RolloutNote;
 use crate::api::status::FunctionStatus;
 use crate::model::attachment::{Found, Kind};
 use crate::model::fingerprint::Fingerprint;
@@ -87,14 +88,21 @@ impl Reconciliation<'_, FunctionStatus> {
         }
         let is_changing = |live: &Live| live.activity.is_busy() || self.has_new_code(desired);
         let purpose = self.purpose(desired);
+        let status = &self.object.status;
+        // The step of a canary can outlast many resyncs.
+        let is_in_a_rollout = status.health.ready_at(self.info.generation).is_some()
+            && status.inventory.rollouts.iter().any(RolloutNote::is_under_way);
+        // An object that is not ready is looked at far more often than its role needs to be.
+        let serves_for = match purpose {
+            Purpose::Resync => Duration::ZERO,
+            Purpose::Change => self.resync / 2,
+            Purpose::FullCheck => MAX_AGE,
+        };
         match self.memory.last_role_check {
-            _ if purpose == Purpose::Change || self.has_new_values => RoleCheck::Never,
-            _ if live.is_some_and(is_changing) => RoleCheck::Never,
+            _ if purpose == Purpose::Change && !is_in_a_rollout => RoleCheck::Never,
+            _ if self.has_new_values || live.is_some_and(is_changing) => RoleCheck::Never,
             LastRoleCheck::Failed => RoleCheck::Again,
-            // An object that keeps failing is looked at far more often than its role needs to be.
-            LastRoleCheck::PassedAt(at) if purpose != Purpose::Resync && at.elapsed() < MAX_AGE => {
-                RoleCheck::Never
-            }
+            LastRoleCheck::PassedAt(at) if at.elapsed() < serves_for => RoleCheck::Never,
             LastRoleCheck::PassedAt(_) | LastRoleCheck::NotYet => RoleCheck::IfThereIsRoom,
         }
     }

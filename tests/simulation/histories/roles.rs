@@ -75,7 +75,7 @@ impl<'a> Story<'a> {
             11 => w.kill(),
             12 => {
                 // Only the status knows of a write that IAM is still spreading.
-                let is_recent = |call: &Call| call.is_write && call.at.elapsed().as_secs() < 10;
+                let is_recent = |call: &Call| call.at.elapsed().as_secs() < 10;
                 w.until("IAM to settle", |w| !w.iam_calls().iter().any(is_recent)).await;
                 w.wipe_status("fn");
                 w.state().outage.as_mut().unwrap().ignores_mappings = true;
