@@ -50,7 +50,9 @@ impl<'a> GrantsInFiles<'a> {
         // Flux, Argo CD or kubectl may yet give it any namespace.
         let mut grants = account.grants.clone();
         if document.namespace("").is_empty() {
-            grants.iter_mut().for_each(|grant| grant.namespaces = vec!["*".into()]);
+            for grant in &mut grants {
+                grant.namespaces = vec!["*".into()];
+            }
         }
         let namespace = document.namespace(&files.namespace);
         let name = text(spec, "/functionName").unwrap_or(document.name());

@@ -40,7 +40,9 @@ pub async fn history(seed: u64) {
     }
     let ids = tenants.iter().flat_map(|tenant| [tenant.id(&tenant.own()), tenant.id(SHARED)]);
     let ids: Vec<_> = ids.collect();
-    ids.iter().for_each(|id| w.delete(id.clone()));
+    for id in &ids {
+        w.delete(id.clone());
+    }
     w.until("every object to go", |w| ids.iter().all(|id| w.object(id.clone()).is_none())).await;
     let is_of_shared = |role: &String| role.contains(SHARED);
     w.expect(w.aws.created_roles().iter().all(is_of_shared), "no role of their own to be left");
