@@ -913,7 +913,7 @@ spec:
                             maxLength: 1024
                             type: string
                             x-kubernetes-validations:
-                            - message: "must be an ARN, which starts with arn:"
+                            - message: "must be an ARN, which starts with arn: and is ASCII with no space"
                               rule: self.contains('$(') || self.matches(r'^(arn:[!-~]+)$')
                           statementId:
                             description: "Default: one that is made from the other fields."
@@ -2257,7 +2257,7 @@ spec:
                           maxLength: 1024
                           type: string
                           x-kubernetes-validations:
-                          - message: "must be an ARN, which starts with arn:"
+                          - message: "must be an ARN, which starts with arn: and is ASCII with no space"
                             rule: self.contains('$(') || self.matches(r'^(arn:[!-~]+)$')
                       required:
                       - allow
@@ -2299,8 +2299,10 @@ spec:
                         condition:
                           additionalProperties:
                             additionalProperties:
+                              nullable: true
                               x-kubernetes-preserve-unknown-fields: true
                             maxProperties: 16
+                            nullable: true
                             type: object
                           description: Condition operators, each with its keys and their values, as in IAM.
                           maxProperties: 16
@@ -2409,7 +2411,7 @@ spec:
                       maxLength: 1024
                       type: string
                       x-kubernetes-validations:
-                      - message: "must be an ARN, which starts with arn:"
+                      - message: "must be an ARN, which starts with arn: and is ASCII with no space"
                         rule: self.contains('$(') || self.matches(r'^(arn:[!-~]+)$')
                     statementId:
                       description: "Default: one that is made from the other fields."
@@ -2580,7 +2582,7 @@ spec:
                     maxLength: 1024
                     type: string
                     x-kubernetes-validations:
-                    - message: "must be an ARN, which starts with arn:"
+                    - message: "must be an ARN, which starts with arn: and is ASCII with no space"
                       rule: self.contains('$(') || self.matches(r'^(arn:[!-~]+)$')
                   updateRuntimeOn:
                     description: When the function gets a new runtime version.

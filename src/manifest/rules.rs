@@ -135,7 +135,7 @@ mod tests {
     const KEYWORDS: &str = "type properties additionalProperties items required enum format \
         minimum maximum minLength maxLength minItems maxItems minProperties maxProperties \
         x-kubernetes-list-type x-kubernetes-list-map-keys x-kubernetes-validations \
-        x-kubernetes-preserve-unknown-fields title description default";
+        x-kubernetes-preserve-unknown-fields nullable title description default";
 
     /// Returns the schema of every field of every CRD.
     fn schemas() -> Vec<Value> {

@@ -31,7 +31,7 @@ async fn another_tools_field_gets_the_one_that_does_this_here() {
         (json!({"CodeUri": "src/"}), "write code,"),
         (json!({"AutoPublishAlias": "live"}), "write aliases,"),
         (json!({"DeploymentPreference": {}}), "write rollout in an entry of aliases"),
-        (json!({"Policies": []}), "IAM role"),
+        (json!({"Policies": []}), "write managedRole"),
         (json!({"reservedConcurrency": 1}), "write reservedConcurrentExecutions"),
         (json!({"logRetentionInDays": 1}), "managedLogGroup.retentionInDays"),
         (json!({"memory_size": 128}), "did you mean memorySize?"),

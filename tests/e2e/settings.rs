@@ -33,6 +33,7 @@ struct Row {
 
 /// Not plain settings of the function; other files test them.
 const ELSEWHERE: &[&str] = &[
+    "managedRole",
     "functionName",
     "region",
     "accountRef",

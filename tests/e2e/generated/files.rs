@@ -43,6 +43,8 @@ async fn install_yaml_is_what_the_chart_renders() {
 fn make_strict(schema: &mut Value) {
     let members = schema.as_object_mut().unwrap();
     members.retain(|key, _| !key.starts_with("x-kubernetes-") && key != "format");
+    // Such a null is kept only so that the operator can refuse it.
+    members.shift_remove("nullable");
     for (key, member) in members.iter_mut() {
         match key.as_str() {
             "properties" => member.as_object_mut().unwrap().values_mut().for_each(make_strict),
@@ -75,6 +77,11 @@ fn the_json_schemas_are_current() {
                 .map(|it| it.as_str().unwrap());
         let mut spec = schema_of(&crd)["properties"]["spec"].clone();
         make_strict(&mut spec);
+        // The CRD says this in a rule, which an editor does not run.
+        if kind == "LambdaFunction" {
+            let has = |field: &str, type_: &str| json!({"required": [field], "properties": {field: {"type": type_}}});
+            spec["oneOf"] = json!([has("role", "string"), has("managedRole", "object")]);
+        }
         let schema = json!({
             "$schema": "http://json-schema.org/draft-07/schema#",
             "title": kind,
