@@ -62,8 +62,10 @@ pub fn plan(
             is_ours: true,
             note: stored.unwrap_or_default(),
         };
-        if planner.use_ == Use::Current {
-            planner.plan.role_arn = status.role_arn.clone().filter(|before| before == arn);
+        let was_shown =
+            status.role_arn.as_ref() == Some(arn) || function.is_in_order(&observed.roles, arn);
+        if planner.use_ == Use::Current && was_shown {
+            planner.plan.role_arn = Some(arn.clone());
         }
         plan_one(&mut planner);
         let Planner { mut note, use_, is_noted, is_ours, .. } = planner;

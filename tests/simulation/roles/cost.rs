@@ -73,3 +73,17 @@ fn many_roles_at_once_stay_within_the_quota_of_iam() {
         assert_eq!(w.events("Throttled"), Vec::<String>::new());
     });
 }
+
+#[test]
+fn a_role_that_is_in_order_is_in_the_status_though_it_is_not_read() {
+    story(async |w| {
+        w.deploy(needing(&[])).await;
+        w.aws.clear_calls();
+
+        w.change("fn", |object| object["status"]["roleArn"] = Value::Null);
+        w.deploy(with(needing(&[]), json!({"code": inline("two")["code"]}))).await;
+
+        assert_eq!(w.status("fn")["roleArn"], role_of(&w.aws, "fn"));
+        assert_eq!(w.iam_calls().len(), 0);
+    });
+}
