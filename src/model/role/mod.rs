@@ -4,7 +4,8 @@
 //! - The [`table`] has the rights of each feature. [`derived`] picks those that the rest of a spec
 //!   needs, and [`access`] those that an entry of `managedRole.access` asks for.
 //! - The [`allowance`] is what the platform team lets the role have, judged by [`pattern`].
-//! - [`name`] ties a role to its function, and [`state`] has a role as it is wanted and as it is.
+//! - [`name`] ties a role to its function, [`wanted`] has what a spec asks of it, and [`state`]
+//!   has it as IAM shows it.
 
 pub mod access;
 pub mod allowance;

@@ -1,4 +1,4 @@
-//! A managed role as the spec asks for it, as IAM shows it, and the writes between the two.
+//! A function's managed roles as IAM shows them, and the writes that change them.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;

@@ -50,16 +50,16 @@ pub fn plan(planner: &mut Planner, live: &Role) {
     let wanted = planner.function.wanted(planner.use_).map(Powers::from).unwrap_or_default();
     let extras = given_earlier(planner, live).without(&wanted);
     let kept = keep(planner, live, &wanted, &extras);
+    let target = role_with(planner, live, &wanted.with(&kept.all));
     let is_spent =
         planner.use_ == Use::Retired && kept.until.is_none() && kept.for_the_network.is_empty();
     // One that has come with its function gets this object's tag before it is deleted.
-    if is_spent && (planner.only_observes() || live.owner == planner.bare_role(Some(live)).owner) {
-        let boundary = planner.bare_role(Some(live)).boundary;
+    if is_spent && live.owner == target.owner {
+        let boundary = target.boundary;
         let step = planner.step(Aspect::Upkeep, RoleWrite::Delete { role: live.clone(), boundary });
         return planner.plan.steps.push(step);
     }
 
-    let target = role_with(planner, live, &wanted.with(&kept.all));
     let is_fit = is_fit(live, &target, &wanted, &extras);
     note_state(planner, live, &target, is_fit.then_some((&wanted, &kept)));
     if let Some(when) = kept.until {
@@ -207,6 +207,7 @@ fn put(planner: &mut Planner, aspect: Aspect, target: Role, live: &Role) {
     if is_only_the_tag {
         step.paths.clear();
     }
+    // A step waits for the function by default, but here the creation waits for the role.
     if planner.function.live.is_none() {
         step.after.clear();
     }

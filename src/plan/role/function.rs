@@ -90,7 +90,8 @@ fn aliases_without_a_role(desired: &Desired, observed: &Observed) -> Vec<Warning
     let warning = |(key, existing): (&Key, &Existing)| {
         let Attachment::Alias(alias) = &existing.value else { return None };
         let version = observed.versions.as_ref().ok()?.get(&alias.version)?;
-        let role = version.managed_role.as_ref()?;
+        let is_lost = |arn: &&String| observed.roles.is_lost(&desired.location, arn);
+        let role = version.managed_role.as_ref().filter(is_lost)?;
         let message = format!(
             "aliases[{}] serves version {}, which cannot run, as its role {} is gone: pin it \
              to a newer version, or promote or retry its rollout",
@@ -98,8 +99,7 @@ fn aliases_without_a_role(desired: &Desired, observed: &Observed) -> Vec<Warning
             alias.version,
             name::of(role)
         );
-        let is_lost = observed.roles.is_lost(&desired.location, role);
-        is_lost.then(|| Warning::new(EventReason::RoleGone, &message))
+        Some(Warning::new(EventReason::RoleGone, &message))
     };
     observed.attachments.present.iter().filter_map(warning).collect()
 }
