@@ -56,6 +56,7 @@ fn set_up(aws: &FakeAws, words: &[&str]) -> Result<Value> {
             aws.resume();
             aws.pause();
         }
+        ["delete_external", arn] => aws.delete_external(arn),
         ["add_bucket", name] => aws.add_bucket(name),
         ["put_zip", bucket, key, unzipped_size] => {
             aws.put_object(bucket, key, &zip_declaring(unzipped_size.parse()?), Checksum::None);
@@ -76,6 +77,7 @@ fn external(service: &str) -> Result<External> {
     Ok(match service {
         "sqs" => External::Queue,
         "sns" => External::Topic,
+        "events" => External::EventBus,
         "kinesis" => External::Stream,
         "dynamodb" => External::TableStream,
         _ => return Err(format!("unknown service: {service}").into()),

@@ -15,14 +15,14 @@ pub struct Call {
     pub account: String,
     pub region: String,
     pub access_key: String,
-    /// The name of a function, layer, repository or log group, a mapping's UUID, `bucket/key` or a
-    /// role's ARN; otherwise empty.
+    /// The name of a function, layer, repository, log group, rule, schedule, bucket or domain, a
+    /// mapping's UUID, an API's id, `bucket/key`, or a role's or topic's ARN; otherwise empty.
     pub resource: String,
     /// For a call to IAM, the permissions boundary that its role had when the call arrived.
     pub boundary: Option<String>,
     /// The variable parts of the path, such as a function's name and then an alias's.
     pub labels: Vec<String>,
-    /// The JSON or CBOR body, or the form of STS or IAM as an object; otherwise null.
+    /// The JSON or CBOR body, or a form as an object, or S3's XML as a string; otherwise null.
     pub body: Value,
     pub query: Vec<(String, String)>,
     pub headers: HeaderMap,
@@ -107,7 +107,7 @@ impl FakeAws {
         self.world().unimplemented.clone()
     }
 
-    /// Every write so far that was refused because another to its function was under way.
+    /// Every write so far that was refused because another to its function or API was under way.
     pub fn overlapping_writes(&self) -> Vec<String> {
         self.world().overlaps.clone()
     }

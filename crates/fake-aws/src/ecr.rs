@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 
 use super::{
     FakeAws,
-    wire::{Error, Operation, Request, Result, items, reply, text},
+    wire::{Error, Operation, Request, Result, items, rpc_reply, text},
     world::{Scope, World, random_hex},
 };
 
@@ -122,7 +122,7 @@ fn batch_get_image(world: &mut World, request: &Request) -> Result<Response> {
         }
     }
     let body = json!({"images": images, "failures": failures});
-    Ok(reply(200, "application/x-amz-json-1.1", body.to_string()))
+    Ok(rpc_reply(200, &body))
 }
 
 fn look_up<'a>(

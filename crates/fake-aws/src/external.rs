@@ -1,6 +1,6 @@
 //! The sources and destinations of events, of which the fake knows only whether they exist.
 
-use super::FakeAws;
+use super::{FakeAws, arn::Arn};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum External {
@@ -47,7 +47,14 @@ impl FakeAws {
         arn
     }
 
+    /// A topic takes its subscriptions along, and a bus its rules.
     pub fn delete_external(&self, arn: &str) {
-        assert!(self.world().externals.remove(arn), "there is no {arn}");
+        let mut world = self.world();
+        assert!(world.externals.remove(arn), "there is no {arn}");
+        world.subscriptions.end_those_of(arn);
+        let arn = Arn::parse(arn).unwrap();
+        if let Some(bus) = arn.resource.strip_prefix("event-bus/") {
+            world.region(&arn.scope()).rules.remove_bus(bus);
+        }
     }
 }

@@ -10,7 +10,9 @@ use parking_lot::Mutex;
 use serde_json::json;
 
 use super::{
-    FakeAws, cbor, server,
+    FakeAws, cbor,
+    refusal::Refusal,
+    server,
     wire::{self, Error, Request, Service},
 };
 
@@ -23,14 +25,6 @@ pub enum Interference {
     Reply(Reply),
     DropReply,
     Hang,
-}
-
-#[derive(Clone)]
-pub enum Refusal {
-    Exactly(Error),
-    Throttle,
-    ServerError,
-    AccessDenied,
 }
 
 /// An answer that does not come from the service, as from a proxy.
@@ -55,39 +49,6 @@ impl Reply {
 pub enum Fate {
     Fail { code: String, reason: String },
     Ignore { field: String },
-}
-
-impl Refusal {
-    pub fn error(&self, service: Service, request: &Request) -> Error {
-        use Service::{CloudWatch, Ecr, Iam, Lambda, Logs, S3, Sqs, Sts};
-        let (status, code) = match (self, service) {
-            (Self::Exactly(error), _) => return error.clone(),
-            (Self::Throttle, Lambda) => (429, "TooManyRequestsException"),
-            (Self::Throttle, S3) => (503, "SlowDown"),
-            (Self::Throttle, Ecr | Logs | Sqs) => (400, "ThrottlingException"),
-            (Self::Throttle, Sts | Iam | CloudWatch) => (400, "Throttling"),
-            (Self::ServerError, Lambda) => (500, "ServiceException"),
-            (Self::ServerError, S3) => (500, "InternalError"),
-            (Self::ServerError, Ecr) => (500, "ServerException"),
-            (Self::ServerError, Logs) => (503, "ServiceUnavailableException"),
-            (Self::ServerError, Sqs | Sts | Iam | CloudWatch) => (500, "InternalFailure"),
-            (Self::AccessDenied, Lambda) => (403, "AccessDeniedException"),
-            (Self::AccessDenied, Ecr | Logs) => (400, "AccessDeniedException"),
-            (Self::AccessDenied, S3 | Sqs | Sts | Iam | CloudWatch) => (403, "AccessDenied"),
-        };
-        let message = match self {
-            Self::Throttle => "Rate exceeded".to_owned(),
-            Self::AccessDenied => format!(
-                "User: {} is not authorized to perform: {}:{} on resource: {}",
-                request.scope.global_arn("iam", "user/test"),
-                format!("{service:?}").to_lowercase(),
-                request.operation,
-                request.resource,
-            ),
-            _ => "The service encountered an internal error.".to_owned(),
-        };
-        Error::new(status, code, message)
-    }
 }
 
 #[derive(Clone, Default)]

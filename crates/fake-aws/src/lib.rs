@@ -1,4 +1,5 @@
-//! A strict fake of AWS Lambda, S3, ECR, SQS, STS, IAM, CloudWatch and its Logs, on one port.
+//! A strict fake of AWS on one port: Lambda, S3, ECR, SQS, SNS, STS, IAM, CloudWatch and its Logs,
+//! EventBridge and its Scheduler, and API Gateway's HTTP APIs.
 //!
 //! It shares no code with the operator or the AWS SDK, so a mistake there is not repeated here.
 //! `server` takes a request, `faults` may interfere with it, and a service's module answers it from
@@ -21,28 +22,40 @@
     reason = "these lints are for published libraries"
 )]
 
+mod api_gateway;
 mod archive;
+mod arn;
 mod calls;
 mod cbor;
 mod cloudwatch;
 mod console;
 mod constraint;
 mod ecr;
+mod event_pattern;
+mod events;
+mod expressions;
 mod external;
 mod faults;
 mod iam;
 mod lambda;
 mod logs;
 mod notices;
+mod overlap;
 mod paging;
 mod quirks;
 mod quotas;
+mod refusal;
 mod replay;
+mod rest;
 mod s3;
+mod scheduler;
 mod server;
+mod shapes;
+mod sns;
 mod sqs;
 mod sts;
 mod time;
+mod triggers;
 mod wire;
 mod world;
 
@@ -67,6 +80,7 @@ pub use self::{
     quirks::{Clearing, Quirks, Revival},
     replay::Write,
     s3::{Checksum, Object},
+    triggers::Trigger,
     wire::Service,
 };
 use world::{Scope, World};

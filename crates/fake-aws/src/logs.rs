@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::{
     FakeAws, paging,
-    wire::{Error, Operation, Request, Result, items, reply, text},
+    wire::{Error, Operation, Request, Result, items, reply, rpc_reply, text},
     world::{Scope, World},
 };
 
@@ -114,11 +114,7 @@ fn describe(world: &mut World, request: &Request) -> Result<Response> {
         .map(|(name, group)| (name.clone(), group.view.clone()));
     let page = paging::page(all, body["nextToken"].as_str(), size, &quirks)
         .ok_or_else(|| invalid("The specified nextToken is invalid."))?;
-    let mut body = json!({"logGroups": page.items});
-    if let Some(token) = page.next {
-        body["nextToken"] = json!(token);
-    }
-    Ok(answer(&body))
+    Ok(answer(&page.into_body("logGroups", "nextToken")))
 }
 
 fn delete(world: &mut World, request: &Request) -> Result<Response> {
@@ -239,7 +235,7 @@ fn merged(current: &Tags, sent: &Value) -> Result<Tags> {
 }
 
 fn answer(body: &Value) -> Response {
-    reply(200, "application/x-amz-json-1.1", body.to_string())
+    rpc_reply(200, body)
 }
 
 fn done() -> Response {

@@ -1,6 +1,6 @@
 //! Cutting a listing into pages.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Quirks;
 
@@ -8,6 +8,17 @@ pub struct Page {
     pub items: Vec<Value>,
     /// Present only if there is more.
     pub next: Option<String>,
+}
+
+impl Page {
+    /// The body of a reply, with these names for the items and for the token.
+    pub fn into_body(self, list: &str, token: &str) -> Value {
+        let mut body = json!({list: self.items});
+        if let Some(next) = self.next {
+            body[token] = json!(next);
+        }
+        body
+    }
 }
 
 /// Items come in the order of their keys. A token holds the last key served, so a deletion between

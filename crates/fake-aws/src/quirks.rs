@@ -38,7 +38,7 @@ pub struct Quirks {
     pub invoke_defaults_echoed: bool,
     /// The most items on a page of any listing, below the API's own cap.
     pub page_size: Option<usize>,
-    /// How long a write to a function takes to be answered. Another meanwhile is a 409.
+    /// How long a write to a function or HTTP API takes to be answered. Another meanwhile is a 409.
     pub write_duration: Duration,
     /// An update that changes nothing still makes the next PublishVersion give a new version.
     pub identical_update_is_a_change: bool,
@@ -87,6 +87,8 @@ pub struct Quirks {
     pub iam_reorders_policies: bool,
     /// The roles that one account can have. AWS raises this quota on request.
     pub max_roles: usize,
+    /// EventBridge's reads, and DeleteRule's check for targets, see a rule as it was this long ago.
+    pub events_read_delay: Duration,
 }
 
 /// What becomes of an empty value that is sent to clear a setting.
@@ -151,6 +153,7 @@ impl Default for Quirks {
             iam_propagation: Duration::from_millis(300),
             iam_reorders_policies: false,
             max_roles: 1000,
+            events_read_delay: Duration::ZERO,
         }
     }
 }

@@ -1,15 +1,17 @@
 //! The quotas on calls a second. Lambda has 100 GetFunction, 15 GetPolicy and 15 others, and
-//! CloudWatch and its Logs have one for each operation. AWS publishes no rate for IAM, so its 15
-//! for all calls of an account are the fake's own choice.
+//! API Gateway has 10 for all calls. CloudWatch, its Logs, EventBridge, Scheduler and SNS have one
+//! for each operation. AWS publishes no rate for IAM, so its 15 for all calls of an account are the
+//! fake's own choice.
 //!
-//! AWS does not say how it counts. Here each is a bucket that holds one second's worth.
+//! AWS does not say how it counts. Here each is a bucket that holds one second's worth, except for
+//! API Gateway's, whose burst is documented.
 
 use std::collections::HashMap;
 
 use tokio::time::Instant;
 
 use super::{
-    faults::Refusal,
+    refusal::Refusal,
     wire::{Request, Result, Service},
     world::World,
 };
@@ -31,15 +33,21 @@ pub fn check(world: &mut World, service: Service, request: &Request) -> Result<(
         }
         (Service::Logs, name) => (name, 5.0),
         (Service::Iam, _) => ("IAM", 15.0),
+        (Service::Events, name) => (name, 50.0),
+        (Service::Scheduler, name) => (name, 250.0),
+        (Service::Sns, name @ "ListSubscriptionsByTopic") => (name, 30.0),
+        (Service::Sns, name) => (name, 100.0),
+        (Service::ApiGateway, _) => ("API Gateway", 10.0),
         _ => return Ok(()),
     };
+    let burst: f64 = if service == Service::ApiGateway { 40.0 } else { rate };
     let now = Instant::now();
     let allowances = match service {
         Service::Iam => world.iam.allowances.entry(request.scope.account.clone()).or_default(),
         _ => &mut world.region(&request.scope).allowances,
     };
-    let (left, at) = allowances.entry(quota).or_insert((rate, now));
-    (*left, *at) = (rate.min(*left + rate * (now - *at).as_secs_f64()), now);
+    let (left, at) = allowances.entry(quota).or_insert((burst, now));
+    (*left, *at) = (burst.min(*left + rate * (now - *at).as_secs_f64()), now);
     if *left < 1.0 {
         return Err(Refusal::Throttle.error(service, request));
     }

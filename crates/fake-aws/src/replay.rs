@@ -58,7 +58,7 @@ impl FakeAws {
             query: write.query.clone(),
             ..Request::new(Scope::new(&write.account, &write.region), write.body.clone())
         };
-        if let Err(error) = self.run_at_once(operation, &request) {
+        if let Err(error) = self.run_at_once(write.service, operation, &request) {
             panic!("AWS refused {write:?}: {error:?}");
         }
     }

@@ -17,9 +17,9 @@ use serde_json::Value;
 use tokio::{net::TcpListener, sync::watch, time::Instant};
 
 use super::{
-    ACCOUNT, Call, FakeAws, REGION, Shared, cbor, cloudwatch, ecr,
+    ACCOUNT, Call, FakeAws, REGION, Shared, api_gateway, cbor, cloudwatch, ecr, events,
     faults::Interference,
-    iam, lambda, logs, quotas, s3, sqs, sts,
+    iam, lambda, logs, overlap, quotas, s3, scheduler, sns, sqs, sts,
     wire::{self, Error, Operation, Request, Service},
     world::Scope,
 };
@@ -43,6 +43,10 @@ pub fn operations(service: Service) -> &'static [Operation] {
         Service::Iam => iam::service::OPERATIONS,
         Service::Logs => logs::OPERATIONS,
         Service::CloudWatch => cloudwatch::OPERATIONS,
+        Service::Events => events::OPERATIONS,
+        Service::Scheduler => scheduler::OPERATIONS,
+        Service::Sns => sns::OPERATIONS,
+        Service::ApiGateway => api_gateway::OPERATIONS,
     }
 }
 
@@ -56,6 +60,10 @@ fn route(service: Service, request: &mut Request) -> Option<&'static Operation> 
         Service::Iam => iam::service::route(request),
         Service::Logs => logs::route(request),
         Service::CloudWatch => cloudwatch::route(request),
+        Service::Events => events::route(request),
+        Service::Scheduler => scheduler::route(request),
+        Service::Sns => sns::route(request),
+        Service::ApiGateway => api_gateway::route(request),
     }
 }
 
@@ -174,12 +182,12 @@ fn answer(shared: Arc<Shared>, parts: &Parts, body: &Bytes) -> Answer {
             .and_then(|()| world.iam.authorize(&call, &request))
             .and_then(|()| lambda::features::check(&mut world, service, &request))
             .and_then(|()| quotas::check(&mut world, service, &request))
-            .and_then(|()| lambda::overlap::check(&mut world, operation, &request))
+            .and_then(|()| overlap::check(&mut world, operation, &request))
             .and_then(|()| (operation.handler)(&mut world, &request)),
     };
     // A dropped reply ends the call at once, and its retry must not collide with it.
     if result.is_ok() && interference.is_none() {
-        delay += lambda::overlap::begin(&mut world, operation, &request);
+        delay += overlap::begin(&mut world, operation, &request);
     }
     if service == Service::Lambda && operation.is_write {
         let caller = sts::caller_arn(&world, &request);
@@ -222,9 +230,10 @@ fn parse(parts: &Parts, body: &Bytes) -> (Option<Service>, Request) {
     let service = Service::SIGNING_NAMES.iter().find(|(n, _)| *n == name);
     let service = service.map(|(_, service)| *service);
     let json = match service {
-        Some(Service::Sts | Service::Iam) => {
+        Some(Service::Sts | Service::Iam | Service::Sns) => {
             Some(Value::from_iter(wire::pairs(&String::from_utf8_lossy(body))))
         }
+        Some(Service::S3) if !body.is_empty() => Some(String::from_utf8_lossy(body).into()),
         Some(Service::CloudWatch) => cbor::parse(body),
         _ => serde_json::from_slice(body).ok(),
     };

@@ -3,21 +3,26 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::SystemTime;
 
+use sha2::{Digest, Sha256};
 use tokio::{sync::watch, time::Instant};
 
 use super::{
-    Call, Quirks,
+    Call, Quirks, Service,
+    api_gateway::ApiGateway,
     cloudwatch::{
         alarms::{Alarm, StateUpdate},
         metrics::Sample,
     },
     ecr::Repository,
+    events::Rules,
     faults::Faults,
     iam::Iam,
     lambda,
     logs::LogGroup,
     quotas::Allowances,
     s3::Bucket,
+    scheduler::Scheduler,
+    sns::Subscriptions,
     sqs::Queue,
 };
 
@@ -70,6 +75,10 @@ pub struct World {
     pub queues: HashMap<String, Queue>,
     /// Changes with each new message.
     pub messages: watch::Sender<()>,
+    /// Those of every topic, as any account may subscribe.
+    pub subscriptions: Subscriptions,
+    /// The URLs of the issuers of tokens whose discovery document cannot be fetched.
+    pub issuers_down: HashSet<String>,
     pub iam: Iam,
     pub quirks: Quirks,
     /// Absent for the real one.
@@ -124,6 +133,11 @@ pub struct Region {
     pub alarm_history: Vec<StateUpdate>,
     /// By the function's name.
     pub samples: BTreeMap<String, Vec<Sample>>,
+    pub rules: Rules,
+    pub scheduler: Scheduler,
+    pub api_gateway: ApiGateway,
+    /// When the latest write to each function or HTTP API is answered.
+    pub written_until: HashMap<(Service, String), Instant>,
     pub allowances: Allowances,
     /// The ARN of the queue that gets EventBridge's events.
     pub events_queue: Option<String>,
@@ -135,4 +149,10 @@ pub fn random_hex(digits: usize) -> String {
 
 pub fn uuid() -> String {
     [8, 4, 4, 4, 12].map(random_hex).join("-")
+}
+
+/// Looks random, but is the same whenever the same writes are replayed, so that a later write can
+/// name what an earlier one made.
+pub fn derived_hex(seed: &str, digits: usize) -> String {
+    hex::encode(Sha256::digest(seed)).chars().take(digits).collect()
 }

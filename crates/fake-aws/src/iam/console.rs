@@ -6,7 +6,7 @@ use super::{
     Permission,
     policy::Decision,
     rights::Right,
-    role::{Origin, Role, Trust},
+    role::{Origin, Role, SCHEDULER, Trust},
     store::Reader,
 };
 use crate::FakeAws;
@@ -26,6 +26,15 @@ impl FakeAws {
     pub fn add_assumable_role(&self, name: &str, external_id: Option<&str>) -> String {
         let external_id = external_id.map(str::to_owned);
         self.insert_role(name, Origin::Unlimited, Trust::Callers { external_id })
+    }
+
+    /// Adds a role with every permission that trusts EventBridge Scheduler, and returns its ARN.
+    pub fn add_scheduler_role(&self, name: &str) -> String {
+        let statement = json!({
+            "Effect": "Allow", "Action": "sts:AssumeRole", "Principal": {"Service": SCHEDULER},
+        });
+        let trust = json!({"Version": "2012-10-17", "Statement": [statement]});
+        self.insert_role(name, Origin::Unlimited, Trust::Policy(trust))
     }
 
     /// Adds or replaces a role that has these two documents, and returns its ARN.

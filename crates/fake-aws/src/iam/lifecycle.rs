@@ -5,12 +5,12 @@ use axum::response::Response;
 use super::{
     documents, grammar, managed,
     role::{Origin, Role, Trust},
-    service::{find, find_to_write, lag, nested, over_quota, save},
+    service::{find, find_to_write, lag, over_quota, save},
     shapes, tags,
 };
 use crate::{
     time::timestamp,
-    wire::{Error, Request, Result, element, query_reply, text},
+    wire::{Error, Request, Result, element, nested, query_reply, text},
     world::World,
 };
 

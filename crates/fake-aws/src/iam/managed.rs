@@ -3,12 +3,12 @@
 use axum::response::Response;
 
 use super::{
-    service::{find, find_to_write, nested, no_such_entity, over_quota, page, save},
+    service::{find, find_to_write, no_such_entity, over_quota, page, save},
     shapes,
 };
 use crate::{
     constraint::NOT_NULL,
-    wire::{Error, Request, Result, element, text},
+    wire::{Error, Request, Result, element, nested, text},
     world::World,
 };
 

@@ -22,6 +22,7 @@ mod shapes;
 mod simulator;
 pub mod store;
 mod tags;
+mod trigger_rights;
 
 use std::{
     collections::HashMap,
@@ -36,8 +37,8 @@ use self::{
 };
 use super::{
     ACCOUNT, Call, FakeAws,
-    faults::Refusal,
     quotas::Allowances,
+    refusal::Refusal,
     wire::{Error, Request, Result, Service},
 };
 
@@ -123,12 +124,14 @@ impl Iam {
             return Ok(());
         };
         let (status, invalid, expired) = match service {
-            Service::Lambda => (403, "UnrecognizedClientException", "ExpiredTokenException"),
-            Service::Ecr | Service::Logs | Service::Sqs => {
+            Service::Lambda | Service::Scheduler | Service::ApiGateway => {
+                (403, "UnrecognizedClientException", "ExpiredTokenException")
+            }
+            Service::Ecr | Service::Logs | Service::Sqs | Service::Events => {
                 (400, "UnrecognizedClientException", "ExpiredTokenException")
             }
             Service::S3 => (400, "InvalidToken", "ExpiredToken"),
-            Service::Sts | Service::Iam | Service::CloudWatch => {
+            Service::Sts | Service::Iam | Service::CloudWatch | Service::Sns => {
                 (403, "InvalidClientTokenId", "ExpiredToken")
             }
         };

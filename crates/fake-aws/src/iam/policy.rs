@@ -73,6 +73,7 @@ fn is_about(statement: &Value, principal: &str, right: &Right) -> bool {
             "NotAction" => !patterns.any(is_action),
             "Resource" => patterns.any(is_resource),
             "NotResource" => !patterns.any(is_resource),
+            "Principal" if value == "*" => true,
             "Principal" => {
                 let mut named = value.as_object().unwrap().values().flat_map(each);
                 named.any(|name| name == principal || name == "*")

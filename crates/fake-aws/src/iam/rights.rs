@@ -5,6 +5,7 @@
 
 use serde_json::Value;
 
+use super::role::LAMBDA;
 use crate::Call;
 use crate::wire::{Service, items, text};
 use crate::world::Scope;
@@ -51,6 +52,7 @@ impl Call {
         };
         let rights = match (self.service, self.operation) {
             (Service::Lambda, _) => [self.of_lambda(&scope), self.named_in_body(&scope)].concat(),
+            (Service::S3, name) if name.contains("Notification") => self.of_notifications(&scope),
             (Service::S3, _) => {
                 let version = self.query.iter().any(|(key, _)| key == "versionId");
                 let bucket = format!("arn:{}:s3:::{}", scope.partition(), self.labels[0]);
@@ -76,6 +78,10 @@ impl Call {
             (Service::Sts, "GetCallerIdentity") => Vec::new(),
             (Service::Sts, _) => own("sts", &self.resource),
             (Service::Iam, _) => self.of_iam(),
+            (Service::Events, _) => self.of_events(&scope),
+            (Service::Scheduler, _) => self.of_scheduler(&scope),
+            (Service::Sns, _) => own("sns", &self.resource),
+            (Service::ApiGateway, _) => self.of_api_gateway(&scope),
         };
         rights.into_iter().map(|right| right.with("aws:RequestedRegion", &self.region)).collect()
     }
@@ -162,8 +168,7 @@ impl Call {
             on(&code["SourceKMSKeyArn"], &["kms:DescribeKey", "kms:GenerateDataKey"]),
         ]
         .concat();
-        let to_lambda = |right: Right| right.with("iam:PassedToService", "lambda.amazonaws.com");
-        rights.extend(on(&body["Role"], &["iam:PassRole"]).into_iter().map(to_lambda));
+        rights.extend(pass_role(&body["Role"], LAMBDA));
         rights.extend(
             items(&body["Layers"]).iter().flat_map(|it| on(it, &["lambda:GetLayerVersion"])),
         );
@@ -178,6 +183,10 @@ impl Call {
 fn on(member: &Value, actions: &[&str]) -> Vec<Right> {
     let named = actions.iter().filter(|_| !text(member).is_empty());
     named.map(|action| Right::new(action, text(member))).collect()
+}
+
+pub fn pass_role(role: &Value, service: &str) -> Option<Right> {
+    Some(on(role, &["iam:PassRole"]).pop()?.with("iam:PassedToService", service))
 }
 
 fn get_object(scope: &Scope, bucket_and_key: &str, of_a_version: bool) -> Right {

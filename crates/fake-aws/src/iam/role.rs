@@ -15,6 +15,7 @@ use super::{
 use crate::world::random_hex;
 
 pub const LAMBDA: &str = "lambda.amazonaws.com";
+pub const SCHEDULER: &str = "scheduler.amazonaws.com";
 
 /// The documents of the managed policies, by ARN.
 pub type ManagedPolicies = HashMap<String, Value>;
@@ -120,7 +121,7 @@ impl Role {
     pub fn trusts(&self, principal: &str, right: &Right) -> bool {
         match &self.trusts {
             Trust::Lambda => principal == LAMBDA,
-            Trust::Callers { .. } if principal == LAMBDA => false,
+            Trust::Callers { .. } if [LAMBDA, SCHEDULER].contains(&principal) => false,
             Trust::Callers { external_id } => {
                 right.action != "sts:AssumeRole"
                     || external_id.is_none()

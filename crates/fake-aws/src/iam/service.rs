@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::{inline, lifecycle, managed, role::Role, shapes, simulator, store::Lag, tags};
 use crate::{
     paging,
-    wire::{Error, Handler, Operation, Request, Result, element, query_reply, text},
+    wire::{Error, Handler, Operation, Request, Result, element, nested, query_reply, text},
     world::World,
 };
 
@@ -111,11 +111,6 @@ pub fn page(
         page.next.map(|marker| element("Marker", &marker)).unwrap_or_default(),
     ];
     Ok(query_reply(request, &members.concat()))
-}
-
-/// An element around others, which are already escaped.
-pub fn nested(name: &str, xml: &str) -> String {
-    format!("<{name}>{xml}</{name}>")
 }
 
 /// The query protocol numbers the members of a list from 1.

@@ -6,11 +6,11 @@ use axum::response::Response;
 
 use super::{
     role::Role,
-    service::{find, find_to_write, members, nested, page, save},
+    service::{find, find_to_write, members, page, save},
     shapes,
 };
 use crate::{
-    wire::{Error, Request, Result, element, text},
+    wire::{Error, Request, Result, element, nested, text},
     world::World,
 };
 

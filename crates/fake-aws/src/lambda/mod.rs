@@ -28,7 +28,6 @@ mod mapping_rules;
 mod mapping_settings;
 mod mappings;
 mod names;
-pub mod overlap;
 mod permissions;
 mod policy;
 mod provisioned;
@@ -50,15 +49,14 @@ use std::{
     time::SystemTime,
 };
 
-use tokio::time::Instant;
-
 pub use self::{
     attachments::Slow,
     features::Feature,
     invoke::Invocation,
     layers::Layer,
     limits::Limits,
-    routes::{OPERATIONS, address, route},
+    permissions::{admits, statements_of},
+    routes::{OPERATIONS, name_resource, route},
     view::Unreadable,
 };
 use super::{Quirks, time::timestamp, wire::Error};
@@ -76,8 +74,6 @@ pub struct Lambda {
     /// The names of the functions whose work may not finish yet.
     held: HashSet<String>,
     held_parts: HashSet<(String, Slow)>,
-    /// When the latest write to each function is answered.
-    written_until: HashMap<String, Instant>,
     /// Every digest that any function has run.
     has_run: HashSet<String>,
     /// The digests of the code that crashes as it starts.

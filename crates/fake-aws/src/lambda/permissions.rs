@@ -12,7 +12,9 @@ use super::{
     shapes::{self, Rule, Table, pattern},
 };
 use crate::{
-    FakeAws,
+    Decision, FakeAws, Right,
+    arn::Arn,
+    decide,
     wire::{Request, Result, json_reply, no_content, text},
     world::{World, uuid},
 };
@@ -84,6 +86,24 @@ pub fn get(world: &mut World, request: &Request) -> Result<Response> {
     let function = target.resolve(world).ok();
     let view = function.and_then(|f| f.attached.policies.get(target.qualifier())?.view());
     Ok(json_reply(200, &view.ok_or_else(no_such_resource)?))
+}
+
+/// Whether the function or alias exists, and its own policy lets a service invoke it. `context` has
+/// the condition keys that the service sends.
+pub fn admits(world: &World, arn: &str, principal: &str, context: &[(&str, &str)]) -> bool {
+    let Some(statements) = statements_of(world, arn) else { return false };
+    let right = Right::new("lambda:InvokeFunction", arn);
+    let right = context.iter().fold(right, |right, (key, value)| right.with(key, value));
+    decide(&json!({"Statement": statements}), principal, &right) == Decision::Allowed
+}
+
+/// The statements of a function, version or alias. None if it does not exist.
+pub fn statements_of<'a>(world: &'a World, arn: &str) -> Option<&'a [Value]> {
+    let arn = Arn::parse(arn)?;
+    let (name, qualifier) = names::split(arn.resource.strip_prefix("function:")?);
+    let attached = &world.regions.get(&arn.scope())?.lambda.functions.get(name)?.attached;
+    let statements = attached.policies.get(qualifier).map(|policy| policy.statements.as_slice());
+    attached.has(qualifier).then(|| statements.unwrap_or_default())
 }
 
 fn statement(body: &Value, target: &Target) -> Result<Value> {

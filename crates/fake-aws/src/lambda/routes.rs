@@ -1,14 +1,14 @@
 //! Which operation a request is for.
 
-use serde_json::Value;
-
 use super::{
     aliases, concurrency, functions, invoke, invoke_config, layers, mappings, names, permissions,
     provisioned, runtime, scaling, signing, tags, urls, versions,
 };
-use crate::wire::{Operation, Request, decode, items, text};
+use crate::{
+    rest,
+    wire::{Operation, Request, text},
+};
 
-/// The first row that matches wins. After a `?` comes a parameter that the query must have.
 #[rustfmt::skip]
 pub const OPERATIONS: &[Operation] = &[
     Operation::write("CreateFunction", "POST /2015-03-31/functions", functions::create),
@@ -131,59 +131,13 @@ pub const OPERATIONS: &[Operation] = &[
 ];
 
 pub fn route(request: &mut Request) -> Option<&'static Operation> {
-    let (operation, labels) = OPERATIONS
-        .iter()
-        .find_map(|operation| Some((operation, labels(operation.route, request)?)))?;
-    request.labels = labels;
+    let operation = rest::route(OPERATIONS, request)?;
     name_resource(request);
     Some(operation)
 }
 
-/// The reverse, for the console: fills in the path and the query from the members of the body.
-pub fn address(operation: &Operation, request: &mut Request) {
-    let spell = |value: &Value| value.as_str().map_or(value.to_string(), str::to_owned);
-    for member in operation.route.split('/').filter_map(label_name) {
-        let value = request.body.get(member);
-        let value = value.unwrap_or_else(|| panic!("{} needs {member}", operation.name));
-        request.labels.push(spell(value));
-    }
-    for (member, value) in request.body.as_object().into_iter().flatten() {
-        if member == "TagKeys" {
-            let keys = items(value).iter().map(|key| ("tagKeys".to_owned(), spell(key)));
-            request.query.extend(keys);
-        } else if value.is_string() || value.is_number() {
-            request.query.push((member.clone(), spell(value)));
-        }
-    }
-    name_resource(request);
-}
-
-fn name_resource(request: &mut Request) {
+pub fn name_resource(request: &mut Request) {
     let in_path = request.labels.first().map(String::as_str);
     let named = in_path.or(request.parameter("FunctionName")).or(request.parameter("Arn"));
     request.resource = names::bare(named.unwrap_or(text(&request.body["FunctionName"])));
-}
-
-fn label_name(segment: &str) -> Option<&str> {
-    segment.strip_prefix('{')?.strip_suffix('}')
-}
-
-/// What stands in place of each label of the route, if the rest matches.
-fn labels(route: &str, request: &Request) -> Option<Vec<String>> {
-    let mut parts = route.split('?');
-    let route = parts.next()?;
-    if parts.any(|parameter| request.parameter(parameter).is_none()) {
-        return None;
-    }
-    let asked = format!("{} {}", request.method, request.path.trim_end_matches('/'));
-    let mut labels = Vec::new();
-    let mut segments = asked.split('/');
-    for wanted in route.split('/') {
-        match segments.next()? {
-            segment if label_name(wanted).is_some() => labels.push(decode(segment)),
-            segment if wanted == segment => {}
-            _ => return None,
-        }
-    }
-    segments.next().is_none().then_some(labels)
 }

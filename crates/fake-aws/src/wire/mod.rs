@@ -1,19 +1,20 @@
 //! Requests, replies and errors, and how each service's protocol spells them.
 
+mod error;
+
 use axum::{
     body::Body,
     http::{HeaderMap, Method},
     response::Response,
 };
 use percent_encoding::percent_decode_str;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use super::{
-    cbor,
-    world::{Scope, World, uuid},
-};
+pub use self::error::{Error, Result};
+use super::world::{Scope, World, uuid};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
 pub enum Service {
     Lambda,
     S3,
@@ -23,6 +24,12 @@ pub enum Service {
     Logs,
     CloudWatch,
     Sqs,
+    /// EventBridge's rules.
+    Events,
+    Scheduler,
+    Sns,
+    /// Version 2, for HTTP APIs.
+    ApiGateway,
 }
 
 impl Service {
@@ -35,6 +42,10 @@ impl Service {
         ("iam", Self::Iam),
         ("logs", Self::Logs),
         ("monitoring", Self::CloudWatch),
+        ("events", Self::Events),
+        ("scheduler", Self::Scheduler),
+        ("sns", Self::Sns),
+        ("apigateway", Self::ApiGateway),
     ];
 }
 
@@ -138,6 +149,19 @@ pub fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
+/// Those of an object's members that are named in a list that spaces separate, and are not null.
+pub fn pick(object: &Value, names: &str) -> Value {
+    let present = names.split(' ').filter(|name| !object[name].is_null());
+    present.map(|name| (name, object[name].clone())).collect()
+}
+
+/// Sets each member that `changes` has, and keeps the others.
+pub fn merge(object: &mut Value, changes: &Value) {
+    for (name, value) in changes.as_object().into_iter().flatten() {
+        object[name] = value.clone();
+    }
+}
+
 /// Whether a word is among those of a list that spaces separate.
 pub fn listed(list: &str, word: &str) -> bool {
     list.split(' ').any(|entry| entry == word)
@@ -156,7 +180,12 @@ pub fn json_reply(status: u16, body: &Value) -> Response {
     reply(status, "application/json", body.to_string())
 }
 
-/// A reply in the query protocol of STS and IAM.
+/// A reply in the JSON protocol, whose requests name their operation in a header.
+pub fn rpc_reply(status: u16, body: &Value) -> Response {
+    reply(status, "application/x-amz-json-1.1", body.to_string())
+}
+
+/// A reply in the query protocol of STS, IAM and SNS.
 pub fn query_reply(request: &Request, members: &str) -> Response {
     let name = request.operation;
     let body = format!("<{name}Response><{name}Result>{members}</{name}Result></{name}Response>");
@@ -172,107 +201,7 @@ pub fn element(name: &str, text: &str) -> String {
     format!("<{name}>{}</{name}>", text.replace('>', "&gt;"))
 }
 
-pub type Result<T> = std::result::Result<T, Error>;
-
-#[derive(Clone, Debug)]
-pub struct Error {
-    pub status: u16,
-    pub code: String,
-    pub message: String,
-    headers: Vec<(&'static str, String)>,
-    /// Members of Lambda's body that differ from the usual. A client reads null as absent.
-    members: Vec<(&'static str, Value)>,
-}
-
-impl Error {
-    pub fn new(status: u16, code: &str, message: impl Into<String>) -> Self {
-        Self {
-            status,
-            code: code.to_owned(),
-            message: message.into(),
-            headers: Vec::new(),
-            members: Vec::new(),
-        }
-    }
-
-    pub fn unimplemented(what: impl Into<String>) -> Self {
-        Self::new(501, "NotImplemented", what)
-    }
-
-    pub fn with_header(mut self, name: &'static str, value: impl Into<String>) -> Self {
-        self.headers.push((name, value.into()));
-        self
-    }
-
-    pub fn with_member(mut self, name: &'static str, value: impl Into<Value>) -> Self {
-        self.members.push((name, value.into()));
-        self
-    }
-
-    /// A few of Lambda's errors do not say whose fault they are.
-    pub fn without_type(self) -> Self {
-        self.with_member("Type", Value::Null)
-    }
-
-    pub fn without_message(self) -> Self {
-        self.with_member("Message", Value::Null)
-    }
-
-    pub fn render(&self, service: Service) -> Response {
-        let Self { status, code, .. } = self;
-        let xml = || element("Code", code) + &element("Message", &self.message);
-        let party = if *status < 500 { "Sender" } else { "Receiver" };
-        let mut response = match service {
-            Service::Lambda => {
-                let mut response = json_reply(*status, &self.lambda_body());
-                let headers = response.headers_mut();
-                headers.insert("x-amzn-errortype", code.parse().unwrap());
-                response
-            }
-            Service::Ecr | Service::Logs | Service::Sqs => {
-                let body = json!({"__type": code, "message": self.message});
-                reply(*status, "application/x-amz-json-1.1", body.to_string())
-            }
-            // CloudWatch once spoke the query protocol, and clients still take the code from here.
-            Service::CloudWatch => {
-                let body = json!({"__type": code, "message": self.message});
-                let mut response = cbor::reply(*status, &body);
-                let value = format!("{code};{party}").parse().unwrap();
-                response.headers_mut().insert("x-amzn-query-error", value);
-                response
-            }
-            // The server strips the body from the reply to a HEAD, which leaves only the status.
-            Service::S3 => {
-                let body = format!("<Error>{}</Error>", xml());
-                reply(*status, "application/xml", body)
-            }
-            Service::Sts | Service::Iam => {
-                let error = element("Type", party) + &xml();
-                let body = format!("<ErrorResponse><Error>{error}</Error></ErrorResponse>");
-                reply(*status, "text/xml", body)
-            }
-        };
-        for (name, value) in &self.headers {
-            response.headers_mut().insert(*name, value.parse().unwrap());
-        }
-        response
-    }
-
-    fn lambda_body(&self) -> Value {
-        let message = &self.message;
-        let mut body = match self.status {
-            429 => json!({"Type": "User", "message": message, "Reason": "CallerRateLimitExceeded"}),
-            // Lambda's errors disagree on the case of this member.
-            404 if self.code.starts_with("Provisioned") => {
-                json!({"Type": "User", "message": message})
-            }
-            403 | 404 => json!({"Type": "User", "Message": message}),
-            500.. => json!({"Type": "Service", "Message": message}),
-            _ => json!({"Type": "User", "message": message}),
-        };
-        for (name, value) in &self.members {
-            body[name] = value.clone();
-        }
-        body
-    }
+/// An element around others, which are already escaped.
+pub fn nested(name: &str, xml: &str) -> String {
+    format!("<{name}>{xml}</{name}>")
 }
