@@ -6,7 +6,7 @@ from botocore.exceptions import BotoCoreError
 
 from testbed import Failure, cli
 
-from . import fake, iam, lambda_, options, recordings, report, scope  # noqa: F401
+from . import events, fake, iam, lambda_, options, recordings, report, s3, scope, sns  # noqa: F401
 from .case import Case, Derailed, Result, scenario_for
 from .recordings import SERVICES, Recording
 
@@ -24,8 +24,7 @@ def main() -> int:
                 if label in named:
                     results.append(named[label])
                 elif scope.is_answer(SERVICES[recording.file], entry):
-                    gap = "No scenario leads to it."
-                    results.append(Result(recording, label, scope.UNKNOWN, gap=gap))
+                    results.append(unnamed(recording, label))
                 else:
                     others.append(f"{recording} {label}")
 
@@ -58,6 +57,14 @@ def run(recording: Recording, aws: fake.Fake, derailed: list[str]) -> dict[str, 
     finally:
         case.client.close()
     return case.results
+
+
+def unnamed(recording: Recording, label: str) -> Result:
+    """The result for an answer that no scenario names."""
+    if scope.is_about_others(recording):
+        gap = "A call of EventBridge's, SNS's or S3's that the fake lacks, such as Publish."
+        return Result(recording, label, scope.OTHER, gap=gap)
+    return Result(recording, label, scope.UNKNOWN, gap="No scenario leads to it.")
 
 
 if __name__ == "__main__":

@@ -18,7 +18,12 @@ from .recordings import SERVICES, Recording
 Answer = dict[str, Any]
 
 # The value of a required member that a call leaves out.
-NAMES = {"FunctionName": "subject", "LayerName": "library", "RoleName": "worker"}
+NAMES = {
+    "FunctionName": "subject",
+    "LayerName": "library",
+    "RoleName": "worker",
+    "Bucket": "uploads",
+}
 
 
 class Derailed(Exception):

@@ -80,6 +80,23 @@ EXPLANATIONS = [
         answers="test_function_revisions_permissions",
         fields=r"ResponseMetadata\.(HTTPHeaders\..*|RequestId|RetryAttempts)",
     ),
+    Explanation(
+        "The message goes on in the words of SNS's JSON parser. Its start agrees.",
+        answers="^test_sns::.* (invalid-json-|subscribe-invalid-filter-policy)",
+        fields=_MESSAGE,
+        varying=r"(?s)(?<=failed to parse JSON\.) .*",
+    ),
+    Explanation(
+        "The recording has a label in place of the id that is too long. The rest of it agrees.",
+        answers="test_put_target_id_validation put-targets-length-error",
+        fields=_MESSAGE,
+        varying=r"(?<=Value ')[\w-]+",
+    ),
+    Explanation(
+        "SNS gave a NextToken with a topic's only subscription. In other recordings it gives none.",
+        answers="test_delete_platform_endpoint_with_subscription list-subscriptions",
+        fields="NextToken",
+    ),
 ]
 
 

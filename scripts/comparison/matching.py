@@ -42,6 +42,7 @@ _MASKS: dict[str, Callable[[object], bool]] = {
     "maximum-batching-window-in-seconds": lambda value: isinstance(value, int),
     "<approximate-creation-datetime>": lambda value: isinstance(value, list),
     "<function-url>": _is_text("https://.+"),
+    "target-arn": _is_text("arn:.+"),
     "code-sha256": _is_text(r"[\w+/]{43}="),
 }
 
@@ -119,5 +120,6 @@ def _kind(placeholder: str) -> str:
 
 
 def _spelt_out(template: str) -> str:
-    """A long run of one letter is recorded as `<a:len(129)>`."""
+    """A long run of one letter is recorded as `<a:len(129)>`, and one token as `<<name>:1>`."""
+    template = re.sub(r"<<([\w-]+)>:", r"<\1:", template)
     return re.sub(r"<(\w):len\((\d+)\)>", lambda match: match[1] * int(match[2]), template)

@@ -15,9 +15,19 @@ DYNAMODB = "test_lambda_integration_dynamodbstreams"
 KINESIS = "test_lambda_integration_kinesis"
 SQS = "test_lambda_integration_sqs"
 ROLES = "test_iam_roles"
+EVENTS = "test_events"
+SNS = "test_sns"
+S3_TO_LAMBDA = "test_s3_notifications_lambda"
+S3_TO_SQS = "test_s3_notifications_sqs"
 
 # The files that are read, each with the service whose answers it holds.
-SERVICES = dict.fromkeys((API, BEHAVIOUR, DYNAMODB, KINESIS, SQS), "lambda") | {ROLES: "iam"}
+SERVICES = {
+    **dict.fromkeys((API, BEHAVIOUR, DYNAMODB, KINESIS, SQS), "lambda"),
+    ROLES: "iam",
+    EVENTS: "events",
+    SNS: "sns",
+    **dict.fromkeys((S3_TO_LAMBDA, S3_TO_SQS), "s3"),
+}
 
 
 @dataclass

@@ -25,7 +25,8 @@ def figures(results: list[Result], others: list[str]) -> None:
     for service in dict.fromkeys(SERVICES.values()):
         own = [result for result in results if SERVICES[result.recording.file] == service]
         _table(f"{service}: what the operator calls", [each for each in own if _is_called(each)])
-        _table(f"{service}: other operations", [each for each in own if not _is_called(each)])
+        if rest := [each for each in own if not _is_called(each)]:
+            _table(f"{service}: other operations", rest)
 
     print("Explained differences, by the number of answers that have them:")
     for explanation in EXPLANATIONS:

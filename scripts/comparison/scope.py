@@ -3,14 +3,30 @@
 from __future__ import annotations
 
 import json
+import re
 from functools import cache
 
 import botocore.session
 
 from testbed import ROOT
 
+from .recordings import EVENTS, S3_TO_SQS, SNS, Recording
+
 # The operation of an answer that no scenario names. It counts as one that the operator calls.
 UNKNOWN = "(unknown)"
+# The operation of an answer to a call that neither the operator makes nor the fake has.
+OTHER = "(other)"
+
+# Of these services, every operation that the fake has counts as one that the operator calls.
+_TRIGGERS = ("events", "sns", "s3")
+# By file, the tests that are about calls which the fake does not have. What a scenario does not
+# name of such a test is an answer to one of those calls.
+_ABOUT_OTHERS = {
+    EVENTS: r"TestEvents::|TestEventBus::|test_disable_re_enable_rule",
+    SNS: r"TestSNS(Topic|Publish|Platform|SMS|Multi|Subscription(SQS|Http|Lambda))"
+    r"|confirm_subscription|opted_out",
+    S3_TO_SQS: "test_object_created_put_versioned",
+}
 
 _POLICIES = ("iam/policy.json", "iam/managed-roles.json")
 # Actions of the policies that are not named after a call of the operator's.
@@ -19,7 +35,14 @@ _ONLY_CHECKED_BY_AWS = {"GetCodeSigningConfig"}
 
 
 def is_called(service: str, operation: str) -> bool:
+    if service in _TRIGGERS:
+        return operation != OTHER
     return operation == UNKNOWN or operation in _called(service)
+
+
+def is_about_others(recording: Recording) -> bool:
+    pattern = _ABOUT_OTHERS.get(recording.file)
+    return bool(pattern and re.search(pattern, recording.test))
 
 
 def is_answer(service: str, entry: object) -> bool:

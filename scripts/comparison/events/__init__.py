@@ -1,0 +1,3 @@
+"""The scenarios for EventBridge. Importing a module registers those in it."""
+
+from . import rules, targets  # noqa: F401

@@ -1,0 +1,3 @@
+"""The scenarios for S3. Importing a module registers those in it."""
+
+from . import notifications  # noqa: F401
