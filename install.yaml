@@ -4016,10 +4016,10 @@ rules:
   # once, and its objects' finalizers could never be removed. admission.yaml confines the writes.
   # patch is for finalizers; the operator never writes a spec.
   - apiGroups: [lambda-operator.dev]
-    resources: [lambdafunctions, lambdalayers, awsaccounts]
+    resources: [lambdafunctions, lambdalayers, httpapis, awsaccounts]
     verbs: [get, list, watch, patch]
   - apiGroups: [lambda-operator.dev]
-    resources: [lambdafunctions/status, lambdalayers/status, awsaccounts/status]
+    resources: [lambdafunctions/status, lambdalayers/status, httpapis/status, awsaccounts/status]
     verbs: [update]
   # To learn when a kind that a spec names is installed.
   - apiGroups: [apiextensions.k8s.io]
@@ -4055,7 +4055,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-edit: "true"
 rules:
   - apiGroups: [lambda-operator.dev]
-    resources: [lambdafunctions, lambdalayers]
+    resources: [lambdafunctions, lambdalayers, httpapis]
     verbs: [create, update, patch, delete, deletecollection]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -4069,7 +4069,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [lambda-operator.dev]
-    resources: [lambdafunctions, lambdalayers]
+    resources: [lambdafunctions, lambdalayers, httpapis]
     verbs: [get, list, watch]
 
 ---

@@ -89,6 +89,44 @@ spec:
                           rule: self.matches(r'^([*A-Za-z0-9_-]+)$')
                       maxItems: 64
                       type: array
+                    httpApis:
+                      description: Lets them have HTTPAPIs and routes.
+                      properties:
+                        domains:
+                          description: Where their HTTPAPIs may be mapped, as host/key, such as api.example.com/shop*.
+                          items:
+                            type: string
+                          maxItems: 32
+                          type: array
+                        ids:
+                          description: The ids of other people's APIs that their functions may add routes to.
+                          items:
+                            maxLength: 140
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be a name in which * stands for any text, such as a1b2c3d4e5
+                              rule: self.matches(r'^([*a-z0-9]+)$')
+                          maxItems: 32
+                          type: array
+                        names:
+                          description: >-
+                            The names that their HTTPAPIs may have in AWS. Their functions may add any
+                            route to those.
+                          items:
+                            maxLength: 140
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be a name in which * stands for any text, such as shop-*
+                              rule: self.matches(r'^([* A-Za-z0-9._-]+)$')
+                          maxItems: 32
+                          type: array
+                        routeKeys:
+                          description: The routes that they may add to those, such as "* /shop/*".
+                          items:
+                            type: string
+                          maxItems: 64
+                          type: array
+                      type: object
                     layerNames:
                       description: The names that their layers may have in AWS.
                       items:
@@ -102,7 +140,8 @@ spec:
                     logGroupNames:
                       description: >-
                         The log groups that their functions may manage, or log to through a managed
-                        role, besides /aws/lambda/ and their own name.
+                        role, besides /aws/lambda/ and their own name; and those that their HTTPAPIs may log
+                        to.
                       items:
                         maxLength: 140
                         type: string
@@ -175,6 +214,59 @@ spec:
                           rule: self.matches(r'^([*a-z0-9-]+)$')
                       maxItems: 64
                       type: array
+                    triggers:
+                      description: >-
+                        Lets their functions have schedules, and says what else may trigger them. {}
+                        allows schedules alone.
+                      properties:
+                        buckets:
+                          description: The buckets whose notifications they may get, by name.
+                          items:
+                            maxLength: 140
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be a name in which * stands for any text, such as shop-*
+                              rule: self.matches(r'^([*A-Za-z0-9._-]+)$')
+                          maxItems: 32
+                          type: array
+                        eventBuses:
+                          description: The buses whose events they may take.
+                          items:
+                            properties:
+                              name:
+                                description: The bus's name, such as default.
+                                maxLength: 140
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be a name in which * stands for any text, such as shop-*
+                                  rule: self.matches(r'^([*A-Za-z0-9/._-]+)$')
+                              sources:
+                                description: >-
+                                  The sources that a pattern may ask for. Unless one of them is a lone *, a
+                                  pattern must list its sources.
+                                items:
+                                  type: string
+                                maxItems: 32
+                                type: array
+                            required:
+                            - name
+                            - sources
+                            type: object
+                          maxItems: 16
+                          type: array
+                        topics:
+                          description: The topics that they may subscribe to, by ARN.
+                          items:
+                            maxLength: 400
+                            type: string
+                            x-kubernetes-validations:
+                            - message: >-
+                                must be an ARN in which * stands for any text, such as
+                                arn:aws:sns:*:111122223333:shop-*
+                              rule: self.matches(r'^([*]|arn:[ -~]+)$')
+                          maxItems: 32
+                          type: array
+                      type: object
                   type: object
                 maxItems: 128
                 type: array

@@ -55,7 +55,7 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: An AWS Lambda function, with its aliases, URL, permissions and event sources.
+        description: An AWS Lambda function, with its aliases, URL, permissions and triggers.
         properties:
           spec:
             description: What the function should be. A setting that is left out has AWS's default.
@@ -104,7 +104,7 @@ spec:
               aliases:
                 description: Aliases. Those that this object never declared are left alone.
                 items:
-                  description: The unqualified function and each alias can have the same four attachments.
+                  description: The unqualified function and each alias can have the same attachments.
                   properties:
                     description:
                       description: A description of the alias.
@@ -162,6 +162,124 @@ spec:
                           has(self.maximumRetryAttempts) || has(self.maximumEventAgeInSeconds) ||
                           (has(self.destinationConfig) && (has(self.destinationConfig.onSuccess) ||
                           has(self.destinationConfig.onFailure)))
+                    eventRules:
+                      description: Rules of EventBridge, for events on a bus or for a schedule in UTC.
+                      items:
+                        properties:
+                          deadLetterConfig:
+                            description: Where the event goes after the last try.
+                            properties:
+                              arn:
+                                description: A standard SQS queue in the function's region.
+                                maxLength: 160
+                                type: string
+                                x-kubernetes-validations:
+                                - message: >-
+                                    must be the ARN of a standard queue, such as
+                                    arn:aws:sqs:eu-west-1:111122223333:failed
+                                  rule: >-
+                                    self.contains('$(') ||
+                                    self.matches(r'^(arn:aws[a-z-]*:sqs:[a-z0-9-]+:[0-9]{12}:[A-Za-z0-9_-]+)$')
+                            required:
+                            - arn
+                            type: object
+                          description:
+                            description: A description of the rule. The operator's mark is put after it.
+                            maxLength: 480
+                            type: string
+                          enabled:
+                            description: "Default: true."
+                            type: boolean
+                          eventBusName:
+                            description: "The name or ARN of a bus in the function's account and region. Default: default."
+                            maxLength: 400
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be the name or the ARN of a bus
+                              rule: self.contains('$(') || self.matches(r'^([A-Za-z0-9:/._-]+)$')
+                          eventPattern:
+                            description: "The events to take, as an object such as {source: [shop.billing]}."
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                          input:
+                            description: JSON text that the function gets in place of the event.
+                            maxLength: 8192
+                            type: string
+                          inputPath:
+                            description: The part of the event that the function gets, such as $.detail.
+                            maxLength: 256
+                            type: string
+                          inputTransformer:
+                            description: Makes what the function gets from parts of the event.
+                            properties:
+                              inputPathsMap:
+                                additionalProperties:
+                                  type: string
+                                description: "Names for parts of the event, such as {id: $.detail.id}."
+                                maxProperties: 100
+                                type: object
+                              inputTemplate:
+                                description: The text that the function gets, with those names in angle brackets.
+                                maxLength: 8192
+                                minLength: 1
+                                type: string
+                            required:
+                            - inputTemplate
+                            type: object
+                          name:
+                            description: Names this entry in status and ignoreChanges.
+                            maxLength: 63
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be a name of letters, digits, '-' and '_'
+                              rule: self.matches(r'^([A-Za-z0-9_-]+)$')
+                          retryPolicy:
+                            description: How an invocation that Lambda refuses is tried again.
+                            properties:
+                              maximumEventAgeInSeconds:
+                                description: "For how long an event is tried. Default: 86400."
+                                format: int32
+                                maximum: 86400.0
+                                minimum: 60.0
+                                type: integer
+                              maximumRetryAttempts:
+                                description: "How often it is tried again. Default: 185."
+                                format: int32
+                                maximum: 185.0
+                                minimum: 0.0
+                                type: integer
+                            type: object
+                          ruleName:
+                            description: "The rule's name in AWS. Default: lfn-, the function's name, this entry's, and a hash."
+                            maxLength: 64
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be a name of letters, digits, '.', '-' and '_'
+                              rule: self.matches(r'^([A-Za-z0-9._-]+)$')
+                          scheduleExpression:
+                            description: >-
+                              In place of a pattern, a cron or rate expression in UTC. It needs the default
+                              bus.
+                            maxLength: 256
+                            type: string
+                            x-kubernetes-validations:
+                            - message: "must be rate(5 minutes) or the like, or cron(…) with six fields: minute, hour, day of month, month, day of week and year, with ? for one of the days; Unix's 0 3 * * * is cron(0 3 * * ? *)"
+                              rule: >-
+                                self.contains('$(') || self.matches(r'^(cron\(([^ ]+ ){5}[^
+                                ]+\)|(rate|at)\(.+\))$')
+                        required:
+                        - name
+                        type: object
+                        x-kubernetes-validations:
+                        - message: "write exactly one of: eventPattern, scheduleExpression"
+                          rule: "(has(self.eventPattern) ? 1 : 0) + (has(self.scheduleExpression) ? 1 : 0) == 1"
+                        - message: write only one of input, inputPath and inputTransformer
+                          rule: "[has(self.input), has(self.inputPath), has(self.inputTransformer)].filter(x, x).size() < 2"
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys:
+                      - name
+                      x-kubernetes-list-type: map
                     eventSources:
                       description: Queues and streams that Lambda polls.
                       items:
@@ -546,6 +664,104 @@ spec:
                       x-kubernetes-list-map-keys:
                       - name
                       x-kubernetes-list-type: map
+                    httpRoutes:
+                      description: Routes of HTTP APIs.
+                      items:
+                        properties:
+                          api:
+                            description: The API, in the function's account and region.
+                            properties:
+                              id:
+                                description: The id of an HTTP API that someone else manages.
+                                maxLength: 80
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be an API's id, such as a1b2c3d4e5
+                                  rule: self.contains('$(') || self.matches(r'^([a-z0-9]+)$')
+                              name:
+                                description: An HTTPAPI in this namespace.
+                                maxLength: 253
+                                type: string
+                                x-kubernetes-validations:
+                                - message: "must be the name of an object: lower-case letters, digits, '-' and '.'"
+                                  rule: self.matches(r'^([a-z0-9]([a-z0-9.-]*[a-z0-9])?)$')
+                            type: object
+                            x-kubernetes-validations:
+                            - message: "write exactly one of: name, id"
+                              rule: "(has(self.name) ? 1 : 0) + (has(self.id) ? 1 : 0) == 1"
+                          authorizationScopes:
+                            description: The token must have one of these scopes.
+                            items:
+                              type: string
+                            maxItems: 32
+                            type: array
+                          authorizationType:
+                            description: Who may call. It is required, and NONE makes the route public.
+                            enum:
+                            - AWS_IAM
+                            - CUSTOM
+                            - JWT
+                            - NONE
+                            type: string
+                          authorizer:
+                            description: The name of one of the HTTPAPI's authorizers.
+                            maxLength: 128
+                            minLength: 1
+                            type: string
+                          authorizerId:
+                            description: The id of an authorizer that the API has.
+                            maxLength: 80
+                            minLength: 1
+                            type: string
+                          name:
+                            description: Names this entry in status and ignoreChanges; AWS does not see it.
+                            maxLength: 63
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be a name of letters, digits, '-' and '_'
+                              rule: self.matches(r'^([A-Za-z0-9_-]+)$')
+                          payloadFormatVersion:
+                            description: "The shape of the event, in quotes. \"1.0\" is that of a REST API. Default: \"2.0\"."
+                            enum:
+                            - "1.0"
+                            - "2.0"
+                            type: string
+                          routeKey:
+                            description: A method and a path, such as GET /orders/{id} or ANY /{proxy+}, or $default.
+                            maxLength: 256
+                            type: string
+                            x-kubernetes-validations:
+                            - message: >-
+                                must be a method in capitals, a space and a path, such as GET /orders/{id} or
+                                ANY /{proxy+}; or $default
+                              rule: >-
+                                self.contains('$(') ||
+                                self.matches(r'^([$]default|(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|ANY) /[!-~]*)$')
+                          timeoutInMillis:
+                            description: "How long the API waits for the function. Default: 30000."
+                            format: int32
+                            maximum: 30000.0
+                            minimum: 50.0
+                            type: integer
+                        required:
+                        - api
+                        - name
+                        - routeKey
+                        type: object
+                        x-kubernetes-validations:
+                        - message: "write authorizationType: JWT, AWS_IAM or CUSTOM, or NONE for a route that is open to all"
+                          rule: has(self.authorizationType)
+                        - message: "write authorizer or authorizerId with authorizationType: JWT or CUSTOM, and only with those"
+                          rule: "!has(self.authorizationType) || (has(self.authorizer) || has(self.authorizerId)) == (self.authorizationType in ['JWT', 'CUSTOM'])"
+                        - message: "authorizer names a JWT authorizer of the HTTPAPI in api.name: for any other, write authorizerId in its place"
+                          rule: "!has(self.authorizer) || !has(self.authorizationType) || (has(self.api.name) && !has(self.authorizerId) && self.authorizationType == 'JWT')"
+                        - message: "only a JWT has scopes: remove authorizationScopes"
+                          rule: "!has(self.authorizationScopes) || !has(self.authorizationType) || self.authorizationType == 'JWT'"
+                      maxItems: 100
+                      type: array
+                      x-kubernetes-list-map-keys:
+                      - name
+                      x-kubernetes-list-type: map
                     name:
                       description: The alias's name.
                       maxLength: 128
@@ -754,6 +970,246 @@ spec:
                       required:
                       - additionalVersionWeights
                       type: object
+                    s3Notifications:
+                      description: Notifications of S3 buckets. A bucket's other notifications are left alone.
+                      items:
+                        properties:
+                          bucket:
+                            description: A bucket in the function's account and region.
+                            maxLength: 255
+                            type: string
+                            x-kubernetes-validations:
+                            - message: "must be a bucket's name alone, such as uploads: no s3:// and no ARN"
+                              rule: self.contains('$(') || self.matches(r'^([A-Za-z0-9][A-Za-z0-9._-]{2,})$')
+                          events:
+                            description: The kinds of event, such as s3:ObjectCreated:*.
+                            items:
+                              maxLength: 64
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a kind of event, such as s3:ObjectCreated:* or s3:ObjectRemoved:Delete
+                                rule: self.matches(r'^(s3:[A-Z][A-Za-z:*]+)$')
+                            maxItems: 16
+                            minItems: 1
+                            type: array
+                          name:
+                            description: Names this entry in status and ignoreChanges; AWS does not see it.
+                            maxLength: 63
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be a name of letters, digits, '-' and '_'
+                              rule: self.matches(r'^([A-Za-z0-9_-]+)$')
+                          prefix:
+                            description: "How the keys start, with no wildcard, and encoded as in a URL. Default: any."
+                            maxLength: 1024
+                            type: string
+                          suffix:
+                            description: "How the keys end, likewise. Default: any."
+                            maxLength: 1024
+                            type: string
+                        required:
+                        - bucket
+                        - events
+                        - name
+                        type: object
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys:
+                      - name
+                      x-kubernetes-list-type: map
+                    schedules:
+                      description: Schedules of EventBridge Scheduler.
+                      items:
+                        properties:
+                          deadLetterConfig:
+                            description: Where the event goes after the last try.
+                            properties:
+                              arn:
+                                description: A standard SQS queue in the function's region.
+                                maxLength: 160
+                                type: string
+                                x-kubernetes-validations:
+                                - message: >-
+                                    must be the ARN of a standard queue, such as
+                                    arn:aws:sqs:eu-west-1:111122223333:failed
+                                  rule: >-
+                                    self.contains('$(') ||
+                                    self.matches(r'^(arn:aws[a-z-]*:sqs:[a-z0-9-]+:[0-9]{12}:[A-Za-z0-9_-]+)$')
+                            required:
+                            - arn
+                            type: object
+                          description:
+                            description: A description of the schedule. The operator's mark is put after it.
+                            maxLength: 480
+                            type: string
+                          enabled:
+                            description: "Default: true."
+                            type: boolean
+                          endDate:
+                            description: It does not run after this time.
+                            format: date-time
+                            type: string
+                          flexibleTimeWindow:
+                            description: "Lets Scheduler run it somewhat late. Default: OFF."
+                            properties:
+                              maximumWindowInMinutes:
+                                description: How late it may run.
+                                format: int32
+                                maximum: 1440.0
+                                minimum: 1.0
+                                type: integer
+                              mode:
+                                description: FLEXIBLE, or "OFF" in quotes.
+                                enum:
+                                - "OFF"
+                                - FLEXIBLE
+                                type: string
+                            required:
+                            - mode
+                            type: object
+                            x-kubernetes-validations:
+                            - message: "write maximumWindowInMinutes with mode: FLEXIBLE, and only with it"
+                              rule: has(self.maximumWindowInMinutes) == (self.mode == 'FLEXIBLE')
+                          groupName:
+                            description: "A schedule group that exists. Default: default."
+                            maxLength: 64
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be a name of letters, digits, '.', '-' and '_'
+                              rule: self.matches(r'^([A-Za-z0-9._-]+)$')
+                          input:
+                            description: The event that the function gets, as JSON text.
+                            maxLength: 8192
+                            type: string
+                          name:
+                            description: Names this entry in status and ignoreChanges.
+                            maxLength: 63
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be a name of letters, digits, '-' and '_'
+                              rule: self.matches(r'^([A-Za-z0-9_-]+)$')
+                          retryPolicy:
+                            description: How an invocation that Lambda refuses is tried again.
+                            properties:
+                              maximumEventAgeInSeconds:
+                                description: "For how long an event is tried. Default: 86400."
+                                format: int32
+                                maximum: 86400.0
+                                minimum: 60.0
+                                type: integer
+                              maximumRetryAttempts:
+                                description: "How often it is tried again. Default: 185."
+                                format: int32
+                                maximum: 185.0
+                                minimum: 0.0
+                                type: integer
+                            type: object
+                          roleArn:
+                            description: "The role that Scheduler invokes the function as. Default: a managed role that may do nothing else."
+                            maxLength: 600
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be the ARN of an IAM role, such as arn:aws:iam::111122223333:role/my-role
+                              rule: >-
+                                self.contains('$(') ||
+                                self.matches(r'^(arn:aws[a-z-]*:iam::[0-9]{12}:role/[!-~]+)$')
+                          scheduleExpression:
+                            description: >-
+                              When it runs, such as cron(0 3 * * ? *), rate(5 minutes) or
+                              at(2030-01-31T12:00:00).
+                            maxLength: 256
+                            type: string
+                            x-kubernetes-validations:
+                            - message: "must be rate(5 minutes) or the like, or cron(…) with six fields: minute, hour, day of month, month, day of week and year, with ? for one of the days; Unix's 0 3 * * * is cron(0 3 * * ? *)"
+                              rule: >-
+                                self.contains('$(') || self.matches(r'^(cron\(([^ ]+ ){5}[^
+                                ]+\)|(rate|at)\(.+\))$')
+                          scheduleExpressionTimezone:
+                            description: "The time zone of the expression, such as Europe/Oslo. Default: UTC."
+                            maxLength: 50
+                            minLength: 1
+                            type: string
+                          scheduleName:
+                            description: "The schedule's name in AWS. Default: lfn-, the function's name, this entry's, and a hash."
+                            maxLength: 64
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be a name of letters, digits, '.', '-' and '_'
+                              rule: self.matches(r'^([A-Za-z0-9._-]+)$')
+                          startDate:
+                            description: It does not run before this time.
+                            format: date-time
+                            type: string
+                        required:
+                        - name
+                        - scheduleExpression
+                        type: object
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys:
+                      - name
+                      x-kubernetes-list-type: map
+                    snsSubscriptions:
+                      description: Subscriptions to SNS topics.
+                      items:
+                        properties:
+                          filterPolicy:
+                            description: "The messages to take, as an object such as {kind: [order]}. Default: all."
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                          filterPolicyScope:
+                            description: "What the filter looks at. Default: MessageAttributes."
+                            enum:
+                            - MessageAttributes
+                            - MessageBody
+                            type: string
+                          name:
+                            description: Names this entry in status and ignoreChanges; AWS does not see it.
+                            maxLength: 63
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be a name of letters, digits, '-' and '_'
+                              rule: self.matches(r'^([A-Za-z0-9_-]+)$')
+                          redrivePolicy:
+                            description: Where a message goes that SNS cannot hand to Lambda.
+                            properties:
+                              deadLetterTargetArn:
+                                description: A standard SQS queue in the topic's region.
+                                maxLength: 160
+                                type: string
+                                x-kubernetes-validations:
+                                - message: >-
+                                    must be the ARN of a standard queue, such as
+                                    arn:aws:sqs:eu-west-1:111122223333:failed
+                                  rule: >-
+                                    self.contains('$(') ||
+                                    self.matches(r'^(arn:aws[a-z-]*:sqs:[a-z0-9-]+:[0-9]{12}:[A-Za-z0-9_-]+)$')
+                            required:
+                            - deadLetterTargetArn
+                            type: object
+                          topicArn:
+                            description: A topic in any region or account.
+                            maxLength: 340
+                            type: string
+                            x-kubernetes-validations:
+                            - message: >-
+                                must be the ARN of a standard topic, such as
+                                arn:aws:sns:eu-west-1:111122223333:news; a FIFO topic reaches Lambda only through a queue in eventSources
+                              rule: >-
+                                self.contains('$(') ||
+                                self.matches(r'^(arn:aws[a-z-]*:sns:[a-z0-9-]+:[0-9]{12}:[A-Za-z0-9_-]+)$')
+                        required:
+                        - name
+                        - topicArn
+                        type: object
+                        x-kubernetes-validations:
+                        - message: "filterPolicyScope says what filterPolicy is about: add that, or remove it"
+                          rule: "!has(self.filterPolicyScope) || has(self.filterPolicy)"
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys:
+                      - name
+                      x-kubernetes-list-type: map
                     url:
                       description: An HTTPS endpoint.
                       properties:
@@ -1290,6 +1746,124 @@ spec:
                     has(self.maximumRetryAttempts) || has(self.maximumEventAgeInSeconds) ||
                     (has(self.destinationConfig) && (has(self.destinationConfig.onSuccess) ||
                     has(self.destinationConfig.onFailure)))
+              eventRules:
+                description: Rules of EventBridge, for events on a bus or for a schedule in UTC.
+                items:
+                  properties:
+                    deadLetterConfig:
+                      description: Where the event goes after the last try.
+                      properties:
+                        arn:
+                          description: A standard SQS queue in the function's region.
+                          maxLength: 160
+                          type: string
+                          x-kubernetes-validations:
+                          - message: >-
+                              must be the ARN of a standard queue, such as
+                              arn:aws:sqs:eu-west-1:111122223333:failed
+                            rule: >-
+                              self.contains('$(') ||
+                              self.matches(r'^(arn:aws[a-z-]*:sqs:[a-z0-9-]+:[0-9]{12}:[A-Za-z0-9_-]+)$')
+                      required:
+                      - arn
+                      type: object
+                    description:
+                      description: A description of the rule. The operator's mark is put after it.
+                      maxLength: 480
+                      type: string
+                    enabled:
+                      description: "Default: true."
+                      type: boolean
+                    eventBusName:
+                      description: "The name or ARN of a bus in the function's account and region. Default: default."
+                      maxLength: 400
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be the name or the ARN of a bus
+                        rule: self.contains('$(') || self.matches(r'^([A-Za-z0-9:/._-]+)$')
+                    eventPattern:
+                      description: "The events to take, as an object such as {source: [shop.billing]}."
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    input:
+                      description: JSON text that the function gets in place of the event.
+                      maxLength: 8192
+                      type: string
+                    inputPath:
+                      description: The part of the event that the function gets, such as $.detail.
+                      maxLength: 256
+                      type: string
+                    inputTransformer:
+                      description: Makes what the function gets from parts of the event.
+                      properties:
+                        inputPathsMap:
+                          additionalProperties:
+                            type: string
+                          description: "Names for parts of the event, such as {id: $.detail.id}."
+                          maxProperties: 100
+                          type: object
+                        inputTemplate:
+                          description: The text that the function gets, with those names in angle brackets.
+                          maxLength: 8192
+                          minLength: 1
+                          type: string
+                      required:
+                      - inputTemplate
+                      type: object
+                    name:
+                      description: Names this entry in status and ignoreChanges.
+                      maxLength: 63
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a name of letters, digits, '-' and '_'
+                        rule: self.matches(r'^([A-Za-z0-9_-]+)$')
+                    retryPolicy:
+                      description: How an invocation that Lambda refuses is tried again.
+                      properties:
+                        maximumEventAgeInSeconds:
+                          description: "For how long an event is tried. Default: 86400."
+                          format: int32
+                          maximum: 86400.0
+                          minimum: 60.0
+                          type: integer
+                        maximumRetryAttempts:
+                          description: "How often it is tried again. Default: 185."
+                          format: int32
+                          maximum: 185.0
+                          minimum: 0.0
+                          type: integer
+                      type: object
+                    ruleName:
+                      description: "The rule's name in AWS. Default: lfn-, the function's name, this entry's, and a hash."
+                      maxLength: 64
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a name of letters, digits, '.', '-' and '_'
+                        rule: self.matches(r'^([A-Za-z0-9._-]+)$')
+                    scheduleExpression:
+                      description: >-
+                        In place of a pattern, a cron or rate expression in UTC. It needs the default
+                        bus.
+                      maxLength: 256
+                      type: string
+                      x-kubernetes-validations:
+                      - message: "must be rate(5 minutes) or the like, or cron(…) with six fields: minute, hour, day of month, month, day of week and year, with ? for one of the days; Unix's 0 3 * * * is cron(0 3 * * ? *)"
+                        rule: >-
+                          self.contains('$(') || self.matches(r'^(cron\(([^ ]+ ){5}[^
+                          ]+\)|(rate|at)\(.+\))$')
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-validations:
+                  - message: "write exactly one of: eventPattern, scheduleExpression"
+                    rule: "(has(self.eventPattern) ? 1 : 0) + (has(self.scheduleExpression) ? 1 : 0) == 1"
+                  - message: write only one of input, inputPath and inputTransformer
+                    rule: "[has(self.input), has(self.inputPath), has(self.inputTransformer)].filter(x, x).size() < 2"
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               eventSources:
                 description: Queues and streams that Lambda polls.
                 items:
@@ -1748,6 +2322,104 @@ spec:
                 x-kubernetes-validations:
                 - message: must be an entry point with no spaces, such as app.handler
                   rule: self.matches(r'^([^[:space:]]+)$')
+              httpRoutes:
+                description: Routes of HTTP APIs.
+                items:
+                  properties:
+                    api:
+                      description: The API, in the function's account and region.
+                      properties:
+                        id:
+                          description: The id of an HTTP API that someone else manages.
+                          maxLength: 80
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be an API's id, such as a1b2c3d4e5
+                            rule: self.contains('$(') || self.matches(r'^([a-z0-9]+)$')
+                        name:
+                          description: An HTTPAPI in this namespace.
+                          maxLength: 253
+                          type: string
+                          x-kubernetes-validations:
+                          - message: "must be the name of an object: lower-case letters, digits, '-' and '.'"
+                            rule: self.matches(r'^([a-z0-9]([a-z0-9.-]*[a-z0-9])?)$')
+                      type: object
+                      x-kubernetes-validations:
+                      - message: "write exactly one of: name, id"
+                        rule: "(has(self.name) ? 1 : 0) + (has(self.id) ? 1 : 0) == 1"
+                    authorizationScopes:
+                      description: The token must have one of these scopes.
+                      items:
+                        type: string
+                      maxItems: 32
+                      type: array
+                    authorizationType:
+                      description: Who may call. It is required, and NONE makes the route public.
+                      enum:
+                      - AWS_IAM
+                      - CUSTOM
+                      - JWT
+                      - NONE
+                      type: string
+                    authorizer:
+                      description: The name of one of the HTTPAPI's authorizers.
+                      maxLength: 128
+                      minLength: 1
+                      type: string
+                    authorizerId:
+                      description: The id of an authorizer that the API has.
+                      maxLength: 80
+                      minLength: 1
+                      type: string
+                    name:
+                      description: Names this entry in status and ignoreChanges; AWS does not see it.
+                      maxLength: 63
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a name of letters, digits, '-' and '_'
+                        rule: self.matches(r'^([A-Za-z0-9_-]+)$')
+                    payloadFormatVersion:
+                      description: "The shape of the event, in quotes. \"1.0\" is that of a REST API. Default: \"2.0\"."
+                      enum:
+                      - "1.0"
+                      - "2.0"
+                      type: string
+                    routeKey:
+                      description: A method and a path, such as GET /orders/{id} or ANY /{proxy+}, or $default.
+                      maxLength: 256
+                      type: string
+                      x-kubernetes-validations:
+                      - message: >-
+                          must be a method in capitals, a space and a path, such as GET /orders/{id} or
+                          ANY /{proxy+}; or $default
+                        rule: >-
+                          self.contains('$(') ||
+                          self.matches(r'^([$]default|(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|ANY) /[!-~]*)$')
+                    timeoutInMillis:
+                      description: "How long the API waits for the function. Default: 30000."
+                      format: int32
+                      maximum: 30000.0
+                      minimum: 50.0
+                      type: integer
+                  required:
+                  - api
+                  - name
+                  - routeKey
+                  type: object
+                  x-kubernetes-validations:
+                  - message: "write authorizationType: JWT, AWS_IAM or CUSTOM, or NONE for a route that is open to all"
+                    rule: has(self.authorizationType)
+                  - message: "write authorizer or authorizerId with authorizationType: JWT or CUSTOM, and only with those"
+                    rule: "!has(self.authorizationType) || (has(self.authorizer) || has(self.authorizerId)) == (self.authorizationType in ['JWT', 'CUSTOM'])"
+                  - message: "authorizer names a JWT authorizer of the HTTPAPI in api.name: for any other, write authorizerId in its place"
+                    rule: "!has(self.authorizer) || !has(self.authorizationType) || (has(self.api.name) && !has(self.authorizerId) && self.authorizationType == 'JWT')"
+                  - message: "only a JWT has scopes: remove authorizationScopes"
+                    rule: "!has(self.authorizationScopes) || !has(self.authorizationType) || self.authorizationType == 'JWT'"
+                maxItems: 100
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               ignoreChanges:
                 description: >-
                   Fields that are set at creation and then left to someone else, such as code,
@@ -1760,7 +2432,7 @@ spec:
                       must be a top-level field of spec, such as code or memorySize, or a part such
                       as env[FLAG] or aliases[live].version
                     rule: >-
-                      self.matches(r'^(code|architectures|role|runtime|handler|description|timeout|memorySize|ephemeralStorage|env|kmsKeyArn|vpcConfig|deadLetterConfig|tracingConfig|layers|fileSystemConfigs|imageConfig|snapStart|loggingConfig|tenancyConfig|durableConfig|capacityProviderConfig|acceleratorConfig|runtimeConfig|tags|reservedConcurrentExecutions|codeSigningConfigArn|runtimeManagementConfig|recursiveLoop|functionScalingConfig|managedLogGroup|aliases|url|eventInvokeConfig|permissions(\[[^]]+\])?|eventSources(\[[^]]+\]([.]enabled)?)?|(env|tags)\[[^]]+\]|aliases\[[^]]+\]([.](version|provisionedConcurrentExecutions|url|eventInvokeConfig|permissions(\[[^]]+\])?|eventSources(\[[^]]+\]([.]enabled)?)?))?)$')
+                      self.matches(r'^(code|architectures|role|runtime|handler|description|timeout|memorySize|ephemeralStorage|env|kmsKeyArn|vpcConfig|deadLetterConfig|tracingConfig|layers|fileSystemConfigs|imageConfig|snapStart|loggingConfig|tenancyConfig|durableConfig|capacityProviderConfig|acceleratorConfig|runtimeConfig|tags|reservedConcurrentExecutions|codeSigningConfigArn|runtimeManagementConfig|recursiveLoop|functionScalingConfig|managedLogGroup|aliases|url|eventInvokeConfig|(permissions|snsSubscriptions|s3Notifications|httpRoutes)(\[[^]]+\])?|(eventSources|schedules|eventRules)(\[[^]]+\]([.]enabled)?)?|(env|tags)\[[^]]+\]|aliases\[[^]]+\]([.](version|provisionedConcurrentExecutions|url|eventInvokeConfig|(permissions|snsSubscriptions|s3Notifications|httpRoutes)(\[[^]]+\])?|(eventSources|schedules|eventRules)(\[[^]]+\]([.]enabled)?)?))?)$')
                 maxItems: 200
                 type: array
               imageConfig:
@@ -2042,7 +2714,9 @@ spec:
                 description: Values for other objects.
                 properties:
                   configMapName:
-                    description: A ConfigMap to create and keep, with the function's ARN, version and URLs.
+                    description: >-
+                      A ConfigMap to create and keep, with a function's ARN, version and URLs, or an
+                      API's id and URL.
                     maxLength: 253
                     type: string
                     x-kubernetes-validations:
@@ -2288,6 +2962,185 @@ spec:
                 x-kubernetes-validations:
                 - message: "write runtimeVersionArn with updateRuntimeOn: Manual, and only with it"
                   rule: (self.updateRuntimeOn == 'Manual') == has(self.runtimeVersionArn)
+              s3Notifications:
+                description: Notifications of S3 buckets. A bucket's other notifications are left alone.
+                items:
+                  properties:
+                    bucket:
+                      description: A bucket in the function's account and region.
+                      maxLength: 255
+                      type: string
+                      x-kubernetes-validations:
+                      - message: "must be a bucket's name alone, such as uploads: no s3:// and no ARN"
+                        rule: self.contains('$(') || self.matches(r'^([A-Za-z0-9][A-Za-z0-9._-]{2,})$')
+                    events:
+                      description: The kinds of event, such as s3:ObjectCreated:*.
+                      items:
+                        maxLength: 64
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a kind of event, such as s3:ObjectCreated:* or s3:ObjectRemoved:Delete
+                          rule: self.matches(r'^(s3:[A-Z][A-Za-z:*]+)$')
+                      maxItems: 16
+                      minItems: 1
+                      type: array
+                    name:
+                      description: Names this entry in status and ignoreChanges; AWS does not see it.
+                      maxLength: 63
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a name of letters, digits, '-' and '_'
+                        rule: self.matches(r'^([A-Za-z0-9_-]+)$')
+                    prefix:
+                      description: "How the keys start, with no wildcard, and encoded as in a URL. Default: any."
+                      maxLength: 1024
+                      type: string
+                    suffix:
+                      description: "How the keys end, likewise. Default: any."
+                      maxLength: 1024
+                      type: string
+                  required:
+                  - bucket
+                  - events
+                  - name
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              schedules:
+                description: Schedules of EventBridge Scheduler.
+                items:
+                  properties:
+                    deadLetterConfig:
+                      description: Where the event goes after the last try.
+                      properties:
+                        arn:
+                          description: A standard SQS queue in the function's region.
+                          maxLength: 160
+                          type: string
+                          x-kubernetes-validations:
+                          - message: >-
+                              must be the ARN of a standard queue, such as
+                              arn:aws:sqs:eu-west-1:111122223333:failed
+                            rule: >-
+                              self.contains('$(') ||
+                              self.matches(r'^(arn:aws[a-z-]*:sqs:[a-z0-9-]+:[0-9]{12}:[A-Za-z0-9_-]+)$')
+                      required:
+                      - arn
+                      type: object
+                    description:
+                      description: A description of the schedule. The operator's mark is put after it.
+                      maxLength: 480
+                      type: string
+                    enabled:
+                      description: "Default: true."
+                      type: boolean
+                    endDate:
+                      description: It does not run after this time.
+                      format: date-time
+                      type: string
+                    flexibleTimeWindow:
+                      description: "Lets Scheduler run it somewhat late. Default: OFF."
+                      properties:
+                        maximumWindowInMinutes:
+                          description: How late it may run.
+                          format: int32
+                          maximum: 1440.0
+                          minimum: 1.0
+                          type: integer
+                        mode:
+                          description: FLEXIBLE, or "OFF" in quotes.
+                          enum:
+                          - "OFF"
+                          - FLEXIBLE
+                          type: string
+                      required:
+                      - mode
+                      type: object
+                      x-kubernetes-validations:
+                      - message: "write maximumWindowInMinutes with mode: FLEXIBLE, and only with it"
+                        rule: has(self.maximumWindowInMinutes) == (self.mode == 'FLEXIBLE')
+                    groupName:
+                      description: "A schedule group that exists. Default: default."
+                      maxLength: 64
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a name of letters, digits, '.', '-' and '_'
+                        rule: self.matches(r'^([A-Za-z0-9._-]+)$')
+                    input:
+                      description: The event that the function gets, as JSON text.
+                      maxLength: 8192
+                      type: string
+                    name:
+                      description: Names this entry in status and ignoreChanges.
+                      maxLength: 63
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a name of letters, digits, '-' and '_'
+                        rule: self.matches(r'^([A-Za-z0-9_-]+)$')
+                    retryPolicy:
+                      description: How an invocation that Lambda refuses is tried again.
+                      properties:
+                        maximumEventAgeInSeconds:
+                          description: "For how long an event is tried. Default: 86400."
+                          format: int32
+                          maximum: 86400.0
+                          minimum: 60.0
+                          type: integer
+                        maximumRetryAttempts:
+                          description: "How often it is tried again. Default: 185."
+                          format: int32
+                          maximum: 185.0
+                          minimum: 0.0
+                          type: integer
+                      type: object
+                    roleArn:
+                      description: "The role that Scheduler invokes the function as. Default: a managed role that may do nothing else."
+                      maxLength: 600
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be the ARN of an IAM role, such as arn:aws:iam::111122223333:role/my-role
+                        rule: >-
+                          self.contains('$(') ||
+                          self.matches(r'^(arn:aws[a-z-]*:iam::[0-9]{12}:role/[!-~]+)$')
+                    scheduleExpression:
+                      description: >-
+                        When it runs, such as cron(0 3 * * ? *), rate(5 minutes) or
+                        at(2030-01-31T12:00:00).
+                      maxLength: 256
+                      type: string
+                      x-kubernetes-validations:
+                      - message: "must be rate(5 minutes) or the like, or cron(…) with six fields: minute, hour, day of month, month, day of week and year, with ? for one of the days; Unix's 0 3 * * * is cron(0 3 * * ? *)"
+                        rule: >-
+                          self.contains('$(') || self.matches(r'^(cron\(([^ ]+ ){5}[^
+                          ]+\)|(rate|at)\(.+\))$')
+                    scheduleExpressionTimezone:
+                      description: "The time zone of the expression, such as Europe/Oslo. Default: UTC."
+                      maxLength: 50
+                      minLength: 1
+                      type: string
+                    scheduleName:
+                      description: "The schedule's name in AWS. Default: lfn-, the function's name, this entry's, and a hash."
+                      maxLength: 64
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a name of letters, digits, '.', '-' and '_'
+                        rule: self.matches(r'^([A-Za-z0-9._-]+)$')
+                    startDate:
+                      description: It does not run before this time.
+                      format: date-time
+                      type: string
+                  required:
+                  - name
+                  - scheduleExpression
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               snapStart:
                 description: "SnapStart. Default: None."
                 properties:
@@ -2300,6 +3153,67 @@ spec:
                 required:
                 - applyOn
                 type: object
+              snsSubscriptions:
+                description: Subscriptions to SNS topics.
+                items:
+                  properties:
+                    filterPolicy:
+                      description: "The messages to take, as an object such as {kind: [order]}. Default: all."
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    filterPolicyScope:
+                      description: "What the filter looks at. Default: MessageAttributes."
+                      enum:
+                      - MessageAttributes
+                      - MessageBody
+                      type: string
+                    name:
+                      description: Names this entry in status and ignoreChanges; AWS does not see it.
+                      maxLength: 63
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a name of letters, digits, '-' and '_'
+                        rule: self.matches(r'^([A-Za-z0-9_-]+)$')
+                    redrivePolicy:
+                      description: Where a message goes that SNS cannot hand to Lambda.
+                      properties:
+                        deadLetterTargetArn:
+                          description: A standard SQS queue in the topic's region.
+                          maxLength: 160
+                          type: string
+                          x-kubernetes-validations:
+                          - message: >-
+                              must be the ARN of a standard queue, such as
+                              arn:aws:sqs:eu-west-1:111122223333:failed
+                            rule: >-
+                              self.contains('$(') ||
+                              self.matches(r'^(arn:aws[a-z-]*:sqs:[a-z0-9-]+:[0-9]{12}:[A-Za-z0-9_-]+)$')
+                      required:
+                      - deadLetterTargetArn
+                      type: object
+                    topicArn:
+                      description: A topic in any region or account.
+                      maxLength: 340
+                      type: string
+                      x-kubernetes-validations:
+                      - message: >-
+                          must be the ARN of a standard topic, such as
+                          arn:aws:sns:eu-west-1:111122223333:news; a FIFO topic reaches Lambda only through a queue in eventSources
+                        rule: >-
+                          self.contains('$(') ||
+                          self.matches(r'^(arn:aws[a-z-]*:sns:[a-z0-9-]+:[0-9]{12}:[A-Za-z0-9_-]+)$')
+                  required:
+                  - name
+                  - topicArn
+                  type: object
+                  x-kubernetes-validations:
+                  - message: "filterPolicyScope says what filterPolicy is about: add that, or remove it"
+                    rule: "!has(self.filterPolicyScope) || has(self.filterPolicy)"
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               suspend:
                 description: Makes no AWS call for this object while true. Deleting the function waits, too.
                 type: boolean
@@ -2709,6 +3623,9 @@ spec:
                         maxLength: 64
                         type: string
                     type: object
+                  mayLackClaims:
+                    description: The function may have triggers in other services whose claims were lost.
+                    type: boolean
                   outputs:
                     description: The ConfigMap that holds the outputs.
                     type: string

@@ -37,8 +37,8 @@ spec:
         authType: NONE
         cors: {allowOrigins: ["https://shop.example"]}
       permissions:
-        - principal: events.amazonaws.com
-          sourceArn: arn:aws:events:eu-west-1:111122223333:rule/nightly
+        - principal: cognito-idp.amazonaws.com
+          sourceArn: arn:aws:cognito-idp:eu-west-1:111122223333:userpool/eu-west-1_a1b2c3
       eventSources:
         - name: jobs
           eventSourceArn: arn:aws:sqs:eu-west-1:111122223333:jobs

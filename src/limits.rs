@@ -21,6 +21,12 @@ pub const ATTACHMENTS: usize = 2500;
 /// The names of all attachments of a function, which its status must hold.
 pub const ATTACHMENT_NAME_BYTES: usize = 512 * KIB;
 
+/// What a wire and its statement count for in that, as their names are known only in AWS.
+pub const WIRE_NAME_BYTES: usize = 600;
+/// The most that EventBridge takes, once its quota of 2,048 has been raised.
+pub const EVENT_PATTERN_CHARACTERS: usize = 4096;
+pub const FILTER_POLICY_BYTES: usize = 256 * KIB;
+
 /// The pairs of an action and a resource in a managed role's policy.
 pub const ROLE_RIGHTS: usize = 2000;
 /// The values in the condition of one statement, which each of its rights is compared by.

@@ -20,6 +20,7 @@ mod process;
 mod quota;
 mod rig;
 mod roles;
+mod triggers;
 
 #[tokio::main]
 async fn main() {
@@ -32,6 +33,7 @@ async fn main() {
         Some("fleet") => fleet::run().await,
         Some("neighbour") => neighbour::run().await,
         Some("roles") => roles::run().await,
+        Some("triggers") => triggers::run().await,
         Some("guard") => guard::run().await,
         Some("guard-fleet") => guard::run_beside_a_fleet().await,
         Some("terraform") => peers::terraform::run().await,

@@ -40,6 +40,10 @@ managedRoles:
   # The ARN of the permissions boundary that every managed role gets. Setting it lets objects that
   # name no AWSAccount have a managedRole; an AWSAccount sets its own. See docs/delegating-roles.md.
   permissionsBoundary: ""
+triggers:
+  # Lets objects that name no AWSAccount have schedules, event rules, subscriptions, bucket
+  # notifications, routes and HTTPAPIs; an AWSAccount grants its own. See docs/allowing-triggers.md.
+  enabled: false
 # Cluster-scoped kinds that spec.references may read, from any namespace. They get RBAC too.
 # For example: [{group: iam.aws.upbound.io, kind: Role, resource: roles}]
 clusterReferences: []

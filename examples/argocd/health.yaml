@@ -37,3 +37,4 @@ data:
     return { status = health, message = ready.reason .. ": " .. ready.message }
   resource.customizations.health.lambda-operator.dev_AWSAccount: *health
   resource.customizations.health.lambda-operator.dev_LambdaLayer: *health
+  resource.customizations.health.lambda-operator.dev_HTTPAPI: *health

@@ -4,17 +4,21 @@ nameReference:
     fieldSpecs:
       - {group: lambda-operator.dev, kind: LambdaFunction, path: spec/accountRef/name}
       - {group: lambda-operator.dev, kind: LambdaLayer, path: spec/accountRef/name}
+      - {group: lambda-operator.dev, kind: HTTPAPI, path: spec/accountRef/name}
   - kind: AccessPoint
     fieldSpecs:
       - {group: lambda-operator.dev, kind: LambdaFunction, path: spec/references/objectRef/name}
+      - {group: lambda-operator.dev, kind: HTTPAPI, path: spec/references/objectRef/name}
   - kind: Bucket
     fieldSpecs:
       - {group: lambda-operator.dev, kind: LambdaFunction, path: spec/code/sourceRef/name}
       - {group: lambda-operator.dev, kind: LambdaFunction, path: spec/references/objectRef/name}
       - {group: lambda-operator.dev, kind: LambdaLayer, path: spec/code/sourceRef/name}
+      - {group: lambda-operator.dev, kind: HTTPAPI, path: spec/references/objectRef/name}
   - kind: CodeSigningConfig
     fieldSpecs:
       - {group: lambda-operator.dev, kind: LambdaFunction, path: spec/references/objectRef/name}
+      - {group: lambda-operator.dev, kind: HTTPAPI, path: spec/references/objectRef/name}
   - kind: ConfigMap
     version: v1
     fieldSpecs:
@@ -23,9 +27,11 @@ nameReference:
       - {group: lambda-operator.dev, kind: LambdaFunction, path: spec/envFrom/configMapRef/name}
       - {group: lambda-operator.dev, kind: LambdaFunction, path: spec/references/objectRef/name}
       - {group: lambda-operator.dev, kind: LambdaLayer, path: spec/code/configMap/name}
+      - {group: lambda-operator.dev, kind: HTTPAPI, path: spec/references/objectRef/name}
   - kind: EventBus
     fieldSpecs:
       - {group: lambda-operator.dev, kind: LambdaFunction, path: spec/references/objectRef/name}
+      - {group: lambda-operator.dev, kind: HTTPAPI, path: spec/references/objectRef/name}
   - kind: ExternalArtifact
     fieldSpecs:
       - {group: lambda-operator.dev, kind: LambdaFunction, path: spec/code/sourceRef/name}
@@ -34,22 +40,33 @@ nameReference:
     fieldSpecs:
       - {group: lambda-operator.dev, kind: LambdaFunction, path: spec/code/sourceRef/name}
       - {group: lambda-operator.dev, kind: LambdaLayer, path: spec/code/sourceRef/name}
+  - kind: HTTPAPI
+    fieldSpecs:
+      - {group: lambda-operator.dev, kind: LambdaFunction, path: spec/aliases/httpRoutes/api/name}
+      - {group: lambda-operator.dev, kind: LambdaFunction, path: spec/httpRoutes/api/name}
+      - {group: lambda-operator.dev, kind: LambdaFunction, path: spec/references/objectRef/name}
+      - {group: lambda-operator.dev, kind: HTTPAPI, path: spec/references/objectRef/name}
   - kind: Key
     fieldSpecs:
       - {group: lambda-operator.dev, kind: LambdaFunction, path: spec/references/objectRef/name}
+      - {group: lambda-operator.dev, kind: HTTPAPI, path: spec/references/objectRef/name}
   - kind: LambdaFunction
     fieldSpecs:
       - {group: lambda-operator.dev, kind: LambdaFunction, path: spec/references/objectRef/name}
+      - {group: lambda-operator.dev, kind: HTTPAPI, path: spec/references/objectRef/name}
   - kind: LambdaLayer
     fieldSpecs:
       - {group: lambda-operator.dev, kind: LambdaFunction, path: spec/layers/name}
       - {group: lambda-operator.dev, kind: LambdaFunction, path: spec/references/objectRef/name}
+      - {group: lambda-operator.dev, kind: HTTPAPI, path: spec/references/objectRef/name}
   - kind: LogGroup
     fieldSpecs:
       - {group: lambda-operator.dev, kind: LambdaFunction, path: spec/references/objectRef/name}
+      - {group: lambda-operator.dev, kind: HTTPAPI, path: spec/references/objectRef/name}
   - kind: MetricAlarm
     fieldSpecs:
       - {group: lambda-operator.dev, kind: LambdaFunction, path: spec/references/objectRef/name}
+      - {group: lambda-operator.dev, kind: HTTPAPI, path: spec/references/objectRef/name}
   - kind: OCIRepository
     fieldSpecs:
       - {group: lambda-operator.dev, kind: LambdaFunction, path: spec/code/sourceRef/name}
@@ -57,15 +74,19 @@ nameReference:
   - kind: Queue
     fieldSpecs:
       - {group: lambda-operator.dev, kind: LambdaFunction, path: spec/references/objectRef/name}
+      - {group: lambda-operator.dev, kind: HTTPAPI, path: spec/references/objectRef/name}
   - kind: Repository
     fieldSpecs:
       - {group: lambda-operator.dev, kind: LambdaFunction, path: spec/references/objectRef/name}
+      - {group: lambda-operator.dev, kind: HTTPAPI, path: spec/references/objectRef/name}
   - kind: Role
     fieldSpecs:
       - {group: lambda-operator.dev, kind: LambdaFunction, path: spec/references/objectRef/name}
+      - {group: lambda-operator.dev, kind: HTTPAPI, path: spec/references/objectRef/name}
   - kind: Rule
     fieldSpecs:
       - {group: lambda-operator.dev, kind: LambdaFunction, path: spec/references/objectRef/name}
+      - {group: lambda-operator.dev, kind: HTTPAPI, path: spec/references/objectRef/name}
   - kind: Secret
     version: v1
     fieldSpecs:
@@ -74,18 +95,23 @@ nameReference:
   - kind: SecurityGroup
     fieldSpecs:
       - {group: lambda-operator.dev, kind: LambdaFunction, path: spec/references/objectRef/name}
+      - {group: lambda-operator.dev, kind: HTTPAPI, path: spec/references/objectRef/name}
   - kind: Stream
     fieldSpecs:
       - {group: lambda-operator.dev, kind: LambdaFunction, path: spec/references/objectRef/name}
+      - {group: lambda-operator.dev, kind: HTTPAPI, path: spec/references/objectRef/name}
   - kind: Subnet
     fieldSpecs:
       - {group: lambda-operator.dev, kind: LambdaFunction, path: spec/references/objectRef/name}
+      - {group: lambda-operator.dev, kind: HTTPAPI, path: spec/references/objectRef/name}
   - kind: Table
     fieldSpecs:
       - {group: lambda-operator.dev, kind: LambdaFunction, path: spec/references/objectRef/name}
+      - {group: lambda-operator.dev, kind: HTTPAPI, path: spec/references/objectRef/name}
   - kind: Topic
     fieldSpecs:
       - {group: lambda-operator.dev, kind: LambdaFunction, path: spec/references/objectRef/name}
+      - {group: lambda-operator.dev, kind: HTTPAPI, path: spec/references/objectRef/name}
 images:
   - {group: lambda-operator.dev, kind: LambdaFunction, path: spec/code/image/uri}
   - {group: lambda-operator.dev, kind: LambdaLayer, path: spec/code/image/uri}

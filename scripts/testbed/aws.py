@@ -1,4 +1,4 @@
-"""Functions, roles and alarms as AWS shows them, through a client that is not the operator's."""
+"""What the demo makes as AWS shows it, through a client that is not the operator's."""
 
 from __future__ import annotations
 
@@ -84,6 +84,19 @@ class Iam:
         policy = self._client.get_role_policy(RoleName=name, PolicyName="lambda-operator")
         statements = policy["PolicyDocument"]["Statement"]
         return sorted({action for statement in statements for action in statement["Action"]})
+
+
+class Triggers:
+    def __init__(self, endpoint: str) -> None:
+        self._scheduler = boto3.client("scheduler", endpoint_url=endpoint, region_name=REGION)
+        self._gateway = boto3.client("apigatewayv2", endpoint_url=endpoint, region_name=REGION)
+
+    def schedules(self) -> list[dict[str, Any]]:
+        listed = self._scheduler.list_schedules()["Schedules"]
+        return [dict(self._scheduler.get_schedule(Name=each["Name"])) for each in listed]
+
+    def api_ids(self) -> list[str]:
+        return [api["ApiId"] for api in self._gateway.get_apis()["Items"]]
 
 
 class Alarm:

@@ -44,7 +44,7 @@ def _start_operator(sandbox: Sandbox, operator: Path) -> None:
         lambda: shell.output("kubectl get lambdafunctions >/dev/null && echo served || true"),
     )
     address = f"{HOST}:{free_port()}"
-    args = ["run", "--http-addr", address, "--resync-interval", "5s"]
+    args = ["run", "--http-addr", address, "--resync-interval", "5s", "--allow-triggers"]
     args += ["--role-boundary", _create_boundary(sandbox, shell)]
     say(f"$ lambda-operator {shlex.join(args)} &")
     sandbox.start([operator, *args], sandbox.client_env)

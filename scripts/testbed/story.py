@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-from . import Failure
+from . import Failure, application
 from .aws import Function, Iam
 from .narrator import Shell, check, heading, say
 from .objects import FunctionObject, ready
@@ -41,6 +41,7 @@ class Story:
             self._tamper(second)
             self._delete()
             Rollouts(self._sandbox, self._shell).tell()
+            application.tell(self._sandbox, self._shell)
         except Failure:
             self._shell.show("kubectl get lambdafunctions -o yaml")
             raise

@@ -99,11 +99,58 @@ pub struct Grant {
     #[schemars(length(max = 64), transform = each(name_pattern("A-Za-z0-9_-", "shop-*")))]
     pub layer_names: Vec<String>,
     /// The log groups that their functions may manage, or log to through a managed role, besides
-    /// /aws/lambda/ and their own name.
+    /// /aws/lambda/ and their own name; and those that their HTTPAPIs may log to.
     #[schemars(length(max = 32), transform = each(name_pattern("A-Za-z0-9._/#-", "/shop/*")))]
     pub log_group_names: Vec<String>,
     /// Lets their functions have a managedRole, and says what that may have.
     pub managed_roles: Option<ManagedRolesGrant>,
+    /// Lets their functions have schedules, and says what else may trigger them. {} allows
+    /// schedules alone.
+    pub triggers: Option<TriggersGrant>,
+    /// Lets them have HTTPAPIs and routes.
+    pub http_apis: Option<HttpApisGrant>,
+}
+
+#[derive(Clone, Debug, Default, Hash, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct TriggersGrant {
+    /// The buckets whose notifications they may get, by name.
+    #[schemars(length(max = 32), transform = each(name_pattern("A-Za-z0-9._-", "shop-*")))]
+    pub buckets: Vec<String>,
+    /// The topics that they may subscribe to, by ARN.
+    #[schemars(length(max = 32), transform = each(arn_pattern("sns:*:111122223333:shop-*")))]
+    pub topics: Vec<String>,
+    /// The buses whose events they may take.
+    #[schemars(length(max = 16))]
+    pub event_buses: Vec<EventBusGrant>,
+}
+
+#[derive(Clone, Debug, Default, Hash, Deserialize, Serialize, JsonSchema)]
+pub struct EventBusGrant {
+    /// The bus's name, such as default.
+    #[schemars(transform = name_pattern("A-Za-z0-9/._-", "shop-*"))]
+    pub name: String,
+    /// The sources that a pattern may ask for. Unless one of them is a lone *, a pattern must
+    /// list its sources.
+    #[schemars(length(max = 32))]
+    pub sources: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, Hash, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct HttpApisGrant {
+    /// The names that their HTTPAPIs may have in AWS. Their functions may add any route to those.
+    #[schemars(length(max = 32), transform = each(name_pattern(" A-Za-z0-9._-", "shop-*")))]
+    pub names: Vec<String>,
+    /// The ids of other people's APIs that their functions may add routes to.
+    #[schemars(length(max = 32), transform = each(name_pattern("a-z0-9", "a1b2c3d4e5")))]
+    pub ids: Vec<String>,
+    /// The routes that they may add to those, such as "* /shop/*".
+    #[schemars(length(max = 64))]
+    pub route_keys: Vec<String>,
+    /// Where their HTTPAPIs may be mapped, as host/key, such as api.example.com/shop*.
+    #[schemars(length(max = 32))]
+    pub domains: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Hash, Deserialize, Serialize, JsonSchema)]

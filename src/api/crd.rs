@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::account::Account;
 use super::function::LambdaFunction;
+use super::http_api::HttpApi;
 use super::layer::LambdaLayer;
 use super::rules::Rule;
 use super::transitions;
@@ -14,7 +15,8 @@ use super::transitions;
 pub fn all() -> serde_json::Result<Vec<Value>> {
     Ok(vec![
         finish(&LambdaFunction::crd(), &transitions::function_rules())?,
-        finish(&LambdaLayer::crd(), &transitions::location_rules("layerName", "layerVersionArn"))?,
+        finish(&LambdaLayer::crd(), &transitions::layer_rules())?,
+        finish(&HttpApi::crd(), &transitions::http_api_rules())?,
         finish(&Account::crd(), &[])?,
     ])
 }

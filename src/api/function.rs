@@ -3,7 +3,7 @@
 //! Its spec declares the code, the configuration, and the *attachments*: aliases, URL, permissions,
 //! event sources and all else that AWS manages through calls of its own.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use kube::CustomResource;
 use schemars::JsonSchema;
@@ -18,8 +18,7 @@ use super::policy::{AdoptionPolicy, DeletionPolicy, ManagementPolicy};
 use super::reference::{Outputs, Reference};
 use super::role::ManagedRole;
 use super::rules::{
-    Rule, arn, choices, duration, each, free_text, keyed_by, kms_key_arn, region, role_arn, rule,
-    text,
+    Rule, arn, choices, duration, each, keyed_by, kms_key_arn, region, role_arn, rule, tags, text,
 };
 use super::runtime_management::RuntimeManagement;
 use super::scaling::Scaling;
@@ -41,7 +40,7 @@ use super::triggers::Triggers;
     shortname = "lfn",
     category = "lambda",
     status = "FunctionStatus",
-    doc = "An AWS Lambda function, with its aliases, URL, permissions and event sources.",
+    doc = "An AWS Lambda function, with its aliases, URL, permissions and triggers.",
     printcolumn(
         name = "Ready",
         type_ = "string",
@@ -221,22 +220,7 @@ pub struct FunctionSpec {
 
     /// Tags. Those that this object never declared are left alone.
     #[serde(default)]
-    #[schemars(
-        extend("maxProperties" = 49),
-        transform = rule(
-            r"self.all(key, size(key) <= 128 && key.matches(r'^[\pL\pZ\pN_.:/=+@-]+$'))",
-            "each tag key must be 1 to 128 letters, digits, spaces or _ . : / = + - @",
-        ),
-        transform = rule(
-            "self.all(key, !key.matches('^((?i)aws:|lambda-operator[.]dev/)'))",
-            "keys that start with aws: or lambda-operator.dev/ are reserved: choose another",
-        ),
-        transform = each(free_text(
-            256,
-            r"[\pL\pZ\pN_.:/=+@-]*",
-            "made of letters, digits, spaces or _ . : / = + - @",
-        )),
-    )]
+    #[schemars(transform = tags())]
     pub tags: BTreeMap<String, String>,
     /// Concurrency set aside for the function, and its cap. 0 stops all invocations.
     #[schemars(range(min = 0))]
@@ -311,19 +295,31 @@ impl FunctionSpec {
             || self.aliases.iter().any(|alias| alias.version.is_none())
     }
 
+    /// Returns the triggers of the function itself, and then those of each alias with its name.
+    pub fn all_triggers(&self) -> impl Iterator<Item = (Option<&str>, &Triggers)> {
+        let aliases = self.aliases.iter().map(|alias| (Some(alias.name.as_str()), &alias.triggers));
+        std::iter::once((None, &self.triggers)).chain(aliases)
+    }
+
+    /// Returns the `HTTPAPI`s that its routes name.
+    pub fn http_api_names(&self) -> BTreeSet<&str> {
+        let routes = self.all_triggers().flat_map(|(_, triggers)| &triggers.http_routes);
+        routes.filter_map(|route| route.api.name.as_deref()).collect()
+    }
+
     pub fn architecture(&self) -> Architecture {
         let listed = self.architectures.as_deref().and_then(|list| list.first());
         listed.copied().unwrap_or_default()
     }
 }
 
-/// The part of a function's or layer's spec that says where it is in AWS, and what deleting the
+/// The part of a namespaced object's spec that says where it is in AWS, and what deleting the
 /// object means. It is parsed by itself, so that an object can be deleted even if the rest of its
 /// spec cannot be understood.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Lifecycle {
-    #[serde(rename = "functionName", alias = "layerName")]
+    #[serde(rename = "functionName", alias = "layerName", alias = "apiName")]
     pub name: Option<String>,
     pub region: Option<String>,
     pub account_ref: Option<LocalRef>,
@@ -382,8 +378,10 @@ pub const IGNORABLE: [&str; 32] = [
 /// Requires a path that `ignoreChanges` can name: a top-level field, or a part of one.
 fn ignorable_path() -> Rule {
     let entry = r"\[[^]]+\]";
-    let trigger =
-        format!("url|eventInvokeConfig|permissions({entry})?|eventSources({entry}([.]enabled)?)?");
+    let trigger = format!(
+        "url|eventInvokeConfig|(permissions|snsSubscriptions|s3Notifications|httpRoutes)({entry})?\
+         |(eventSources|schedules|eventRules)({entry}([.]enabled)?)?"
+    );
     let of_alias = format!("version|provisionedConcurrentExecutions|{trigger}");
     text(
         300,

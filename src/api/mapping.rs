@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::invoke_config::Destination;
-use super::rules::{arn, choices, kms_key_arn, one_of, rule, text};
+use super::rules::{arn, choices, entry_name, kms_key_arn, one_of, rule};
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[schemars(
@@ -28,7 +28,7 @@ use super::rules::{arn, choices, kms_key_arn, one_of, rule, text};
 )]
 pub struct EventSource {
     /// Names this entry in status and ignoreChanges; AWS does not see it.
-    #[schemars(transform = text(63, "[A-Za-z0-9_-]+", "a name of letters, digits, '-' and '_'"))]
+    #[schemars(transform = entry_name())]
     pub name: String,
     /// Tags of the mapping. Those that this object never declared are left alone.
     #[serde(default)]

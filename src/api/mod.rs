@@ -1,4 +1,4 @@
-//! The custom resources: `LambdaFunction`, `LambdaLayer` and `AWSAccount`.
+//! The custom resources: `LambdaFunction`, `LambdaLayer`, `HTTPAPI` and `AWSAccount`.
 //!
 //! Doc comments on their types and fields go into the schema, and are the text of
 //! `kubectl explain`. What is meant only for a reader of the code belongs in a module's header.
@@ -10,22 +10,29 @@ pub mod account;
 pub mod alias;
 pub mod code;
 pub mod crd;
+pub mod delivery;
 pub mod env;
+pub mod event_rule;
 pub mod function;
+pub mod http_api;
 pub mod invoke_config;
 pub mod layer;
 pub mod log_group;
 pub mod mapping;
+pub mod notification;
 pub mod permission;
 pub mod policy;
 pub mod reference;
 pub mod role;
 pub mod rollout;
+pub mod route;
 mod rules;
 pub mod runtime_management;
 pub mod scaling;
+pub mod schedule;
 pub mod settings;
 pub mod status;
+pub mod subscription;
 mod transitions;
 pub mod triggers;
 pub mod url;

@@ -64,7 +64,8 @@ pub struct FieldRef {
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Outputs {
-    /// A ConfigMap to create and keep, with the function's ARN, version and URLs.
+    /// A ConfigMap to create and keep, with a function's ARN, version and URLs, or an API's id
+    /// and URL.
     #[schemars(transform = object_name())]
     pub config_map_name: String,
 }

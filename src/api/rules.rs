@@ -3,7 +3,7 @@
 //! Formats are checked by CEL rules and not by schema patterns, because only a rule has a message
 //! that can say what to write instead.
 
-use schemars::{Schema, transform::Transform};
+use schemars::{Schema, SchemaGenerator, json_schema, transform::Transform};
 use serde_json::{Value, json};
 
 const VALIDATIONS: &str = "x-kubernetes-validations";
@@ -81,6 +81,59 @@ pub fn kms_key_arn() -> Rule {
         "a KMS key (not of an alias)",
         "kms:eu-west-1:111122223333:key/1234abcd-12ab-34cd-56ef-1234567890ab",
     )
+}
+
+pub fn queue_arn() -> Rule {
+    free_text(
+        160,
+        "arn:aws[a-z-]*:sqs:[a-z0-9-]+:[0-9]{12}:[A-Za-z0-9_-]+",
+        "the ARN of a standard queue, such as arn:aws:sqs:eu-west-1:111122223333:failed",
+    )
+}
+
+/// Requires the `name` of an entry in a list of triggers.
+pub fn entry_name() -> Rule {
+    text(63, "[A-Za-z0-9_-]+", "a name of letters, digits, '-' and '_'")
+}
+
+/// Requires the name of a rule, a schedule or a schedule group.
+pub fn event_bridge_name() -> Rule {
+    text(64, "[A-Za-z0-9._-]+", "a name of letters, digits, '.', '-' and '_'")
+}
+
+/// Requires the outline of an expression. `model/wire/expression.rs` checks what is inside.
+pub fn schedule_expression() -> Rule {
+    free_text(
+        256,
+        r"cron\(([^ ]+ ){5}[^ ]+\)|(rate|at)\(.+\)",
+        "rate(5 minutes) or the like, or cron(…) with six fields: minute, hour, day of month, \
+         month, day of week and year, with ? for one of the days; Unix's 0 3 * * * is \
+         cron(0 3 * * ? *)",
+    )
+}
+
+/// The schema of an object that may have any members.
+pub fn any_object(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({"type": "object", "x-kubernetes-preserve-unknown-fields": true})
+}
+
+/// Requires tags that AWS takes, and leaves room for the owner's.
+pub fn tags() -> impl Transform {
+    |schema: &mut Schema| {
+        schema.insert("maxProperties".into(), 49.into());
+        rule(
+            r"self.all(key, size(key) <= 128 && key.matches(r'^[\pL\pZ\pN_.:/=+@-]+$'))",
+            "each tag key must be 1 to 128 letters, digits, spaces or _ . : / = + - @",
+        )
+        .transform(schema);
+        rule(
+            "self.all(key, !key.matches('^((?i)aws:|lambda-operator[.]dev/)'))",
+            "keys that start with aws: or lambda-operator.dev/ are reserved: choose another",
+        )
+        .transform(schema);
+        let expected = "made of letters, digits, spaces or _ . : / = + - @";
+        each(free_text(256, r"[\pL\pZ\pN_.:/=+@-]*", expected)).transform(schema);
+    }
 }
 
 pub fn region() -> Rule {

@@ -202,6 +202,8 @@ pub struct Inventory {
     pub kept_versions: Vec<KeptVersion>,
     /// The managed roles that this object has made, or is about to make.
     pub roles: Vec<RoleNote>,
+    /// The function may have triggers in other services whose claims were lost.
+    pub may_lack_claims: Option<bool>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]

@@ -13,7 +13,8 @@ const MANAGED_INSTANCES: &str =
 
 /// Returns the rules for edits to a `LambdaFunction`.
 pub fn function_rules() -> Vec<Rule> {
-    let mut rules = location_rules("functionName", "functionArn");
+    let mut rules = vec![name_fits_lambda("functionName")];
+    rules.extend(location_rules("functionName", "functionArn", "Lambda"));
     rules.push(package_type_cannot_change());
     for field in ["tenancyConfig", "durableConfig", "capacityProviderConfig"] {
         rules.push(cannot_be_added_or_removed(field));
@@ -26,6 +27,34 @@ pub fn function_rules() -> Vec<Rule> {
         rules.push(cannot_be_cleared(path));
     }
     rules
+}
+
+pub fn layer_rules() -> Vec<Rule> {
+    let mut rules = vec![name_fits_lambda("layerName")];
+    rules.extend(location_rules("layerName", "layerVersionArn", "Lambda"));
+    rules
+}
+
+pub fn http_api_rules() -> Vec<Rule> {
+    let mut rules = vec![rule(
+        "has(self.spec.apiName) || size(self.metadata.name) <= 128",
+        "metadata.name is over 128 characters, so it cannot be the name in AWS: write spec.apiName",
+    )];
+    rules.extend(location_rules("apiName", "apiId", "the operator"));
+    rules
+}
+
+fn name_fits_lambda(name_field: &str) -> Rule {
+    rule(
+        format!(
+            "has(self.spec.{name_field}) \
+             || (size(self.metadata.name) <= 64 && !self.metadata.name.contains('.'))"
+        ),
+        format!(
+            "metadata.name is over 64 characters or has a '.', so it cannot be the name in AWS: \
+             write spec.{name_field}"
+        ),
+    )
 }
 
 fn package_type_cannot_change() -> Rule {
@@ -58,8 +87,8 @@ fn cannot_be_cleared(path: &str) -> Rule {
 }
 
 /// Returns the rules for the name and region in AWS. Once `status.<evidence>` shows that the
-/// function or layer exists, both must stay as the inventory has them.
-pub fn location_rules(name_field: &str, evidence: &str) -> Vec<Rule> {
+/// thing exists, both must stay as the inventory has them. `who` cannot change them.
+fn location_rules(name_field: &str, evidence: &str, who: &str) -> Vec<Rule> {
     let name_in = |object: &str| {
         format!(
             "(has({object}.spec.{name_field}) ? {object}.spec.{name_field} \
@@ -75,19 +104,9 @@ pub fn location_rules(name_field: &str, evidence: &str) -> Vec<Rule> {
     let old = name_in("oldSelf");
     vec![
         rule(
-            format!(
-                "has(self.spec.{name_field}) \
-                 || (size(self.metadata.name) <= 64 && !self.metadata.name.contains('.'))"
-            ),
-            format!(
-                "metadata.name is over 64 characters or has a '.', so it cannot be the name in \
-                 AWS: write spec.{name_field}"
-            ),
-        ),
-        rule(
             format!("{nothing_exists} || {new} == {old} || {new} == {recorded}.name"),
             format!(
-                "{name_field} cannot change, as Lambda cannot rename: create a second object with \
+                "{name_field} cannot change, as {who} cannot rename: create a second object with \
                  the new name, then delete this one"
             ),
         ),
@@ -97,8 +116,10 @@ pub fn location_rules(name_field: &str, evidence: &str) -> Vec<Rule> {
                  || self.spec.region == {recorded}.region \
                  || (has(oldSelf.spec.region) && self.spec.region == oldSelf.spec.region)"
             ),
-            "region cannot change, as Lambda cannot move things: create a second object in the new \
-             region, then delete this one",
+            format!(
+                "region cannot change, as {who} cannot move things: create a second object in the \
+                 new region, then delete this one"
+            ),
         ),
     ]
 }

@@ -120,6 +120,7 @@ impl Session {
             Action::Prune(number) => ignore_not_found(self.delete_version(name, *number).await)?,
             Action::Delete => ignore_not_found(self.delete_function(name).await)?,
             Action::Role { arn, write } => self.write_role(arn, write).await?,
+            Action::Api(write) => self.write_api(write).await?,
             Action::PublishLayer(publication) => {
                 return self.publish_layer(name, publication).await.map(Reply::from);
             }

@@ -77,8 +77,6 @@ impl Session {
             Kind::CodeSigning => Read::One(self.read_code_signing(place).await),
             Kind::RuntimeManagement => Read::One(self.read_runtime_management(place).await),
             Kind::Recursion => Read::One(self.read_recursion(place).await),
-            // These came with GetFunction.
-            Kind::Tag | Kind::ReservedConcurrency => Read::Skipped,
             Kind::ProvisionedConcurrency => Read::One(self.read_provisioned(place).await),
             // Scaling limits belong to a version, and this key names none.
             Kind::Scaling if place.key.name.is_empty() => Read::Skipped,
@@ -88,6 +86,13 @@ impl Session {
             Kind::Permission | Kind::LayerPermission => Read::List(self.read_policy(place).await),
             Kind::Mapping => Read::List(self.read_mappings(place).await),
             Kind::MappingTag => Read::Tags(self.read_mapping_tags(place, found).await),
+            // The first two came with GetFunction. `read_wires` and `read_api_attachments` read
+            // the rest.
+            Kind::Tag
+            | Kind::ReservedConcurrency
+            | Kind::ScheduleRole
+            | Kind::Wire(_)
+            | Kind::OfApi(_) => Read::Skipped,
         }
     }
 
@@ -124,8 +129,15 @@ impl Session {
             Attachment::Url(url) => self.put_url(place, url, existing).await,
             Attachment::Permission(permission) => self.put_permission(place, permission).await,
             Attachment::Mapping(mapping) => self.put_mapping(place, mapping, existing, owner).await,
-            // No spec can declare one.
-            Attachment::ForeignStatement { .. } => Ok(None),
+            Attachment::ScheduleRole(role) => {
+                self.put_schedule_role(place.name, role, existing).await.map(unshown)
+            }
+            Attachment::Wire(wire) => self.put_wire(place, wire, existing).await.map(Some),
+            Attachment::OfApi(value) => {
+                self.put_api_attachment(place.key, value, existing).await.map(unshown)
+            }
+            // No spec can declare these.
+            Attachment::ForeignStatement { .. } | Attachment::Unavailable(_) => Ok(None),
         }
     }
 
@@ -147,6 +159,9 @@ impl Session {
             Kind::ReservedConcurrency => self.remove_reserved(place).await,
             Kind::ProvisionedConcurrency => self.remove_provisioned(place).await,
             Kind::Scaling => self.remove_scaling(place).await,
+            Kind::ScheduleRole => self.remove_schedule_role(place.name, existing).await,
+            Kind::Wire(_) => self.remove_wire(place, existing).await,
+            Kind::OfApi(part) => self.remove_api_attachment(place.key, part, existing).await,
             Kind::InvokeConfig => self.remove_invoke_config(place).await,
             Kind::Url => self.remove_url(place).await,
             Kind::Permission | Kind::LayerPermission => self.remove_permission(place).await,

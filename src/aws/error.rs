@@ -19,6 +19,8 @@ use crate::model::problem::{Class, Problem, Reason, causes};
 /// What follows these words quotes the request: all of its variables, or its session token.
 const QUOTE_FOLLOWS: [&str; 2] = ["String measured:", "The Canonical String"];
 
+pub const LINE_IS_LONG: &str = "other functions are ahead in the line";
+
 /// A failed call to any service.
 pub struct AwsError {
     /// The HTTP status, or `None` if no usable response came.
@@ -26,18 +28,46 @@ pub struct AwsError {
     pub code: String,
     /// Private, because it may quote the request, secrets included.
     message: String,
+    /// Set where the caller knows better than `wordings.rs`.
+    known_meaning: Option<Meaning>,
 }
 
 impl AwsError {
     fn new(status: Option<u16>, code: &str, message: &str) -> Self {
         let end = QUOTE_FOLLOWS.iter().filter_map(|words| message.find(words)).min();
         let message = end.and_then(|end| message.get(..end)).unwrap_or(message);
-        Self { status, code: code.into(), message: message.into() }
+        Self { status, code: code.into(), message: message.into(), known_meaning: None }
     }
 
     /// Wraps an error that AWS reports inside a successful response.
     pub fn embedded(code: Option<&str>, message: Option<&str>) -> Self {
         Self::new(Some(403), code.unwrap_or_default(), message.unwrap_or_default())
+    }
+
+    /// Wraps the failure of one entry of a batch that AWS has answered with a 200.
+    pub fn of_entry(code: Option<&str>, message: Option<&str>) -> Self {
+        Self::new(Some(400), code.unwrap_or_default(), message.unwrap_or_default())
+    }
+
+    /// Stands for a call that is not made, as it is known what would come of it.
+    pub fn foreseen(cause: &str, meaning: Meaning) -> Self {
+        Self { known_meaning: Some(meaning), ..Self::new(Some(409), "", cause) }
+    }
+
+    /// Stands for a call that time will make possible.
+    pub fn not_yet(cause: &str) -> Self {
+        Self::foreseen(cause, (Reason::Progressing, "it is tried again"))
+    }
+
+    /// Gives a refusal that has these words, in lower case, a meaning of its own.
+    pub fn if_it_says(self, words: &str, meaning: Meaning) -> Self {
+        let applies = self.is_client_error() && self.mentions(&[words]);
+        Self { known_meaning: applies.then_some(meaning).or(self.known_meaning), ..self }
+    }
+
+    /// Whether the service has not answered, or could not be asked for now.
+    pub fn is_silence(&self) -> bool {
+        self.status.is_none() || self.mentions(&[LINE_IS_LONG])
     }
 
     /// Wraps an error that is not a response from AWS, such as a time-out.
@@ -50,7 +80,7 @@ impl AwsError {
         Self::new(None, "", why)
     }
 
-    fn mentions(&self, fragments: &[&str]) -> bool {
+    pub fn mentions(&self, fragments: &[&str]) -> bool {
         wordings::has_any(&self.message.to_lowercase(), fragments)
     }
 
@@ -59,7 +89,10 @@ impl AwsError {
     pub fn is_not_found(&self) -> bool {
         matches!(
             self.code.as_str(),
-            "ResourceNotFoundException" | "ProvisionedConcurrencyConfigNotFoundException"
+            "ResourceNotFoundException"
+                | "ProvisionedConcurrencyConfigNotFoundException"
+                | "NotFoundException"
+                | "NotFound"
         ) && !self.mentions(&["not reachable in this region"])
     }
 
@@ -118,14 +151,21 @@ impl AwsError {
     }
 
     fn meaning(&self) -> Meaning {
+        if let Some(meaning) = self.known_meaning {
+            return meaning;
+        }
         let words = self.message.to_lowercase();
         let Some(status) = self.status else {
             return wordings::of_no_response(&words);
         };
         // A failed validation quotes the value, which may hold any words at all.
-        let quotes_the_request =
-            ["ValidationException", "ValidationError", "MalformedPolicyDocument"]
-                .contains(&self.code.as_str());
+        let quotes_the_request = [
+            "ValidationException",
+            "ValidationError",
+            "MalformedPolicyDocument",
+            "InvalidEventPatternException",
+        ]
+        .contains(&self.code.as_str());
         let words_decide = self.is_client_error() && !self.is_not_found() && !quotes_the_request;
         let by_words = if words_decide { wordings::of_message(&words) } else { None };
         by_words.unwrap_or_else(|| wordings::of_code(&self.code, status))

@@ -1,6 +1,9 @@
 //! The address of an attachment, as the files of the services receive it.
 
+use tokio::time::Instant;
+
 use super::error::{AwsError, none_if_not_found, none_if_not_offered, required};
+use crate::api::status::Location;
 use crate::model::attachment::Key;
 use crate::model::env::Env;
 use crate::model::problem::{Lookup, Problem};
@@ -40,4 +43,13 @@ impl Place<'_> {
     pub fn required<T>(&self, member: Option<T>, name: &str) -> Result<T, Problem> {
         required(member, name).map_err(|error| self.read_problem(&error))
     }
+}
+
+/// Says whose wires are read, and how old an answer may be that was had for another function.
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    pub function: &'a Location,
+    /// The namespace of the object that asks. `import` has none.
+    pub namespace: Option<&'a str>,
+    pub since: Instant,
 }

@@ -36,8 +36,13 @@ pub fn on_behalf_of<F: Future>(requester: Requester, work: F) -> impl Future<Out
     REQUESTER.scope(requester, work)
 }
 
-/// Each but `Other` and `Iam` is named for the operation that it counts. The names are a metric's
-/// label.
+/// Returns the namespace that the present work is for.
+pub fn requesting_namespace() -> String {
+    REQUESTER.try_with(|requester| requester.namespace.clone()).unwrap_or_default()
+}
+
+/// Each is named for the operation that it counts, or for the service whose operations share it.
+/// The names are a metric's label.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr, strum::EnumString)]
 pub enum Quota {
     GetFunction,
@@ -62,6 +67,14 @@ pub enum Quota {
     ReceiveMessage,
     /// All operations of IAM share this one, in all regions of an account.
     Iam,
+    EventBridge,
+    Scheduler,
+    ListSubscriptionsByTopic,
+    /// All other operations of SNS.
+    Sns,
+    /// The reads and writes of the notifications of all buckets.
+    BucketNotification,
+    ApiGateway,
 }
 
 impl Quota {
@@ -71,6 +84,11 @@ impl Quota {
             ("lambda", "Invoke") => None,
             ("lambda", _) => operation.parse().ok().or(Some(Self::Other)),
             ("iam", _) => Some(Self::Iam),
+            ("eventbridge", _) => Some(Self::EventBridge),
+            ("scheduler", _) => Some(Self::Scheduler),
+            ("sns", _) => operation.parse().ok().or(Some(Self::Sns)),
+            ("apigatewayv2", _) => Some(Self::ApiGateway),
+            ("s3", _) if operation.contains("BucketNotification") => Some(Self::BucketNotification),
             (_, "HeadObject") => Some(Self::GetObject),
             _ => operation.parse().ok(),
         }
@@ -78,13 +96,16 @@ impl Quota {
 
     pub const fn calls_a_second(self) -> u32 {
         match self {
-            Self::GetFunction => 100,
+            Self::GetFunction | Self::Sns => 100,
             // AWS publishes no rate for IAM. If this is too high, the limiter slows down.
             Self::GetPolicy | Self::Other | Self::Iam => 15,
             Self::DescribeAlarms => 9,
             Self::DescribeAlarmHistory => 20,
             Self::GetMetricData => 500,
-            Self::DescribeLogGroups | Self::CreateLogGroup | Self::DeleteLogGroup => 10,
+            Self::DescribeLogGroups
+            | Self::CreateLogGroup
+            | Self::DeleteLogGroup
+            | Self::ApiGateway => 10,
             Self::PutRetentionPolicy
             | Self::DeleteRetentionPolicy
             | Self::AssociateKmsKey
@@ -95,6 +116,10 @@ impl Quota {
             Self::GetCallerIdentity => 600,
             // A standard queue has no quota. This one bounds what a flood of notices can cost.
             Self::ReceiveMessage => 60,
+            // AWS publishes no rate for the notifications of buckets.
+            Self::EventBridge | Self::BucketNotification => 50,
+            Self::Scheduler => 250,
+            Self::ListSubscriptionsByTopic => 30,
         }
     }
 

@@ -28,6 +28,7 @@ use super::error::AwsError;
 use super::fence::Fence;
 use super::interceptor::Interceptor;
 use super::quota::{Limiters, Quota, SessionLimiters};
+use super::shared::Shared;
 use crate::api::account::AccountSpec;
 use crate::metrics::Metrics;
 use crate::model::arn;
@@ -37,6 +38,9 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// The name of the session in each role that the operator assumes.
 const ROLE_SESSION: &str = "lambda-operator";
 const MIN_RELOAD_INTERVAL: Duration = Duration::from_secs(5);
+
+/// How long a call about a wire may take. A release of code may have to wait for one.
+const BRIEF_DEADLINE: Duration = Duration::from_secs(15);
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -54,6 +58,7 @@ pub struct Aws {
     fence: Arc<Fence>,
     metrics: Arc<Metrics>,
     limiters: Arc<Limiters>,
+    shared: Arc<Shared>,
     /// The interceptor sets this to have the configuration loaded again.
     credentials_expired: Arc<AtomicBool>,
     cache: Mutex<SessionCache>,
@@ -118,6 +123,7 @@ pub struct Session {
     /// Locked while STS is asked for that id.
     pub(super) identifying: Mutex<()>,
     pub(super) call_deadline: Duration,
+    pub(super) shared: Arc<Shared>,
     /// Set once CloudWatch has refused to be asked for log alarms.
     pub(super) lacks_log_alarms: AtomicBool,
     s3: OnFirstUse<aws_sdk_s3::Client>,
@@ -127,6 +133,10 @@ pub struct Session {
     iam: OnFirstUse<aws_sdk_iam::Client>,
     sqs: OnFirstUse<aws_sdk_sqs::Client>,
     sts: OnFirstUse<aws_sdk_sts::Client>,
+    eventbridge: OnFirstUse<aws_sdk_eventbridge::Client>,
+    scheduler: OnFirstUse<aws_sdk_scheduler::Client>,
+    sns: OnFirstUse<aws_sdk_sns::Client>,
+    api_gateway: OnFirstUse<aws_sdk_apigatewayv2::Client>,
 }
 
 impl Aws {
@@ -164,6 +174,7 @@ impl Aws {
         Self {
             fence: Arc::default(),
             limiters: Arc::new(Limiters::new(options.quota_percent, Arc::clone(&metrics))),
+            shared: Arc::default(),
             credentials_expired: Arc::default(),
             cache: Mutex::new(SessionCache::new(config, &options)),
             options,
@@ -204,7 +215,7 @@ impl Aws {
 async fn load_config(options: &Options) -> SdkConfig {
     let mut loader = aws_config::from_env()
         .retry_config(RetryConfig::disabled())
-        .timeout_config(timeouts(options));
+        .timeout_config(timeouts(options.call_deadline));
     if let Some(region) = &options.region {
         loader = loader.region(Region::new(region.clone()));
     }
@@ -221,10 +232,10 @@ fn default_http_client() -> Option<SharedHttpClient> {
     plugin.runtime_components(&RuntimeComponentsBuilder::new("lambda-operator")).http_client()
 }
 
-fn timeouts(options: &Options) -> TimeoutConfig {
+fn timeouts(call_deadline: Duration) -> TimeoutConfig {
     TimeoutConfig::builder()
         .connect_timeout(CONNECT_TIMEOUT)
-        .operation_attempt_timeout(options.call_deadline)
+        .operation_attempt_timeout(call_deadline)
         .build()
 }
 
@@ -240,7 +251,7 @@ impl SessionCache {
         let config = config
             .into_builder()
             .retry_config(RetryConfig::disabled())
-            .timeout_config(timeouts(options))
+            .timeout_config(timeouts(options.call_deadline))
             .build();
         Self { config, loaded_at: Instant::now(), sessions: HashMap::new() }
     }
@@ -263,10 +274,15 @@ impl Session {
         if let Some(role) = role {
             config = with_role(config, role).await;
         }
+        let brief = timeouts(aws.options.call_deadline.min(BRIEF_DEADLINE));
+        let brief = Arc::new(config.to_builder().timeout_config(brief).build());
         let config = Arc::new(config);
         macro_rules! client {
-            ($sdk:ident) => {{
-                let (config, interceptor) = (Arc::clone(&config), interceptor.clone());
+            ($sdk:ident) => {
+                client!($sdk, config)
+            };
+            ($sdk:ident, $config:ident) => {{
+                let (config, interceptor) = (Arc::clone(&$config), interceptor.clone());
                 OnFirstUse::new(Box::new(move || {
                     let builder = $sdk::config::Builder::from(&*config);
                     $sdk::Client::from_conf(builder.interceptor(interceptor).build())
@@ -283,6 +299,11 @@ impl Session {
             iam: client!(aws_sdk_iam),
             sqs: client!(aws_sdk_sqs),
             sts: client!(aws_sdk_sts),
+            eventbridge: client!(aws_sdk_eventbridge, brief),
+            scheduler: client!(aws_sdk_scheduler, brief),
+            sns: client!(aws_sdk_sns, brief),
+            api_gateway: client!(aws_sdk_apigatewayv2, brief),
+            shared: Arc::clone(&aws.shared),
             key,
             limiters,
             identifying: Mutex::new(()),
@@ -306,9 +327,7 @@ impl Session {
 
     /// Waits for a slot, and returns the client for one call that counts against `quota`.
     pub(super) async fn lambda_for(&self, quota: Quota) -> &aws_sdk_lambda::Client {
-        self.limiters.acquire(quota).await;
-        self.fence.halt_if_closed().await;
-        &self.lambda
+        self.to_write(quota, &self.lambda).await
     }
 
     /// Waits for a slot, and returns the client for one call to CloudWatch.
@@ -318,15 +337,47 @@ impl Session {
     }
 
     pub(super) async fn logs_for(&self, quota: Quota) -> &aws_sdk_cloudwatchlogs::Client {
-        self.limiters.acquire(quota).await;
-        self.fence.halt_if_closed().await;
-        &self.logs
+        self.to_write(quota, &self.logs).await
     }
 
     pub(super) async fn iam(&self) -> &aws_sdk_iam::Client {
-        self.limiters.acquire(Quota::Iam).await;
+        self.to_write(Quota::Iam, &self.iam).await
+    }
+
+    pub(super) async fn eventbridge(&self) -> &aws_sdk_eventbridge::Client {
+        self.to_write(Quota::EventBridge, &self.eventbridge).await
+    }
+
+    pub(super) async fn scheduler(&self) -> &aws_sdk_scheduler::Client {
+        self.to_write(Quota::Scheduler, &self.scheduler).await
+    }
+
+    pub(super) async fn sns(&self, quota: Quota) -> &aws_sdk_sns::Client {
+        self.to_write(quota, &self.sns).await
+    }
+
+    pub(super) async fn api_gateway(&self) -> &aws_sdk_apigatewayv2::Client {
+        self.to_write(Quota::ApiGateway, &self.api_gateway).await
+    }
+
+    pub(super) async fn s3_for_notifications(&self) -> &aws_sdk_s3::Client {
+        self.to_write(Quota::BucketNotification, &self.s3).await
+    }
+
+    /// Waits for a slot, and returns the client for one call, which may be a write.
+    async fn to_write<'a, Client>(
+        &self,
+        quota: Quota,
+        client: &'a OnFirstUse<Client>,
+    ) -> &'a Client {
+        self.limiters.acquire(quota).await;
         self.fence.halt_if_closed().await;
-        &self.iam
+        client
+    }
+
+    /// Returns the deadline for a call about a wire, for the clients that also make longer ones.
+    pub(super) fn brief_deadline(&self) -> Duration {
+        self.call_deadline.min(BRIEF_DEADLINE)
     }
 
     pub(super) async fn s3(&self) -> &aws_sdk_s3::Client {

@@ -18,6 +18,7 @@ const CORRECT: &str = "correct the spec";
 const RETRIED: &str = "it is tried again";
 const CREDENTIALS: &str = "renew the operator's AWS credentials";
 const KEY: &str = "check that the KMS key exists, is enabled, and has a policy that allows this";
+const QUOTA: &str = "free some of that quota, or have it raised";
 const ARTIFACT: &str = "replace the artifact";
 
 /// The region or partition lacks the operation, or the setting.
@@ -97,6 +98,43 @@ const BY_MESSAGE: &[(&[&str], Meaning)] = &[
             "allow it in the operator's IAM policy, or in that of the AWSAccount's role; a managed \
              role needs what `lambda-operator policy managed-roles` prints for its boundary",
         ),
+    ),
+    (
+        &[
+            "not authorized to perform: apigateway:",
+            "not authorized to perform: events:",
+            "not authorized to perform: scheduler:",
+            "not authorized to perform: sns:",
+            "not authorized to perform: s3:getbucketnotification",
+            "not authorized to perform: s3:putbucketnotification",
+            "permissions to enable logging",
+        ],
+        (
+            AccessDenied,
+            "give the operator's role, or the AWSAccount's, what `lambda-operator policy triggers` \
+             prints; a topic of another account must allow it in its own policy too",
+        ),
+    ),
+    (&["invalid authorizer id"], (DependencyMissing, APPEARS)),
+    (
+        &["valid discovery endpoint"],
+        (DependencyMissing, "check the issuer, and that API Gateway can reach it"),
+    ),
+    (
+        &["cannot delete authorizer"],
+        (DependencyMissing, "it is deleted once no route uses it; take it out of httpRoutes"),
+    ),
+    (
+        &["remove all api mappings"],
+        (DependencyMissing, "remove the mappings that someone else has made for this API"),
+    ),
+    (
+        &["maximum number of routes", "maximum number of authorizers", "maximum number of integ"],
+        (LimitExceeded, "have that quota raised, or use a second API"),
+    ),
+    (
+        &["ambiguously defined"],
+        (InvalidValue, "write a prefix or suffix that no other entry of the bucket overlaps with"),
     ),
     (
         &["no resource-based policy allows"],
@@ -272,19 +310,33 @@ pub fn of_code(code: &str, status: u16) -> Meaning {
             AccessDenied,
             "renew the operator's AWS credentials, or enable this region in the account",
         ),
+        (
+            "SubscriptionLimitExceeded"
+            | "FilterPolicyLimitExceeded"
+            | "ServiceQuotaExceededException",
+            _,
+        ) => (LimitExceeded, QUOTA),
         ("AccessDenied" | "AccessDeniedException", _) | (_, 403) => (
             AccessDenied,
             "allow it in the operator's IAM policy, or in that of the AWSAccount's role",
         ),
-        ("ResourceNotFoundException" | "CodeSigningConfigNotFoundException", _) => {
-            (DependencyMissing, APPEARS)
-        }
+        (
+            "ResourceNotFoundException"
+            | "CodeSigningConfigNotFoundException"
+            | "NotFoundException"
+            | "NotFound",
+            _,
+        ) => (DependencyMissing, APPEARS),
         (code, 400) if code.starts_with("KMS") => (DependencyMissing, KEY),
         (
             "ValidationException"
             | "ValidationError"
             | "InvalidInput"
             | "InvalidParameterException"
+            | "InvalidParameter"
+            | "InvalidArgument"
+            | "InvalidEventPatternException"
+            | "BadRequestException"
             | "PublicPolicyException"
             | "InvalidRequestContentException",
             _,
@@ -308,7 +360,7 @@ pub fn of_code(code: &str, status: u16) -> Meaning {
             (LimitExceeded, "delete old versions, as versionHistoryLimit does")
         }
         (code, _) if code.trim_end_matches("Exception").ends_with("LimitExceeded") => {
-            (LimitExceeded, "free some of that quota, or have it raised")
+            (LimitExceeded, QUOTA)
         }
         _ => (AwsError, RETRIED),
     }

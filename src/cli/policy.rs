@@ -79,6 +79,22 @@ pub struct Args {
         value_parser = matching("[0-9A-Za-z._/#-]{1,512}", "the start of a name, such as /shop/"),
     )]
     log_group_prefix: Vec<String>,
+    /// For triggers: how a ruleName or scheduleName may start. The names that the operator chooses
+    /// need none. Can be repeated
+    #[arg(
+        long,
+        value_name = "PREFIX",
+        value_parser = matching("[0-9A-Za-z._-]{1,64}", "the start of a name, such as shop-"),
+    )]
+    rule_prefix: Vec<String>,
+    /// For triggers: a bucket whose notifications may be set. Can be repeated
+    #[arg(
+        long,
+        default_value = "*",
+        value_name = "NAME",
+        value_parser = matching("[0-9A-Za-z._*-]{1,255}", "a bucket's name alone, such as shop-*"),
+    )]
+    notifying_bucket: Vec<String>,
     #[command(flatten)]
     trust: Trust,
 }
@@ -133,6 +149,8 @@ enum Document {
     Operator,
     /// What that role needs besides, to make managed roles
     ManagedRoles,
+    /// What that role needs besides, for triggers in other services and for HTTP APIs
+    Triggers,
     /// A permissions boundary for managed roles, to start from
     Boundary,
     /// What diff, import, digest and doctor need
@@ -203,6 +221,8 @@ fn document(args: &Args, document: Document) -> anyhow::Result<Value> {
         buckets: &args.bucket,
         keys: &args.kms_key,
         log_group_prefixes: &args.log_group_prefix,
+        rule_prefixes: &args.rule_prefix,
+        notifying_buckets: &args.notifying_bucket,
     };
     let operator = ServiceAccount { namespace: &trust.namespace, name: &trust.service_account };
     Ok(match document {
@@ -231,6 +251,7 @@ fn document(args: &Args, document: Document) -> anyhow::Result<Value> {
             );
             boundary
         }
+        Document::Triggers => within_limits(policy::triggers(&scope))?,
         Document::ReadOnly => within_limits(policy::read_only(&scope))?,
         Document::TrustPodIdentity => trust::pod_identity(&operator),
         Document::TrustIrsa => {

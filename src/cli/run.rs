@@ -118,7 +118,7 @@ pub struct Args {
     )]
     namespaces: Vec<String>,
 
-    /// Work only on functions and layers with these labels, such as shard=a
+    /// Work only on functions, layers and APIs with these labels, such as shard=a
     #[arg(long, env = "LAMBDA_OPERATOR_SELECTOR", value_name = "SELECTOR")]
     selector: Option<String>,
 
@@ -131,6 +131,11 @@ pub struct Args {
     #[arg(long, env = "LAMBDA_OPERATOR_ROLE_BOUNDARY", value_name = "ARN")]
     #[arg(value_parser = boundary_or_off)]
     role_boundary: Option<BoundaryOrOff>,
+
+    /// Let objects that have no accountRef have schedules, event rules, subscriptions, bucket
+    /// notifications, routes and HTTP APIs
+    #[arg(long, env = "LAMBDA_OPERATOR_ALLOW_TRIGGERS")]
+    allow_triggers: bool,
 
     /// Cluster-scoped kinds that spec.references may read from any namespace, separated by commas,
     /// such as iam.aws.upbound.io/Role
@@ -199,6 +204,7 @@ pub async fn run(mut args: Args) -> anyhow::Result<()> {
         selector: args.selector,
         require_account: args.require_account,
         role_boundary: args.role_boundary.flatten(),
+        allow_triggers: args.allow_triggers,
         cluster_references: ClusterReferences(args.cluster_references),
     };
     let options = Options {

@@ -6,6 +6,7 @@ use kube::api::{ApiResource, ObjectMeta};
 
 use crate::api::account::Account;
 use crate::api::function::LambdaFunction;
+use crate::api::http_api::HttpApi;
 use crate::api::layer::LambdaLayer;
 
 /// The kinds that the operator reconciles. Each comes after those that it depends on, which is the
@@ -16,6 +17,8 @@ use crate::api::layer::LambdaLayer;
 pub enum ObjectKind {
     #[strum(serialize = "AWSAccount")]
     Account,
+    #[strum(serialize = "HTTPAPI")]
+    HttpApi,
     LambdaLayer,
     LambdaFunction,
 }
@@ -31,15 +34,22 @@ impl ObjectKind {
 
     pub fn is_namespaced(self) -> bool {
         match self {
-            Self::LambdaFunction | Self::LambdaLayer => true,
+            Self::LambdaFunction | Self::LambdaLayer | Self::HttpApi => true,
             Self::Account => false,
         }
+    }
+
+    /// Whether the operator runs without it. An installation from before this kind may have CRDs
+    /// and RBAC rules of its own, which lack it.
+    pub fn is_optional(self) -> bool {
+        self == Self::HttpApi
     }
 
     pub fn resource(self) -> ApiResource {
         match self {
             Self::LambdaFunction => ApiResource::erase::<LambdaFunction>(&()),
             Self::LambdaLayer => ApiResource::erase::<LambdaLayer>(&()),
+            Self::HttpApi => ApiResource::erase::<HttpApi>(&()),
             Self::Account => ApiResource::erase::<Account>(&()),
         }
     }

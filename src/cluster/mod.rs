@@ -29,5 +29,5 @@ pub use self::object::Object;
 pub use self::reader::Reader;
 pub use self::references::ClusterReferences;
 pub use self::request::{api, call};
-pub use self::stored::{Stored, for_each_stored};
+pub use self::stored::{Stored, for_each_of_kind, for_each_stored};
 pub use self::watch::{Watch, Watches, WatchesInUse};

@@ -15,6 +15,7 @@ use super::fetch::Fetcher;
 use super::key::ObjectKind;
 use super::references::ClusterReferences;
 use super::watch::{Watches, WatchesInUse};
+use crate::api::http_api::HttpApi;
 use crate::api::layer::LambdaLayer;
 use crate::model::problem::{Lookup, Problem, Reason};
 use crate::resolve::{Cluster, Data, Input, InputKind, ObjectId};
@@ -58,6 +59,10 @@ impl Cluster for Reader<'_> {
     }
 
     async fn layer(&self, name: &str) -> Lookup<LambdaLayer> {
+        self.typed(name).await
+    }
+
+    async fn http_api(&self, name: &str) -> Lookup<HttpApi> {
         self.typed(name).await
     }
 

@@ -13,6 +13,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::fetch::{Fetcher, parse};
+use super::key::ObjectKind;
 use crate::model::json::{check_spec, count_values};
 use crate::model::problem::{Problem, Reason};
 
@@ -95,6 +96,19 @@ struct Page {
 struct PageMeta {
     #[serde(rename = "continue", default)]
     next: String,
+}
+
+/// Like [`for_each_stored`]. Of an optional kind that may not be listed, there are taken to be none.
+pub async fn for_each_of_kind(
+    fetcher: &Fetcher,
+    (kind, namespace): (ObjectKind, &str),
+    selector: Option<&str>,
+    visit: impl FnMut(&Stored),
+) -> Result<(), Problem> {
+    match for_each_stored(fetcher, (&kind.resource(), namespace), selector, visit).await {
+        Err(problem) if kind.is_optional() && problem.reason == Reason::AccessDenied => Ok(()),
+        result => result,
+    }
 }
 
 /// Calls `visit` with each object of a kind, and keeps none. An empty `namespace` means all.

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::finding::{Findings, Level};
 use crate::api::crd;
-use crate::cluster::Fetcher;
+use crate::cluster::{Fetcher, ObjectKind};
 use crate::model::problem::listing;
 
 const APPLY: &str = "install or upgrade the chart, or run `lambda-operator crds | kubectl apply \
@@ -25,6 +25,10 @@ pub async fn check(client: &Client, mut findings: Findings<'_>) -> bool {
         let name = ours.pointer("/metadata/name").and_then(Value::as_str).unwrap_or_default();
         match fetcher.object::<Value>(&resource, "", name).await {
             Err(problem) => findings.unread(&format!("whether {name} is installed"), &problem),
+            Ok(None) if is_optional(&ours) => {
+                let what = format!("the cluster lacks {name}, and so can have no such object");
+                findings.add(Level::Warning, what, APPLY);
+            }
             Ok(None) => missing.push(name.to_owned()),
             Ok(Some(theirs)) => match fault(&ours, &theirs) {
                 Some((level, what, cure)) => findings.add(level, format!("{name} {what}"), cure),
@@ -39,6 +43,11 @@ pub async fn check(client: &Client, mut findings: Findings<'_>) -> bool {
         findings.ok(format!("installed and current: {}", listing(&current)));
     }
     missing.is_empty()
+}
+
+fn is_optional(crd: &Value) -> bool {
+    let name = crd.pointer("/spec/names/kind").and_then(Value::as_str);
+    ObjectKind::all().any(|kind| kind.is_optional() && Some(kind.as_str()) == name)
 }
 
 fn fault(ours: &Value, theirs: &Value) -> Option<(Level, String, &'static str)> {

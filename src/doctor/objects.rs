@@ -12,7 +12,7 @@ use super::installation::Installation;
 use crate::api::account::AccountSpec;
 use crate::api::function::Lifecycle;
 use crate::api::status::FunctionStatus;
-use crate::cluster::{Fetcher, ObjectKey, ObjectKind, Stored, for_each_stored};
+use crate::cluster::{Fetcher, ObjectKey, ObjectKind, Stored, for_each_of_kind, for_each_stored};
 use crate::model::grant::any_matches;
 use crate::model::problem::{Problem, listing};
 
@@ -112,7 +112,7 @@ pub async fn check_all_are_served(client: &Client, served: &[Present], mut findi
                 unserved.push(key.to_string());
             }
         };
-        if let Err(problem) = for_each_stored(&fetcher, (&kind.resource(), ""), None, visit).await {
+        if let Err(problem) = for_each_of_kind(&fetcher, (kind, ""), None, visit).await {
             return findings.unread("whether each has an operator", &problem);
         }
     }
@@ -140,7 +140,7 @@ async fn read(client: &Client, installation: &Installation) -> Result<Present, P
         }
         for namespace in installation.scopes() {
             let keep = |stored: &Stored| present.objects.push(Object::of(kind, stored));
-            for_each_stored(&fetcher, (&resource, namespace), selector.as_deref(), keep).await?;
+            for_each_of_kind(&fetcher, (kind, namespace), selector.as_deref(), keep).await?;
         }
     }
     let mut accounts = std::mem::take(&mut present.accounts);

@@ -41,7 +41,7 @@ pub async fn check(
     let who = account.as_ref().map_or("your user".into(), |(namespace, name)| {
         format!("the service account {namespace}/{name}")
     });
-    let mut rules = Rules::of(installation);
+    let mut rules = Rules::of(installation, present);
     let objects = present.map_or(&[][..], |present| &present.objects);
     let denied = async {
         rules.add_inputs(client, installation, objects, &mut findings).await?;
@@ -61,10 +61,12 @@ pub async fn check(
 }
 
 impl Rules {
-    /// Returns what the operator needs whatever the objects are.
-    fn of(installation: &Installation) -> Self {
+    /// Returns what the operator needs whatever the objects say.
+    fn of(installation: &Installation, present: Option<&Present>) -> Self {
         let mut rules = Self::default();
-        for kind in ObjectKind::all() {
+        let mut objects = present.into_iter().flat_map(|present| &present.objects);
+        let has_apis = objects.any(|object| object.key.kind.is_optional());
+        for kind in ObjectKind::all().filter(|kind| has_apis || !kind.is_optional()) {
             let resource = kind.resource();
             let status = format!("{}/status", resource.plural);
             for namespace in installation.scopes() {

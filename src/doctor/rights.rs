@@ -16,9 +16,11 @@ use crate::manifest::Files;
 use crate::model::grant::Name;
 use crate::model::identity::Identity;
 use crate::model::problem::{Problem, Reason, listing};
-use crate::model::right::Right;
-use crate::resolve::Expanded;
-use crate::rights::needs;
+use crate::model::right::{LAMBDA, Right, SCHEDULER};
+use crate::model::role::name;
+use crate::model::wire::role;
+use crate::resolve::{self, Apis, Expanded};
+use crate::rights::{needs, triggers};
 use crate::target::{Grants, spec};
 
 pub struct Operator<'a> {
@@ -136,11 +138,8 @@ impl<'a> Survey<'a> {
                 if self.operator.installation.sweeps() {
                     self.note(role.clone(), object, needs::to_sweep(&expanded.spec, &location));
                 }
-                if expanded.spec.managed_role.is_some() {
-                    let boundary = self.boundary(object, &expanded, &location)?;
-                    let rights = needs::of_role(&expanded.spec, &location, boundary.as_deref());
-                    self.note(role.clone(), object, rights);
-                }
+                let rights = self.in_other_services(object, &expanded, &location)?;
+                self.note(role.clone(), object, needs::under(lifecycle.management_policy, rights));
                 self.note(role, object, needs::of_function(&expanded, &location, deletion));
                 if expanded.gaps.all().next().is_some() {
                     return Err(Reason::DependencyMissing.because("a reference has no value"));
@@ -149,18 +148,49 @@ impl<'a> Survey<'a> {
             ObjectKind::LambdaLayer => {
                 self.note(role, object, needs::of_layer(&spec::parse(&object.spec)?, &location));
             }
+            ObjectKind::HttpApi => {
+                let cluster = self.cluster.within(&object.key.namespace);
+                let expanded = spec::expand_api(&cluster, &object.spec, &location).await?;
+                let rights =
+                    triggers::of_api(&resolve::http_api(&expanded, location, String::new()));
+                self.note(role, object, needs::under(lifecycle.management_policy, rights));
+            }
             ObjectKind::Account => {}
         }
         Ok(())
     }
 
-    /// Returns the boundary that the operator would give the object's role.
-    fn boundary(
+    /// Returns the rights for a function's wires and managed roles.
+    fn in_other_services(
         &self,
         object: &Object,
         spec: &Expanded,
         at: &Location,
-    ) -> Result<Option<String>, Problem> {
+    ) -> Result<BTreeSet<Right>, Problem> {
+        let wires = resolve::wires(spec, at, &Apis::default());
+        let mut rights = triggers::of_wires(&wires, at);
+        let mut schedules = wires.values().filter_map(|wanted| wanted.wire()?.schedule());
+        if schedules.any(|schedule| role::is_used_by(at, schedule)) {
+            let boundary =
+                self.grants(object, spec, at)?.schedule_allowance().and_then(|it| it.boundary);
+            rights.extend(needs::of_role(
+                &name::of_schedules(at),
+                SCHEDULER,
+                at,
+                boundary.as_deref(),
+            ));
+        }
+        if spec.spec.managed_role.is_some() {
+            let boundary =
+                self.grants(object, spec, at)?.allowance().and_then(|it| it.boundary.clone());
+            // Its first name stands for any later one.
+            rights.extend(needs::of_role(&name::arn(at, 0), LAMBDA, at, boundary.as_deref()));
+        }
+        Ok(rights)
+    }
+
+    /// Returns the grants as the operator would apply them, for the boundaries of the roles.
+    fn grants(&self, object: &Object, spec: &Expanded, at: &Location) -> Result<Grants, Problem> {
         let account = spec.spec.account_ref.as_ref().and_then(|named| {
             Some((named.name.clone(), self.present.accounts.get(&named.name)?.as_account().grants))
         });
@@ -175,7 +205,7 @@ impl<'a> Survey<'a> {
         }
         grants.place(at, own.as_deref().map(Some));
         grants.check_spec(spec)?;
-        Ok(grants.allowance().and_then(|allowance| allowance.boundary.clone()))
+        Ok(grants)
     }
 
     fn note(&mut self, role: Option<Role>, object: &'a Object, rights: BTreeSet<Right>) {

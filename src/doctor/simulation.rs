@@ -8,13 +8,14 @@ use super::objects::Object;
 use crate::aws::{Aws, Role, Session, retry_throttled};
 use crate::model::identity::Identity;
 use crate::model::problem::{Class, Problem, Reason, cause_and_cure, listing};
-use crate::model::right::{Right, Verdict};
+use crate::model::right::{Right, SCHEDULER, Verdict};
 use crate::model::role::name;
+use crate::rights::is_for_triggers;
 
 const RESOURCES_PER_CALL: usize = 100;
 
 /// These services' resources have policies of their own, which the simulator does not read.
-const WITH_OWN_POLICY: [&str; 3] = ["s3:", "kms:", "ecr:"];
+const WITH_OWN_POLICY: [&str; 4] = ["s3:", "kms:", "ecr:", "sns:"];
 
 /// Each right, with the objects that need it.
 pub type Needed<'a> = BTreeMap<Right, Vec<&'a Object>>;
@@ -88,7 +89,7 @@ async fn lacking(
 ) -> Result<BTreeMap<(Verdict, &'static str), Vec<Right>>, Problem> {
     let rights: Vec<_> = needed.keys().cloned().collect();
     let alike = rights
-        .chunk_by(|a, b| (a.action, &a.region, &a.boundary) == (b.action, &b.region, &b.boundary));
+        .chunk_by(|a, b| Right { resource: b.resource.clone(), loss: b.loss, ..a.clone() } == *b);
     let mut lacking: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for rights in alike.flat_map(|rights| rights.chunks(RESOURCES_PER_CALL)) {
         let verdicts = retry_throttled(async || session.simulate(principal, rights).await).await?;
@@ -116,7 +117,12 @@ fn report(
         distinct(rights.iter().map(|right| right.resource.clone())),
         distinct(objects.iter().map(|object| object.key.to_string())),
     );
-    let allow = if rights.iter().all(|right| name::is_managed(&right.resource)) {
+    let is_of_triggers =
+        |right: &Right| is_for_triggers(right.action) || right.passed_to == SCHEDULER;
+    let allow = if rights.iter().all(is_of_triggers) {
+        "add that to its policy; `lambda-operator policy triggers` prints one that has it, given \
+         --role-prefix, --rule-prefix and --notifying-bucket"
+    } else if rights.iter().all(|right| name::is_managed(&right.resource)) {
         "add that to its policy; `lambda-operator policy managed-roles` prints one that has it, \
          given --role-boundary"
     } else {

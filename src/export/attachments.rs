@@ -6,10 +6,15 @@ use serde_json::{Map, Value, json};
 
 use super::snapshot::Snapshot;
 use super::value::attachment;
+use super::wires;
+use crate::api::status::Location;
 use crate::model::attachment::{Attachment, Existing, Key, Kind};
 use crate::model::digest::Digest;
 use crate::model::owner::OWNER_TAG;
 use crate::model::permission::{MARK, public_url};
+use crate::model::role;
+use crate::model::wire::id::WireId;
+use crate::model::wire::{mark, statement};
 
 pub type Members = Map<String, Value>;
 
@@ -29,7 +34,8 @@ pub fn export(function: &Snapshot, alias: Option<&str>) -> Exported {
     let present = function.attachments.present.iter();
     let all: Vec<_> = present.filter(|(key, _)| key.qualifier.as_deref() == alias).collect();
     let mut exported = Exported::default();
-    let implied = exported.statements_implied_by_url(&all, alias);
+    let mut implied = exported.statements_implied_by_url(&all, alias);
+    implied.extend(exported.add_wires(&function.location(), &all));
 
     let mut tags = Members::new();
     let mut permissions = Vec::new();
@@ -44,7 +50,7 @@ pub fn export(function: &Snapshot, alias: Option<&str>) -> Exported {
             Kind::Tag if is_users_tag(&key.name) => {
                 tags.insert(key.name.clone(), value);
             }
-            Kind::Tag => {}
+            Kind::Tag | Kind::Wire(_) | Kind::ScheduleRole | Kind::OfApi(_) => {}
             Kind::Alias => exported.fields.extend(members(value)),
             Kind::Permission if implied.contains(&existing.value) => {}
             Kind::Permission if value.is_object() => permissions.push(permission(key, value)),
@@ -84,6 +90,37 @@ pub fn export(function: &Snapshot, alias: Option<&str>) -> Exported {
 }
 
 impl Exported {
+    /// Adds an entry for each wire, and returns the statements that those declare by themselves.
+    fn add_wires(&mut self, function: &Location, all: &[(&Key, &Existing)]) -> Vec<Attachment> {
+        let mut implied = Vec::new();
+        let mut names = BTreeSet::new();
+        for (key, existing) in all {
+            let Some(wire) = existing.value.wire() else { continue };
+            let needed = WireId::of(key).and_then(|id| statement::needed(function, id));
+            let is_let_in = needed.as_ref().is_none_or(|needed| {
+                all.iter().any(|(_, other)| {
+                    matches!(&other.value, Attachment::Permission(it) if statement::covers(it, needed))
+                })
+            });
+            let title = &wires::title(function, key, wire);
+            if wire.is_irregular || !is_let_in {
+                let why = if is_let_in {
+                    "has a setting that no spec can have"
+                } else {
+                    "has no statement that lets it in"
+                };
+                self.left_out.push(format!("{} {why}, and stays as it is", key.path(title)));
+                continue;
+            }
+            implied.extend(needed.map(Attachment::Permission));
+            let entry =
+                wire_entry(function, key, existing, &unique_name(title, &key.name, &mut names));
+            let list = self.fields.entry(key.kind.field()).or_insert(json!([]));
+            list.as_array_mut().into_iter().for_each(|list| list.push(entry.clone()));
+        }
+        implied
+    }
+
     /// Returns the statements that need no entry, because a public URL declares them by itself.
     ///
     /// A public URL that lacks one of them is ignored instead, or applying the manifest would add
@@ -111,6 +148,25 @@ impl Exported {
         self.ignored.push(path);
         Vec::new()
     }
+}
+
+/// Makes an entry of a list of wires. It leaves out the names that the operator would choose itself.
+fn wire_entry(function: &Location, key: &Key, existing: &Existing, name: &str) -> Value {
+    let mut entry = Members::from_iter([("name".into(), json!(name))]);
+    entry.extend(wires::place(key));
+    entry.extend(members(attachment(&existing.value)));
+    let own =
+        [mark::name(function, key.qualifier.as_deref(), name), role::name::of_schedules(function)];
+    entry.retain(|field, value| {
+        !["ruleName", "scheduleName", "roleArn"].contains(&field.as_str())
+            || own.iter().all(|own| value != own)
+    });
+    // The handle of a route is the owner tag of its API, which ends in the name of an `HTTPAPI`.
+    if let (Some(api), Some((_, object))) = (entry.get_mut("api"), existing.handle.rsplit_once('/'))
+    {
+        *api = json!({"name": object});
+    }
+    entry.into()
 }
 
 /// Makes an entry of `permissions`. It names its statement's id, unless the operator generated it.
@@ -143,17 +199,20 @@ fn members(object: Value) -> Members {
 }
 
 /// Whether a tag is neither AWS's nor the operator's.
-fn is_users_tag(tag: &str) -> bool {
+pub fn is_users_tag(tag: &str) -> bool {
     let ours = OWNER_TAG.trim_end_matches("owner");
     !tag.starts_with("aws:") && !tag.starts_with(ours)
 }
 
-/// Names an event source after its queue, stream, table or topic. A name that is `taken` gets a
-/// hash as a suffix.
+/// Names an event source after its queue, stream, table or topic.
 fn entry_name(source: &str, taken: &mut BTreeSet<String>) -> String {
     let source_alone = source.split("/stream/").next().unwrap_or(source);
-    let last = source_alone.rsplit([':', '/', ' ']).next().unwrap_or_default();
-    let name: String = last
+    unique_name(source_alone.rsplit([':', '/', ' ']).next().unwrap_or_default(), source, taken)
+}
+
+/// Makes the name of an entry of `title`. One that is `taken` gets a hash of `source` as a suffix.
+fn unique_name(title: &str, source: &str, taken: &mut BTreeSet<String>) -> String {
+    let name: String = title
         .chars()
         .take(50)
         .map(|c| if c.is_ascii_alphanumeric() || c == '_' { c } else { '-' })

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::attachments::{self, Members};
+use super::prune::{escaped, pruned, without_defaults};
 use super::snapshot::Snapshot;
-use super::value::{pruned, setting, without_defaults};
+use super::value::setting;
 use crate::api::code::Architecture;
 use crate::model::attachment::Kind;
 use crate::model::config::{Config, Field};
@@ -20,6 +21,8 @@ const ON_VERSIONS: &str = "whatever is attached to a numbered version, and not t
 const ON_A_MANAGED_ROLE: &str = "Its role is a managed one, which needs a permissions boundary to \
                                  be set. As role it keeps its rights; write managedRole to change \
                                  them.";
+const ON_WIRES: &str = "Its triggers in other services need --allow-triggers or a grant. \
+                        --no-triggers leaves them out, and as they are.";
 const SCALING: &str = "functionScalingConfig belongs to a version and stays as it is: write it \
                        before you publish from here";
 
@@ -46,6 +49,10 @@ pub struct Manifest {
 }
 
 impl Manifest {
+    pub fn on_owner(owner: &str) -> String {
+        format!("It has an owner. To take it over, add adoptFrom: {owner}")
+    }
+
     /// Makes the manifest of `function`. `metadata` goes on each object, and must have a name.
     pub fn of(function: &Snapshot, metadata: &Value, variables: Variables) -> Self {
         let mut builder = Builder {
@@ -95,7 +102,7 @@ impl Builder<'_> {
         self.set("adoptionPolicy", json!("IfMatching"));
         self.set("deletionPolicy", json!("Retain"));
         if let Some(owner) = live.marks.as_ref().ok().and_then(|marks| marks.owner.as_ref()) {
-            self.advise(format!("It has an owner. To take it over, add adoptFrom: {owner}"));
+            self.advise(Manifest::on_owner(owner));
         }
     }
 
@@ -145,6 +152,9 @@ impl Builder<'_> {
     }
 
     fn add_attachments(&mut self) {
+        if self.function.attachments.present.keys().any(|key| key.kind.wire().is_some()) {
+            self.advise(ON_WIRES);
+        }
         let fields = self.export_attachments(None);
         self.spec.extend(fields);
     }
@@ -236,17 +246,5 @@ impl Builder<'_> {
             "spec": escaped(spec.into()),
         }));
         manifest
-    }
-}
-
-/// Escapes each `$(`. In a value from AWS it is plain text, and must not be read as a reference.
-fn escaped(value: Value) -> Value {
-    match value {
-        Value::String(text) => text.replace("$(", "$$(").into(),
-        Value::Array(items) => items.into_iter().map(escaped).collect(),
-        Value::Object(members) => {
-            members.into_iter().map(|(key, member)| (key, escaped(member))).collect()
-        }
-        Value::Null | Value::Bool(_) | Value::Number(_) => value,
     }
 }

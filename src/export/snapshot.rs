@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::api::status::Location;
+use crate::model::arn;
 use crate::model::attachment::Found;
 use crate::model::function::Live;
 use crate::model::problem::Problem;
@@ -17,4 +19,19 @@ pub struct Snapshot {
     pub has_versions: bool,
     /// Each part that could not be read, by its path in a spec, and why.
     pub unread: Vec<(String, Problem)>,
+}
+
+impl Snapshot {
+    pub fn location(&self) -> Location {
+        let account_id = arn::account_id(&self.live.arn).unwrap_or_default().into();
+        Location { account_id, region: self.region.clone(), name: self.name.clone() }
+    }
+
+    /// Returns what was read. If the read failed, it notes that and returns nothing.
+    pub fn optional<T: Default>(&mut self, what: &str, read: Result<T, Problem>) -> T {
+        read.unwrap_or_else(|problem| {
+            self.unread.push((what.into(), problem));
+            T::default()
+        })
+    }
 }

@@ -2,7 +2,9 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::model::attachment::Attachment;
+use super::prune::{pruned, without_defaults};
+use super::wires;
+use crate::model::attachment::{ApiAttachment, Attachment};
 use crate::model::config::{Config, Field, Mount};
 use crate::model::mapping::Mapping;
 
@@ -59,7 +61,8 @@ fn file_system(mount: &Mount) -> Value {
 pub fn attachment(value: &Attachment) -> Value {
     pruned(match value {
         // A tag's value may be empty, so it is not pruned.
-        Attachment::Tag(text) => return json!(text),
+        Attachment::Tag(text) | Attachment::OfApi(ApiAttachment::Tag(text)) => return json!(text),
+        Attachment::Wire(wire) => return wires::settings(wire).into(),
         Attachment::CodeSigning(text) | Attachment::Recursion(text) => json!(text),
         Attachment::ReservedConcurrency(count) | Attachment::ProvisionedConcurrency(count) => {
             json!(count)
@@ -93,6 +96,10 @@ pub fn attachment(value: &Attachment) -> Value {
             json!("a statement that AddPermission cannot express")
         }
         Attachment::Mapping(mapping) => mapping_settings(mapping),
+        Attachment::OfApi(ApiAttachment::Authorizer(settings)) => json!(settings),
+        Attachment::OfApi(ApiAttachment::Mapping { stage }) => json!({"stage": stage}),
+        // No field of a spec has these.
+        Attachment::ScheduleRole(_) | Attachment::Unavailable(_) => Value::Null,
     })
 }
 
@@ -101,42 +108,4 @@ fn mapping_settings(mapping: &Mapping) -> Value {
     defaults.event_source_arn = None;
     defaults.self_managed_kafka_event_source_config.consumption_mode = None;
     without_defaults(json!(mapping.settings), &json!(defaults))
-}
-
-/// Replaces with null each part of `value` that is the same in `defaults`.
-pub fn without_defaults(value: Value, defaults: &Value) -> Value {
-    match value {
-        _ if value == *defaults => Value::Null,
-        Value::Object(members) => (members.into_iter())
-            .map(|(key, member)| {
-                let member = without_defaults(member, defaults.get(&key).unwrap_or(&Value::Null));
-                (key, member)
-            })
-            .collect(),
-        Value::Null | Value::Bool(_) | Value::Number(_) | Value::String(_) | Value::Array(_) => {
-            value
-        }
-    }
-}
-
-/// Removes what says nothing: nulls, empty texts, lists and objects, and switches that are off.
-/// `enabled: false` stays, as that switch is on by default.
-pub fn pruned(value: Value) -> Value {
-    match value {
-        Value::Object(members) => {
-            let members = members.into_iter().map(|(key, member)| (key, pruned(member)));
-            let is_meaningful = |(key, member): &(String, Value)| {
-                !member.is_null() && (*member != false || key == "enabled")
-            };
-            let members: Map<_, _> = members.filter(is_meaningful).collect();
-            if members.is_empty() { Value::Null } else { members.into() }
-        }
-        Value::Array(items) if items.is_empty() => Value::Null,
-        Value::Array(items) => items
-            .into_iter()
-            .map(|item| if item.is_object() { pruned(item) } else { item })
-            .collect(),
-        Value::String(text) if text.is_empty() => Value::Null,
-        Value::Null | Value::Bool(_) | Value::Number(_) | Value::String(_) => value,
-    }
 }

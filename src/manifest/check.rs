@@ -112,10 +112,16 @@ impl<'a> Checker<'a> {
                 let name = path::text(spec, "/functionName").unwrap_or(document.name());
                 mistakes.extend(offline::check_function(&excerpt, spec, name).await);
                 if let Some(refusal) = self.grants.check((document, spec), &excerpt).await {
-                    faults.add("spec.managedRole", refusal.message);
+                    let is_of_a_wire = refusal.message.starts_with("spec.");
+                    let field = is_of_a_wire.then(|| field_in_message(&refusal.message));
+                    faults.add(field.unwrap_or("spec.managedRole".into()), refusal.message);
                 }
             }
             ObjectKind::LambdaLayer => mistakes.extend(offline::check_layer(spec)),
+            ObjectKind::HttpApi => {
+                let excerpt = Excerpt::of(self.files, namespace, spec);
+                mistakes.extend(offline::check_api(&excerpt, spec).await);
+            }
             ObjectKind::Account => {}
         }
         for Mistake { pointer, problem } in mistakes {

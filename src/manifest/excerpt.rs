@@ -15,6 +15,7 @@ use super::files::{Files, id_of_input, unknown};
 use super::limits::MAX_TAKEN_BYTES;
 use super::mentions::{self, Mention, Takes};
 use super::path::select;
+use crate::api::http_api::HttpApi;
 use crate::api::layer::LambdaLayer;
 use crate::limits::EXPANSION_BYTES;
 use crate::model::problem::{Lookup, Problem};
@@ -131,6 +132,10 @@ impl Cluster for Excerpt {
 
     async fn layer(&self, name: &str) -> Lookup<LambdaLayer> {
         Err(unknown(ObjectId { api_version: API_VERSION, kind: "LambdaLayer", name }))
+    }
+
+    async fn http_api(&self, name: &str) -> Lookup<HttpApi> {
+        Err(unknown(ObjectId { api_version: API_VERSION, kind: "HTTPAPI", name }))
     }
 
     async fn account(&self, name: &str) -> Lookup<DynamicObject> {

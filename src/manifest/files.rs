@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 
 use super::content::Content;
 use super::document::{API_VERSION, Document};
+use crate::api::http_api::HttpApi;
 use crate::api::layer::LambdaLayer;
 use crate::cluster::{Discovery, ObjectKind, api, call};
 use crate::model::problem::{Lookup, Problem, Reason};
@@ -26,6 +27,8 @@ pub struct Files {
     pub client: Option<kube::Client>,
     /// What the layers in the files would be after a sync, by namespace and name.
     pub layers: Mutex<BTreeMap<(String, String), Result<LambdaLayer, Problem>>>,
+    /// The same for the APIs.
+    pub apis: Mutex<BTreeMap<(String, String), HttpApi>>,
     discovery: Discovery,
     /// Where each object is in `documents`. If several have one name, the last wins.
     positions: HashMap<Identity, usize>,
@@ -62,6 +65,7 @@ impl Files {
             namespace,
             client,
             layers: Mutex::default(),
+            apis: Mutex::default(),
             discovery: Discovery::default(),
         }
     }
@@ -146,6 +150,18 @@ impl Cluster for InNamespace<'_> {
         match previewed {
             Some(layer) => layer.map(Some),
             None => self.find(own_object(ObjectKind::LambdaLayer, name)).await,
+        }
+    }
+
+    async fn http_api(&self, name: &str) -> Lookup<HttpApi> {
+        let previewed = self.files.apis.lock().get(&(self.namespace.into(), name.into())).cloned();
+        match previewed {
+            Some(api) => Ok(Some(api)),
+            None => self
+                .object(own_object(ObjectKind::HttpApi, name))
+                .await?
+                .map(|object| parse(own_object(ObjectKind::HttpApi, name), object))
+                .transpose(),
         }
     }
 

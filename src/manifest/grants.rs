@@ -1,4 +1,5 @@
-//! Holds a function's managed role against the grants of its `AWSAccount`, if the files have that.
+//! Holds a function's managed role and its wires against the grants of its `AWSAccount`, if the
+//! files have that.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -8,7 +9,7 @@ use serde_json::Value;
 use super::document::Document;
 use super::excerpt::Excerpt;
 use super::files::{Files, own_object};
-use super::path::text;
+use super::path::{select, text};
 use crate::api::account::{AccountSpec, Grant};
 use crate::api::status::Location;
 use crate::cluster::ObjectKind;
@@ -16,7 +17,8 @@ use crate::model::arn::{self, Arn};
 use crate::model::grant::Name;
 use crate::model::partition;
 use crate::model::problem::Problem;
-use crate::resolve::offline;
+use crate::model::wire::kind::WireKind;
+use crate::resolve::{self, Apis, offline};
 use crate::target::Grants;
 
 /// How many regions are tried for a function whose region the files do not tell.
@@ -38,7 +40,13 @@ impl<'a> GrantsInFiles<'a> {
         (document, spec): (&Document, &Value),
         excerpt: &Excerpt,
     ) -> Option<Problem> {
-        spec.get("managedRole")?;
+        let has_wires = WireKind::all().any(|kind| {
+            let lists = [kind.field().into(), format!("aliases[].{}", kind.field())];
+            lists.iter().any(|list: &String| !select(spec, list).is_empty())
+        });
+        if !has_wires {
+            spec.get("managedRole")?;
+        }
         let account_name = text(spec, "/accountRef/name")?;
         let files = self.files;
         let account = self.accounts.entry(account_name.into()).or_insert_with(|| {
@@ -63,7 +71,11 @@ impl<'a> GrantsInFiles<'a> {
             let verdict = Grants::new(account, namespace, Name::Function(name.into()));
             let verdict = verdict.and_then(|mut grants| {
                 grants.place(&at, None);
-                grants.check_spec(&expanded)
+                grants.check_spec(&expanded)?;
+                let mut wires = resolve::wires(&expanded, &at, &Apis::default());
+                wires.retain(|_, wanted| wanted.value.is_ok());
+                grants.block_refused_wires(&mut wires);
+                wires.into_values().try_for_each(|wanted| wanted.value.map(drop))
             });
             refusal.get_or_insert(verdict.err()?);
         }
@@ -75,8 +87,11 @@ impl<'a> GrantsInFiles<'a> {
 fn locations(account: &AccountSpec, region: Option<&str>, name: &str) -> Vec<Location> {
     let granted = || account.grants.iter().filter_map(|grant: &Grant| grant.managed_roles.as_ref());
     let boundaries = granted().map(|roles| &roles.permissions_boundary);
-    let resources = || granted().flat_map(|roles| &roles.resources);
-    let mut arns = account.role_arn.iter().chain(boundaries).chain(resources());
+    let topics =
+        || account.grants.iter().flat_map(|grant| &grant.triggers).flat_map(|it| &it.topics);
+    let resources = || granted().flat_map(|roles| &roles.resources).chain(topics());
+    let roles = account.grants.iter().flat_map(|grant| &grant.execution_roles);
+    let mut arns = account.role_arn.iter().chain(boundaries).chain(roles).chain(resources());
     let partition = arns.clone().find_map(|it| Some(Arn::parse(it)?.partition));
     let account_id = arns.find_map(|it| arn::account_id(it)).unwrap_or(offline::ANY_ACCOUNT);
 

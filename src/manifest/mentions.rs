@@ -31,17 +31,19 @@ pub enum Takes<'a> {
 }
 
 /// The fields that name an object of a fixed kind, each with that API version and kind.
-const FIXED: [(&str, &str, &str); 7] = [
+const FIXED: [(&str, &str, &str); 9] = [
     ("env[].valueFrom.secretKeyRef", "v1", "Secret"),
     ("env[].valueFrom.configMapKeyRef", "v1", "ConfigMap"),
     ("envFrom[].secretRef", "v1", "Secret"),
     ("envFrom[].configMapRef", "v1", "ConfigMap"),
     ("code.configMap", "v1", "ConfigMap"),
     ("layers[]", API_VERSION, "LambdaLayer"),
+    ("httpRoutes[].api", API_VERSION, "HTTPAPI"),
+    ("aliases[].httpRoutes[].api", API_VERSION, "HTTPAPI"),
     ("accountRef", API_VERSION, "AWSAccount"),
 ];
 
-/// Lists the mentions of a function's or a layer's spec.
+/// Lists the mentions of a spec.
 pub fn of(spec: &Value) -> Vec<Mention<'_>> {
     let mut all = Vec::new();
     for (pattern, api_version, kind) in FIXED {

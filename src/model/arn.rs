@@ -1,5 +1,8 @@
 //! The parts of an ARN: `arn:partition:service:region:account:resource`.
 
+use super::partition;
+use crate::api::status::Location;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Arn<'a> {
     pub partition: &'a str,
@@ -38,4 +41,29 @@ pub fn service(text: &str) -> Option<&str> {
 pub fn account_id(text: &str) -> Option<&str> {
     let id = Arn::parse(text)?.account;
     (id.len() == 12 && id.bytes().all(|byte| byte.is_ascii_digit())).then_some(id)
+}
+
+impl Location {
+    /// Returns the ARN of something in this account and region.
+    pub fn arn(&self, service: &str, resource: &str) -> String {
+        let Self { account_id, region, .. } = self;
+        format!("arn:{}:{service}:{region}:{account_id}:{resource}", partition::of(region))
+    }
+
+    /// Returns the ARN of the function that is here, or of one of its aliases or versions.
+    pub fn function_arn(&self, qualifier: Option<&str>) -> String {
+        let function = self.arn("lambda", &format!("function:{}", self.name));
+        qualifier.map_or(function.clone(), |qualifier| format!("{function}:{qualifier}"))
+    }
+
+    /// Whether `arn` is that of the function that is here, with any qualifier or none.
+    pub fn is_function(&self, arn: &str) -> bool {
+        let rest = arn.strip_prefix(&self.function_arn(None));
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(':'))
+    }
+}
+
+/// Returns the alias or version in a function's ARN.
+pub fn qualifier(function_arn: &str) -> Option<&str> {
+    Arn::parse(function_arn)?.resource.split(':').nth(2)
 }

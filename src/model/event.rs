@@ -36,6 +36,7 @@ pub enum EventReason {
     AlarmHistoryDenied,
     PublicAccess,
     NoticesUnread,
+    DeploymentFailed,
 }
 
 /// One write to AWS, in words for an Event and a log line.

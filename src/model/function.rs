@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::attachment::{Attachment, Declared, Found, Key, Kind};
+use super::attachment::{Attachment, Claims, Declared, Found, Key, Kind};
 use super::code::{Artifact, LiveCode, Packaging};
 use super::config::{Config, Field};
 use super::digest::Digest;
@@ -19,6 +19,7 @@ use super::rollout::GuardReport;
 use super::signals::Alarms;
 use super::versions::Versions;
 use super::warning::Warning;
+use super::wire::kind::WireKind;
 use crate::api::policy::{AdoptionPolicy, ManagementPolicy};
 use crate::api::rollout::Rollout;
 use crate::api::scaling::Scaling;
@@ -79,8 +80,8 @@ impl Desired {
     /// alias.
     pub fn is_invoked_unqualified(&self) -> bool {
         let is_own_trigger = |key: &Key| {
-            let kinds = [Kind::Url, Kind::Permission, Kind::Mapping, Kind::InvokeConfig];
-            key.qualifier.is_none() && kinds.contains(&key.kind)
+            key.qualifier.is_none()
+                && (key.kind.lets_callers_in() || key.kind == Kind::InvokeConfig)
         };
         let mut keys = self.attachments.keys();
         keys.clone().any(is_own_trigger) || keys.all(|key| key.kind != Kind::Alias)
@@ -91,9 +92,10 @@ impl Desired {
         self.publish || self.history_limit.is_some() || live.config.capacity_provider.is_some()
     }
 
-    /// Whether it has a URL or a permission, a change to which could let strangers in.
+    /// Whether it has a URL, a permission or a route, a change to which could let strangers in.
     pub fn controls_access(&self) -> bool {
-        self.attachments.keys().any(|key| matches!(key.kind, Kind::Url | Kind::Permission))
+        let kinds = [Kind::Url, Kind::Permission, Kind::Wire(WireKind::Route)];
+        self.attachments.keys().any(|key| kinds.contains(&key.kind))
     }
 
     pub fn scaling(&self) -> Option<&Scaling> {
@@ -121,6 +123,8 @@ pub struct Observed {
     pub attachments: Found,
     /// The policies in which the object declares and claims nothing. They only give warnings.
     pub other_policies: Found,
+    /// The result of the search for wires whose claims were lost, if one was made.
+    pub lost_claims: Option<Result<LostClaims, Problem>>,
     pub roles: Roles,
     /// Some reads were put off, so what they would show counts as unknown.
     pub is_partial: bool,
@@ -133,6 +137,13 @@ pub struct Observed {
     pub guard: GuardReport,
 }
 
+#[derive(Clone, Debug, Default)]
+pub struct LostClaims {
+    pub claims: Claims,
+    /// No read of the search was refused.
+    pub is_complete: bool,
+}
+
 impl Observed {
     /// Returns the observation of a function that has nothing besides itself.
     pub fn only(function: Option<Live>, guard: GuardReport) -> Self {
@@ -140,6 +151,7 @@ impl Observed {
             function,
             attachments: Found::default(),
             other_policies: Found::default(),
+            lost_claims: None,
             roles: Roles::default(),
             is_partial: false,
             versions: Ok(Versions::default()),
@@ -164,12 +176,16 @@ pub struct Policy {
 impl Policy {
     /// Whether the function is known to be one that this object may neither change nor report on.
     pub fn is_off_limits(&self, live: &Live) -> bool {
-        let may_take = |marks: &Marks| match &marks.owner {
+        live.marks.as_ref().is_ok_and(|marks| self.is_anothers(marks))
+    }
+
+    /// The same for anything that has these marks.
+    pub fn is_anothers(&self, marks: &Marks) -> bool {
+        let may_take = match &marks.owner {
             Some(owner) => *owner == self.owner || Some(owner) == self.adopt_from.as_ref(),
             None => self.adoption != AdoptionPolicy::Never,
         };
-        self.management != ManagementPolicy::Observe
-            && live.marks.as_ref().is_ok_and(|marks| !may_take(marks))
+        self.management != ManagementPolicy::Observe && !may_take
     }
 }
 

@@ -3,7 +3,7 @@
 //! A *grant* lists patterns for namespaces, names, roles and log groups. One grant must allow all
 //! that the object asks for: two grants are never combined.
 
-use crate::api::account::Grant;
+use crate::api::account::{Grant, HttpApisGrant};
 
 /// What an object asks of an account.
 #[derive(Clone, Copy)]
@@ -15,13 +15,16 @@ pub struct Request<'a> {
     pub live_role: Option<&'a str>,
     /// A log group that it would manage, other than the one that goes with its name.
     pub log_group: Option<&'a str>,
+    /// Where it would map an API, as `host/key`.
+    pub mappings: &'a [String],
 }
 
-/// The name in AWS. Functions and layers have lists of their own in a grant.
+/// The name in AWS. Each kind has a list of its own in a grant.
 #[derive(Debug, Hash)]
 pub enum Name {
     Function(String),
     Layer(String),
+    Api(String),
 }
 
 /// The part of a request that is refused. The parts are checked in this order, and this is the
@@ -33,6 +36,7 @@ pub enum Denial {
     Role,
     LiveRole,
     LogGroup,
+    Mapping(String),
 }
 
 /// Checks that one of `grants` allows the whole request.
@@ -46,12 +50,21 @@ pub fn check(grants: &[Grant], request: &Request) -> Result<(), Denial> {
     narrow(Denial::Name, &|grant| match request.name {
         Name::Function(name) => any_matches(&grant.function_names, name),
         Name::Layer(name) => any_matches(&grant.layer_names, name),
+        Name::Api(name) => grant.http_apis.iter().any(|apis| any_matches(&apis.names, name)),
     })?;
     for (denial, role) in [(Denial::Role, request.role), (Denial::LiveRole, request.live_role)] {
         narrow(denial, &|grant| role.is_none_or(|role| any_matches(&grant.execution_roles, role)))?;
     }
     narrow(Denial::LogGroup, &|grant| {
         request.log_group.is_none_or(|group| any_matches(&grant.log_group_names, group))
+    })?;
+    request.mappings.iter().try_for_each(|mapping| {
+        let spellings = [mapping.as_str(), mapping.trim_end_matches('/')];
+        narrow(Denial::Mapping(mapping.clone()), &|grant| {
+            let fits =
+                |apis: &HttpApisGrant| spellings.iter().any(|it| any_matches(&apis.domains, it));
+            grant.http_apis.iter().any(fits)
+        })
     })
 }
 
@@ -61,7 +74,7 @@ pub fn any_matches(patterns: &[String], text: &str) -> bool {
 
 /// Whether the whole of `text` matches. `*` is the only special character, because `?` and `[` can
 /// occur in a role's path.
-fn matches(pattern: &str, text: &str) -> bool {
+pub fn matches(pattern: &str, text: &str) -> bool {
     let mut parts = pattern.split('*');
     let Some(rest) = parts.next().and_then(|first| text.strip_prefix(first)) else {
         return false;
@@ -89,8 +102,14 @@ mod tests {
         };
         let ask = |namespace, name: &str, role| {
             let name = &Name::Function(name.into());
-            let request =
-                Request { namespace, name, role: Some(role), live_role: None, log_group: None };
+            let request = Request {
+                namespace,
+                name,
+                role: Some(role),
+                live_role: None,
+                log_group: None,
+                mappings: &[],
+            };
             check(&[grant("a"), grant("b"), Grant::default()], &request)
         };
         assert_eq!(ask("shared", "b-fn", "role/b-fn"), Ok(()));

@@ -3,6 +3,7 @@
 //! It has two parts. [`Seen`] is what the reconcile learned from AWS. A *finding* is a subject that
 //! is not in sync, with the problem that says why.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::digest::Digest;
@@ -61,7 +62,7 @@ pub struct Seen {
     pub inventory: Inventory,
 }
 
-/// What AWS has confirmed of a function, or of a layer's current version.
+/// What AWS has confirmed of a function, of a layer's current version, or of an API.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Confirmed {
     pub arn: String,
@@ -75,6 +76,8 @@ pub struct Confirmed {
     pub aliases: Vec<AliasStatus>,
     pub rollout: Option<String>,
     pub history: Vec<Release>,
+    pub api_id: Option<String>,
+    pub authorizer_ids: BTreeMap<String, String>,
 }
 
 /// The code that is known to run.

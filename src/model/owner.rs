@@ -34,6 +34,11 @@ pub struct Marks {
     pub paused: bool,
 }
 
+/// Returns the namespace in an owner tag, whichever cluster it is of.
+pub fn namespace_of(owner: &str) -> Option<&str> {
+    owner.rsplit('/').nth(1)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

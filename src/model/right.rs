@@ -2,6 +2,8 @@
 
 /// The service to which execution roles are passed.
 pub const LAMBDA: &str = "lambda.amazonaws.com";
+/// The service to which the roles of schedules are passed.
+pub const SCHEDULER: &str = "scheduler.amazonaws.com";
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Right {
@@ -10,6 +12,8 @@ pub struct Right {
     pub region: String,
     /// The permissions boundary of the role that the call is about, which they may ask too.
     pub boundary: Option<String>,
+    /// The service that a role is passed to.
+    pub passed_to: &'static str,
     /// An ARN, or `*` for an action that takes none.
     pub resource: String,
     /// If the operator does its work without this right, what it then does less well.
@@ -19,7 +23,7 @@ pub struct Right {
 impl Right {
     pub fn new(action: &'static str, region: &str, resource: &str) -> Self {
         let (region, resource) = (region.into(), resource.into());
-        Self { action, region, boundary: None, resource, loss: None }
+        Self { action, region, boundary: None, passed_to: LAMBDA, resource, loss: None }
     }
 }
 

@@ -16,6 +16,7 @@ use super::digest::Digest;
 use super::env::Env;
 use super::event::{Change, EventReason};
 use super::fingerprint::Fingerprint;
+use super::http_api::ApiWrite;
 use super::layer::Publication;
 use super::problem::{Problem, listing};
 use super::role::name;
@@ -28,7 +29,7 @@ use crate::api::status::Inventory;
 /// The part of a function or layer that a step or a problem is about.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subject {
-    /// The function or layer as a whole: that it exists and is ours.
+    /// The function, layer or API as a whole: that it exists and is ours.
     Function,
     Configuration,
     Code,
@@ -101,6 +102,7 @@ pub enum Action {
     },
     PublishLayer(Box<Publication>),
     PruneLayer(u64),
+    Api(Box<ApiWrite>),
 }
 
 /// What an action does to the function or layer itself.
@@ -116,6 +118,7 @@ impl Action {
     fn effect(&self) -> Effect {
         match self {
             Self::Create { .. } | Self::PublishLayer(_) => Effect::Creation,
+            Self::Api(write) if matches!(**write, ApiWrite::Create { .. }) => Effect::Creation,
             Self::Configure { .. } | Self::Deploy(_) => Effect::Update,
             Self::Publish(_) => Effect::NewVersion,
             Self::Adopt { .. }
@@ -125,11 +128,12 @@ impl Action {
             | Self::Remove { .. }
             | Self::Delete
             | Self::Role { .. }
-            | Self::PruneLayer(_) => Effect::Other,
+            | Self::PruneLayer(_)
+            | Self::Api(_) => Effect::Other,
         }
     }
 
-    /// Whether it creates the function or a layer's version, which AWS may not show at once.
+    /// Whether it creates the function, a layer's version or an API, which AWS may not show at once.
     pub fn is_creation(&self) -> bool {
         self.effect() == Effect::Creation
     }
@@ -182,7 +186,8 @@ impl Action {
             | Self::Remove { .. }
             | Self::Delete
             | Self::Role { .. }
-            | Self::PruneLayer(_) => None,
+            | Self::PruneLayer(_)
+            | Self::Api(_) => None,
         }
     }
 
@@ -200,7 +205,8 @@ impl Action {
             | Self::Delete
             | Self::Role { .. }
             | Self::PublishLayer(_)
-            | Self::PruneLayer(_) => None,
+            | Self::PruneLayer(_)
+            | Self::Api(_) => None,
         }
     }
 
@@ -225,7 +231,8 @@ impl Action {
             | Self::Delete
             | Self::Role { .. }
             | Self::PublishLayer(_)
-            | Self::PruneLayer(_) => self.fingerprint(),
+            | Self::PruneLayer(_)
+            | Self::Api(_) => self.fingerprint(),
         }
     }
 
@@ -307,7 +314,8 @@ impl Step {
             | Action::Delete
             | Action::Role { .. }
             | Action::PublishLayer(_)
-            | Action::PruneLayer(_) => self.paths.clone(),
+            | Action::PruneLayer(_)
+            | Action::Api(_) => self.paths.clone(),
         }
     }
 
@@ -340,6 +348,14 @@ impl Step {
             Action::Put { .. } => (EventReason::AttachmentSet, "set", "set"),
             Action::Remove { .. } => (EventReason::AttachmentRemoved, "remove", "removed"),
             Action::Delete => (EventReason::Deleting, "delete", "deleting"),
+            Action::Api(write) => match **write {
+                ApiWrite::Create { .. } => (EventReason::Creating, "create", "created"),
+                ApiWrite::Adopt { .. } => (EventReason::Adopted, "adopt", "adopted"),
+                ApiWrite::Configure { .. } => {
+                    (EventReason::UpdatingConfiguration, "update", "updated")
+                }
+                ApiWrite::Delete { .. } => (EventReason::Deleting, "delete", "deleted"),
+            },
             Action::Role { write, .. } => match **write {
                 RoleWrite::Put { over: None, .. } => (EventReason::RoleSet, "create", "created"),
                 RoleWrite::Put { .. } => (EventReason::RoleSet, "update", "updated"),
@@ -368,7 +384,13 @@ impl Step {
             Action::Put { value: Attachment::Alias(routing), .. } => {
                 format!("{paths} to {routing}")
             }
-            Action::Configure { .. } | Action::Put { .. } | Action::Remove { .. } => paths,
+            Action::Api(write) if !matches!(**write, ApiWrite::Configure { .. }) => {
+                "the API".into()
+            }
+            Action::Configure { .. }
+            | Action::Put { .. }
+            | Action::Remove { .. }
+            | Action::Api(_) => paths,
         }
     }
 }

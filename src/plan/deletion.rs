@@ -7,17 +7,18 @@ use std::time::Duration;
 
 use k8s_openapi::jiff::Timestamp;
 
-use super::attachment::{self, Claims, Comparison, KindRules, OnDeletion};
+use super::attachment::{self, Comparison, KindRules, OnDeletion};
 use super::ownership::paused;
 use crate::api::policy::DeletionPolicy;
 use crate::api::status::Inventory;
-use crate::model::attachment::{Declared, Found, Key, Kind};
+use crate::model::attachment::{Claims, Declared, Found, Key, Kind};
 use crate::model::function::{Activity, Live};
 use crate::model::ignore::Ignored;
 use crate::model::owner::OWNER_TAG;
 use crate::model::plan::Plan;
 use crate::model::problem::{Class, Problem, Reason};
 use crate::model::step::{Action, Step, Subject};
+use crate::model::wire::kind::WireKind;
 
 /// How long Lambda may answer "not found" for something that it has just created.
 pub const CREATION_LAG: Duration = Duration::from_secs(20);
@@ -47,7 +48,10 @@ pub fn function(
         return Ok(Vec::new());
     }
     if marks.paused {
-        return Err(paused(live.arn.rsplit(':').next().unwrap_or_default()));
+        return Err(paused(&format!(
+            "function {}",
+            live.arn.rsplit(':').next().unwrap_or_default()
+        )));
     }
     let step = match policy {
         DeletionPolicy::Retain => {
@@ -103,12 +107,23 @@ pub fn removals(mut survivors: Claims, found: Found, inventory: &Inventory) -> D
         let is_refused = found.get(key).is_err_and(|problem| problem.class() != Class::Retry);
         !is_refused || (claims.contains_key(key) && key.kind != Kind::Url)
     });
-    let comparison = Comparison {
+    // A wire that is only declared may be someone else's.
+    survivors.retain(|key, _| {
+        claims.contains_key(key) || found.wire(key).is_none_or(|wire| wire.is_marked)
+    });
+    // The role goes once no schedule is left to run as it.
+    let is_schedule = |key: &Key| key.kind == Kind::Wire(WireKind::Schedule);
+    let may_exist = |key: &Key| found.get(key).is_err() || found.wire(key).is_some();
+    if survivors.keys().any(|key| is_schedule(key) && may_exist(key)) {
+        survivors.remove(&Key::of(None, Kind::ScheduleRole));
+    }
+    let mut comparison = Comparison {
         declared: Declared::new(),
         claimed: survivors,
         found,
         ignored: &Ignored::default(),
     };
+    comparison.block_unavailable();
     let mut plan = Plan::default();
     let steps = attachment::diff(&mut plan, &comparison, true).steps;
     match plan.obstacles.into_iter().next() {

@@ -35,7 +35,8 @@ pub fn plan(
         None => plan_absent(&mut plan, desired, observed),
     }
     role::plan(&mut plan, desired, observed, status, info);
-    ownership::decide(&mut plan, desired, observed.function.as_ref(), &status.inventory);
+    let owned = ownership::of_function(desired, observed.function.as_ref());
+    ownership::decide(&mut plan, &owned, &status.inventory);
     if !plan.ours || observed.function.is_none() {
         let why = if plan.ours {
             "the function does not exist"
@@ -47,7 +48,7 @@ pub fn plan(
             confirmed.history.clone_from(&status.history);
         }
     }
-    attachment::drop_early_claims(&mut plan, desired, &observed.attachments, &status.inventory);
+    attachment::drop_early_claims(&mut plan, desired, observed, &status.inventory);
     plan
 }
 
@@ -116,5 +117,6 @@ fn plan_existing(
         aliases: confirmed::aliases(plan, desired, observed, status),
         history: releases,
         rollout: Some(plan.rollouts.join(", ")).filter(|progress| !progress.is_empty()),
+        ..Confirmed::default()
     });
 }

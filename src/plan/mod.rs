@@ -22,8 +22,9 @@
 //! - The **inventory** is the part of the status in which one reconcile leaves for the next what
 //!   AWS cannot tell it. Every plan carries an updated copy.
 //!
-//! There are three ways in: [`plan`] for a function, [`layer::plan`] for a layer, and [`deletion`]
-//! for an object that is being deleted. The decisions of the [`guard`] are here too.
+//! There are four ways in: [`plan`] for a function, [`layer::plan`] for a layer, [`http_api::plan`]
+//! for an API, and [`deletion`] for an object that is being deleted. The decisions of the [`guard`]
+//! are here too.
 //!
 //! What is special about each setting is in one table in `setting.rs`, and what is special about
 //! each kind of attachment is in one table in `attachment/kind.rs`.
@@ -38,6 +39,7 @@ mod doubt;
 mod function;
 pub mod guard;
 mod history;
+pub mod http_api;
 mod instances;
 pub mod layer;
 mod order;

@@ -1,32 +1,60 @@
-//! Whether this object may write to the function at all.
+//! Whether this object may write to its function, or its API, at all.
 //!
 //! A function's **owner** is the object that its owner tag names. To **adopt** a function is to
 //! write that tag, which the spec must allow with `adoptionPolicy` or `adoptFrom`. An object is
 //! **displaced** when the tag names another one.
 
-use super::creation::WHOLE_FUNCTION;
 use super::order::obstructed_updates;
 use crate::api::policy::{AdoptionPolicy, ManagementPolicy};
-use crate::api::status::Inventory;
-use crate::model::function::{Desired, Live};
-use crate::model::owner::{OWNER_TAG, PAUSED_TAG};
+use crate::api::status::{Inventory, Location};
+use crate::model::function::{Desired, Live, Policy};
+use crate::model::owner::{Marks, OWNER_TAG, PAUSED_TAG};
 use crate::model::plan::Plan;
 use crate::model::problem::{Problem, Reason, listing};
 use crate::model::role::state::Aspect;
 use crate::model::step::{Action, Step, Subject};
 
-/// Sets the plan's `ours` and `veto`, and adds the step that adopts the function if one is due.
+/// A function or an API, as far as its ownership goes.
+pub struct Owned<'a> {
+    /// What messages call it, such as "function shop".
+    pub title: String,
+    /// The field of the spec that has its name.
+    pub name_field: &'static str,
+    pub policy: &'a Policy,
+    pub location: &'a Location,
+    /// Its marks and the write that adopts it, if it exists.
+    pub live: Option<(&'a Result<Marks, Problem>, Action)>,
+}
+
+impl Owned<'_> {
+    fn owner(&self) -> Option<&String> {
+        self.live.as_ref()?.0.as_ref().ok()?.owner.as_ref()
+    }
+}
+
+pub fn of_function<'a>(desired: &'a Desired, live: Option<&'a Live>) -> Owned<'a> {
+    let Desired { policy, location, .. } = desired;
+    Owned {
+        title: format!("function {}", location.name),
+        name_field: "functionName",
+        policy,
+        location,
+        live: live.map(|live| (&live.marks, Action::Adopt { owner: policy.owner.clone() })),
+    }
+}
+
+/// Sets the plan's `ours` and `veto`, and adds the step that adopts the thing if one is due.
 /// `stored` is the inventory as it was before planning.
 ///
 /// This runs last, because `IfMatching` and `Observe` depend on what the rest of the plan would
 /// change.
-pub fn decide(plan: &mut Plan, desired: &Desired, live: Option<&Live>, stored: &Inventory) {
-    let is_unowned = live.is_some_and(|live| live.owner() != Some(&desired.policy.owner));
+pub fn decide(plan: &mut Plan, thing: &Owned, stored: &Inventory) {
+    let is_unowned = thing.live.is_some() && thing.owner() != Some(&thing.policy.owner);
     plan.inventory.unowned = is_unowned.then_some(true);
-    if desired.policy.management == ManagementPolicy::Observe {
-        plan.veto = out_of_sync(&desired.location.name, &plan.pending_changes());
-    } else if let Some(live) = live {
-        if let Err(problem) = check_tags(plan, desired, live) {
+    if thing.policy.management == ManagementPolicy::Observe {
+        plan.veto = out_of_sync(thing, &plan.pending_changes());
+    } else if let Some((marks, adoption)) = &thing.live {
+        if let Err(problem) = check_tags(plan, thing, marks, adoption) {
             veto_and_hide(plan, problem);
         }
     } else {
@@ -34,66 +62,70 @@ pub fn decide(plan: &mut Plan, desired: &Desired, live: Option<&Live>, stored: &
     }
 
     if !plan.ours {
-        revert_inventory(&mut plan.inventory, desired, live, stored);
-    } else if live.is_some() {
-        plan.inventory.location = Some(desired.location.clone());
+        let is_displaced = is_unowned && thing.owner().is_some();
+        revert_inventory(&mut plan.inventory, is_displaced, stored);
+    } else if thing.live.is_some() {
+        plan.inventory.location = Some(thing.location.clone());
     }
 }
 
-/// Acts on the owner tag and the paused tag. Fails if the function may be someone else's.
-fn check_tags(plan: &mut Plan, desired: &Desired, live: &Live) -> Result<(), Problem> {
-    let policy = &desired.policy;
-    let name = &desired.location.name;
-    let marks = live.marks.as_ref().map_err(Problem::clone)?;
+/// Acts on the owner tag and the paused tag. Fails if the thing may be someone else's.
+fn check_tags(
+    plan: &mut Plan,
+    thing: &Owned,
+    marks: &Result<Marks, Problem>,
+    adoption: &Action,
+) -> Result<(), Problem> {
+    let Owned { title, name_field, policy, .. } = thing;
+    let marks = marks.as_ref().map_err(Problem::clone)?;
     match &marks.owner {
         Some(owner) if *owner == policy.owner => plan.ours = true,
-        Some(owner) if Some(owner) == policy.adopt_from.as_ref() => adopt(plan, desired),
+        Some(owner) if Some(owner) == policy.adopt_from.as_ref() => adopt(plan, adoption),
         Some(owner) => {
             return Err(Reason::NotOwned.because(format!(
-                "function {name} belongs to {owner}: write another functionName, or take it over \
-                 with adoptFrom: {owner}"
+                "{title} belongs to {owner}: write another {name_field}, or take it over with \
+                 adoptFrom: {owner}"
             )));
         }
-        None => apply_adoption_policy(plan, desired)?,
+        None => apply_adoption_policy(plan, thing, adoption)?,
     }
     plan.inventory.paused = marks.paused.then_some(true);
     if marks.paused {
-        plan.veto = Some(paused(name));
+        plan.veto = Some(paused(title));
     }
     Ok(())
 }
 
-/// Decides about a function that has no owner. Fails if the spec allows no adoption.
-fn apply_adoption_policy(plan: &mut Plan, desired: &Desired) -> Result<(), Problem> {
-    let name = &desired.location.name;
+/// Decides about a thing that has no owner. Fails if the spec allows no adoption.
+fn apply_adoption_policy(plan: &mut Plan, thing: &Owned, adoption: &Action) -> Result<(), Problem> {
+    let Owned { title, name_field, policy, .. } = thing;
     let pending = plan.pending_changes();
-    match desired.policy.adoption {
+    match policy.adoption {
         AdoptionPolicy::Never => {
             return Err(Reason::NotOwned.because(format!(
-                "function {name} exists and has no {OWNER_TAG} tag: write another functionName, \
-                 or take it over with adoptionPolicy: IfMatching or IfUnowned"
+                "{title} exists and has no {OWNER_TAG} tag: write another {name_field}, or take \
+                 it over with adoptionPolicy: IfMatching or IfUnowned"
             )));
         }
         AdoptionPolicy::IfMatching if !pending.is_empty() => {
             plan.veto = Some(Reason::AdoptionPending.because(format!(
-                "function {name} is adopted once nothing of it would change, and these would: {}; \
-                 make the spec match, or write adoptionPolicy: IfUnowned to overwrite them",
+                "{title} is adopted once nothing of it would change, and these would: {}; make \
+                 the spec match, or write adoptionPolicy: IfUnowned to overwrite them",
                 listing(&pending)
             )));
         }
         // Whether it matches cannot be told yet, and the obstacles say why.
         AdoptionPolicy::IfMatching if !plan.obstacles.is_empty() => {}
-        AdoptionPolicy::IfMatching | AdoptionPolicy::IfUnowned => adopt(plan, desired),
+        AdoptionPolicy::IfMatching | AdoptionPolicy::IfUnowned => adopt(plan, adoption),
     }
     Ok(())
 }
 
-fn adopt(plan: &mut Plan, desired: &Desired) {
-    let action = Action::Adopt { owner: desired.policy.owner.clone() };
+fn adopt(plan: &mut Plan, adoption: &Action) {
     // A function is not taken without the role that it runs as.
     let obstructed = plan.obstacles.iter().map(|(subject, _)| subject.clone());
     let roles = obstructed.filter(|subject| matches!(subject, Subject::Role(_, Aspect::Fitness)));
-    let step = Step::new(Subject::Function, action, vec![format!("tags[{OWNER_TAG}]")])
+    let step = Step::new(Subject::Function, adoption.clone(), vec![format!("tags[{OWNER_TAG}]")])
         .after(obstructed_updates(plan))
         .after(roles);
     plan.steps.insert(0, step);
@@ -115,14 +147,7 @@ fn veto_and_hide(plan: &mut Plan, problem: Problem) {
 ///
 /// The object makes no new claim on such a function, and keeps none if it is displaced. Nor does it
 /// keep doubts, which only an update of its own could resolve.
-fn revert_inventory(
-    inventory: &mut Inventory,
-    desired: &Desired,
-    live: Option<&Live>,
-    stored: &Inventory,
-) {
-    let owner = live.and_then(Live::owner);
-    let is_displaced = owner.is_some_and(|owner| *owner != desired.policy.owner);
+fn revert_inventory(inventory: &mut Inventory, is_displaced: bool, stored: &Inventory) {
     if is_displaced {
         inventory.claims.clear();
         inventory.rollouts.clear();
@@ -134,32 +159,31 @@ fn revert_inventory(
     // Whatever becomes of its roles meanwhile, they are read before they are relied on again.
     inventory.roles.clone_from(&stored.roles);
     inventory.roles.iter_mut().for_each(|note| note.satisfies = None);
+    inventory.may_lack_claims = stored.may_lack_claims;
     inventory.unconfirmed.clear();
     inventory.changed.clear();
     inventory.creating_since = None;
 }
 
-/// Returns the veto for a function that has the paused tag.
-pub fn paused(name: &str) -> Problem {
+/// Returns the veto for a function or an API that has the paused tag.
+pub fn paused(title: &str) -> Problem {
     Reason::Suspended.because(format!(
-        "function {name} has the tag {PAUSED_TAG}, which stops all writes to it: remove the tag to \
-         go on"
+        "{title} has the tag {PAUSED_TAG}, which stops all writes to it: remove the tag to go on"
     ))
 }
 
 /// Returns the veto for a function that is only observed, if anything of it would change.
-fn out_of_sync(name: &str, pending: &[String]) -> Option<Problem> {
+fn out_of_sync(Owned { title, live, .. }: &Owned, pending: &[String]) -> Option<Problem> {
     if pending.is_empty() {
         return None;
     }
-    let difference = if pending.iter().any(|path| path == WHOLE_FUNCTION) {
+    let difference = if live.is_none() {
         "does not exist".to_owned()
     } else {
         format!("differs in {}", listing(pending))
     };
     let message = format!(
-        "function {name} {difference}, and managementPolicy is Observe: write Manage to have it \
-         put right"
+        "{title} {difference}, and managementPolicy is Observe: write Manage to have it put right"
     );
     Some(Reason::OutOfSync.because(message).unpolled())
 }

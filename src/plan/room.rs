@@ -13,9 +13,10 @@ pub fn makes_room(other: &Step, refused: &Step) -> bool {
         // Code storage, and the versions of a capacity provider.
         (Action::Prune(_), Action::Deploy(_) | Action::Publish(_))
         | (Action::PruneLayer(_), Action::PublishLayer(_)) => true,
-        // The size of a policy.
+        // The size of a policy, and the wires that one source can have.
         (Action::Remove { key: old, .. }, Action::Put { key: new, .. }) => {
-            old.kind == Kind::Permission && old.list() == new.list()
+            (old.kind == Kind::Permission && old.list() == new.list())
+                || (old.kind.wire().is_some() && old.kind == new.kind)
         }
         _ => false,
     };

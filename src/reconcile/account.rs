@@ -9,7 +9,7 @@ use super::run::Reconcile;
 use crate::api::account::{Account, AccountSpec, AccountStatus};
 use crate::api::status::FunctionStatus;
 use crate::aws::Role;
-use crate::cluster::{ObjectKind, Stored, for_each_stored};
+use crate::cluster::{ObjectKind, Stored, for_each_of_kind};
 use crate::model::grant::any_matches;
 use crate::model::outcome::Outcome;
 use crate::model::problem::{Problem, Reason, listing};
@@ -93,15 +93,14 @@ impl Reconciliation<'_, AccountStatus> {
         for kind in ObjectKind::all().filter(|kind| kind.is_namespaced()) {
             let visit = |object: &Stored| {
                 let spec = object.small_fields_of_spec();
-                // A layer's inventory is in the same place as a function's.
+                // Each kind has its inventory in the same place.
                 if spec.pointer("/accountRef/name").is_some_and(|named| named == name)
                     || object.status::<FunctionStatus>().inventory.credentials == noted
                 {
                     users.push(format!("{namespace}/{}", object.meta().name));
                 }
             };
-            for_each_stored(&self.context.fetcher, (&kind.resource(), namespace), None, visit)
-                .await?;
+            for_each_of_kind(&self.context.fetcher, (kind, namespace), None, visit).await?;
         }
         Ok(users)
     }

@@ -21,6 +21,7 @@ use crate::model::plan::Plan;
 use crate::model::problem::{Class, Problem, Reason};
 use crate::model::role::state::SETTLING;
 use crate::model::step::{Action, Step, Subject};
+use crate::model::wire::statement::is_statement_of_a_wire;
 use crate::plan::{makes_room, role};
 use crate::report::{self, conditions::whole_seconds};
 use crate::target::{Authorized, Target};
@@ -87,7 +88,7 @@ impl<Status: StoredStatus<Seen = Seen>> Reconciliation<'_, Status> {
             let Some(step) = progress.plan.steps.get(index) else {
                 break;
             };
-            if !waits.is_free(step) {
+            if !waits.is_free(step) || progress.has_no_room_for(step) {
                 continue;
             }
             let step = step.clone();
@@ -373,6 +374,18 @@ impl<Status: StoredStatus<Seen = Seen>> Reconciliation<'_, Status> {
 }
 
 impl Progress<'_> {
+    /// The statements of wires are of much the same size, so one refusal stands for dozens.
+    fn has_no_room_for(&self, step: &Step) -> bool {
+        let policy = |subject: &Subject| {
+            subject.attachment().filter(|key| is_statement_of_a_wire(key)).map(Key::list)
+        };
+        matches!(step.action, Action::Put { .. })
+            && policy(&step.subject).is_some_and(|own| {
+                let mut full = self.tried.iter().filter(|it| it.1.reason == Reason::LimitExceeded);
+                full.any(|(subject, _)| policy(subject).as_ref() == Some(&own))
+            })
+    }
+
     fn note(&mut self, step: &Step, problem: Problem, requeue_within: Option<Duration>) {
         self.tried.push((step.subject.clone(), problem));
         self.requeue_within = self.requeue_within.into_iter().chain(requeue_within).min();

@@ -85,7 +85,8 @@ impl Context {
     }
 
     pub fn locator(&self) -> Locator<'_> {
-        let caller = Caller::Operator { require_account: self.settings.require_account };
+        let Settings { require_account, allow_triggers, .. } = self.settings;
+        let caller = Caller::Operator { require_account, allow_triggers };
         let role_boundary = self.settings.role_boundary.as_deref();
         Locator { aws: &self.aws, cluster_id: &self.cluster_id, caller, role_boundary }
     }

@@ -56,7 +56,7 @@ pub struct Reconciliation<'a, Status> {
     /// The object's own interval, or else the operator's.
     pub resync: Duration,
     /// Another reconcile's look-up of an artifact serves this one only if it began after this.
-    fresh_since: Instant,
+    pub(super) fresh_since: Instant,
     /// The values with which the object is at rest, if it may stay so.
     pub(super) resting_values: Option<Fingerprint>,
     /// The values that this reconcile has found, once it has read them all.

@@ -115,6 +115,7 @@ async fn steps<Kind: Reconcile>(
         memory.is_alerted = true;
         memory.recent.clear();
         memory.recent.doubt_listed_mappings();
+        memory.recent.doubt_wires();
     }
     let rest = memory.rest.take();
     let mut room = None;

@@ -22,5 +22,7 @@ pub struct Settings {
     pub require_account: bool,
     /// Without it, an object with no account has no managed role.
     pub role_boundary: Option<String>,
+    /// Without it, an object with no account has no wire, and no API is made.
+    pub allow_triggers: bool,
     pub cluster_references: ClusterReferences,
 }

@@ -52,7 +52,7 @@ fn expired_uri(status: &CodeStatus) -> Option<&str> {
     (source.expired == Some(true)).then_some(&source.uri)
 }
 
-fn drift_event(seen: &Seen) -> Option<Event> {
+pub fn drift_event(seen: &Seen) -> Option<Event> {
     if seen.drifted.is_empty() {
         return None;
     }

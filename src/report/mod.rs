@@ -10,6 +10,7 @@ pub mod conditions;
 pub mod deadline;
 pub mod events;
 mod function;
+mod http_api;
 mod layer;
 mod next;
 pub mod requeue;

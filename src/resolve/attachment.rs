@@ -5,8 +5,6 @@
 
 use std::collections::btree_map::Entry;
 
-use strum::IntoEnumIterator;
-
 use super::expand::{Gaps, pointer_token};
 use super::mistakes;
 use crate::api::alias::Alias;
@@ -14,7 +12,7 @@ use crate::api::function::FunctionSpec;
 use crate::api::permission::Permission;
 use crate::api::policy::DeletionPolicy;
 use crate::api::triggers::Triggers;
-use crate::limits::{ATTACHMENT_NAME_BYTES, ATTACHMENTS, KIB};
+use crate::limits::{ATTACHMENT_NAME_BYTES, ATTACHMENTS, KIB, WIRE_NAME_BYTES};
 use crate::model::attachment::{Attachment, Declared, Key, Kind, LogGroup, Routing, Wanted};
 use crate::model::mapping::Mapping;
 use crate::model::problem::{Problem, Reason};
@@ -23,11 +21,11 @@ use crate::model::{permission, url};
 /// Refuses a spec whose attachments are too many for a reconcile, or for a status to name. This
 /// comes before [`declared`], as each tag of a mapping repeats the name of its source.
 pub fn check_size(spec: &FunctionSpec) -> Result<(), Problem> {
-    let aliases = spec.aliases.iter().map(|alias| &alias.triggers);
     let mut count = spec.tags.len() + spec.aliases.len();
     let mut name_bytes = 0;
-    for triggers in aliases.chain([&spec.triggers]) {
-        count += triggers.permissions.len();
+    for (_, triggers) in spec.all_triggers() {
+        count += triggers.permissions.len() + triggers.count_in_other_services();
+        name_bytes += triggers.count_in_other_services() * WIRE_NAME_BYTES;
         for source in &triggers.event_sources {
             let keys = 1 + source.tags.len();
             count += keys;
@@ -39,7 +37,7 @@ pub fn check_size(spec: &FunctionSpec) -> Result<(), Problem> {
         return Ok(());
     }
     Err(Reason::InvalidSpec.because(format!(
-        "the spec has {count} aliases, permissions, event sources and tags, whose sources and keys \
+        "the spec has {count} aliases, permissions, triggers and tags, whose sources and keys \
          take {} KiB, and the limit is {ATTACHMENTS} and {} KiB: declare fewer",
         name_bytes / KIB,
         ATTACHMENT_NAME_BYTES / KIB
@@ -50,7 +48,7 @@ pub fn check_size(spec: &FunctionSpec) -> Result<(), Problem> {
 pub fn declared(spec: &FunctionSpec, log_group: &str, gaps: &Gaps) -> Declared {
     let mut all = Collector { declared: Declared::new(), gaps };
     all.tags(spec);
-    for kind in Kind::iter() {
+    for kind in Kind::all() {
         all.single(Key::of(None, kind), plain_field(spec, kind), "");
     }
     all.log_group(spec, log_group);
@@ -73,7 +71,8 @@ fn plain_field(spec: &FunctionSpec, kind: Kind) -> Option<Attachment> {
         }
         Kind::Recursion => spec.recursive_loop.clone().map(Attachment::Recursion),
         Kind::Scaling => spec.function_scaling_config.clone().map(Attachment::Scaling),
-        // The methods of `Collector` declare these, except the last, which only a layer has.
+        // The methods of `Collector` declare most of these. Wires and their role have a module of
+        // their own, and the rest is not a function's.
         Kind::Tag
         | Kind::LogGroup
         | Kind::Alias
@@ -83,7 +82,10 @@ fn plain_field(spec: &FunctionSpec, kind: Kind) -> Option<Attachment> {
         | Kind::Permission
         | Kind::Mapping
         | Kind::MappingTag
-        | Kind::LayerPermission => None,
+        | Kind::LayerPermission
+        | Kind::ScheduleRole
+        | Kind::Wire(_)
+        | Kind::OfApi(_) => None,
     }
 }
 

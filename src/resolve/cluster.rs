@@ -8,6 +8,7 @@ use k8s_openapi::ByteString;
 use k8s_openapi::api::core::v1::{ConfigMap, Secret};
 use kube::api::DynamicObject;
 
+use crate::api::http_api::HttpApi;
 use crate::api::layer::LambdaLayer;
 use crate::model::problem::{Lookup, Problem, Reason};
 
@@ -20,6 +21,8 @@ pub trait Cluster: Sync {
     fn object(&self, id: ObjectId<'_>) -> impl Future<Output = Lookup<serde_json::Value>> + Send;
 
     fn layer(&self, name: &str) -> impl Future<Output = Lookup<LambdaLayer>> + Send;
+
+    fn http_api(&self, name: &str) -> impl Future<Output = Lookup<HttpApi>> + Send;
 
     /// Reads an `AWSAccount`. It is left unparsed, as the caller must also be able to put a
     /// finalizer on it.

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use serde::Serialize;
 use serde_json::Value;
 
 use crate::api::function::FunctionSpec;
@@ -15,28 +16,35 @@ use crate::model::problem::{Problem, Reason};
 /// What each name stands for. An `Err` is a value that is not there yet.
 pub type Values = BTreeMap<String, Result<Value, Problem>>;
 
-/// The fields that are never expanded: inline code, the function's location, `ignoreChanges`, and
+/// The fields that are never expanded: inline code, the location in AWS, `ignoreChanges`, and
 /// the references themselves.
-const LITERAL: [&str; 6] =
-    ["/code/inline", "/functionName", "/region", "/accountRef", "/references", "/ignoreChanges"];
+const LITERAL: [&str; 7] = [
+    "/code/inline",
+    "/functionName",
+    "/apiName",
+    "/region",
+    "/accountRef",
+    "/references",
+    "/ignoreChanges",
+];
 
 /// What an item of a list counts for beside its text, so that empty ones are not free.
 const ITEM_BYTES: usize = 16;
 
 /// A spec with its `$(…)` expanded.
-pub struct Expanded {
-    pub spec: FunctionSpec,
+pub struct Expanded<Spec = FunctionSpec> {
+    pub spec: Spec,
     pub gaps: Gaps,
 }
 
-impl Expanded {
+impl<Spec: Serialize> Expanded<Spec> {
     pub fn fingerprint(&self) -> Fingerprint {
         Fingerprint::of(&(serde_json::to_string(&self.spec).ok(), &self.gaps))
     }
 }
 
 /// The gaps of a spec, each with the reason for it, by their JSON pointers.
-#[derive(Debug, Default, Hash)]
+#[derive(Clone, Debug, Default, Hash)]
 pub struct Gaps(BTreeMap<String, Problem>);
 
 impl Gaps {

@@ -11,7 +11,7 @@ use super::deployed::Deployed;
 use super::expand::Expanded;
 use super::inputs::Inputs;
 use super::sources::Sources;
-use super::{attachment, code, config, env, role};
+use super::{attachment, code, config, env, role, wire};
 use crate::api::function::FunctionSpec;
 use crate::api::rollout::Rollout;
 use crate::api::status::{FunctionStatus, Hashed, Location};
@@ -49,7 +49,8 @@ pub async fn function<C: Cluster>(
         Some(live) if policy.ignored.covers("loggingConfig") => &live.config.logging.group,
         _ => &config.logging.group,
     };
-    let attachments = attachment::declared(spec, log_group, gaps);
+    let mut attachments = attachment::declared(spec, log_group, gaps);
+    attachments.extend(wire::declared(expanded, &location, &inputs.apis));
 
     let in_effect = in_effect(&config, &policy.ignored, live);
     let wanted = role::wanted(expanded, &location, in_effect, &attachments);
@@ -78,7 +79,7 @@ pub async fn function<C: Cluster>(
         is_image: spec.code.as_ref().is_some_and(|code| code.image.is_some()),
         packaging,
         attachments,
-        role: DesiredRole { allowance: None, wanted },
+        role: DesiredRole { wanted, ..DesiredRole::default() },
         publish: spec.publishes(),
         history_limit: spec.version_history_limit,
         pinned: pinned_versions(spec),

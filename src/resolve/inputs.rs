@@ -6,6 +6,7 @@
 use super::cluster::Cluster;
 use super::code::{self, CodeInput};
 use super::expand::Expanded;
+use super::wire::{self, Apis};
 use super::{env, layer};
 use crate::model::env::Env;
 use crate::model::ignore::Ignored;
@@ -20,6 +21,7 @@ pub struct Inputs {
     pub(super) layers: Result<Vec<String>, Problem>,
     /// It is `Ok(None)` if the spec has no code, or its code is skipped.
     pub(super) code: Lookup<CodeInput>,
+    pub(super) apis: Apis,
 }
 
 impl Inputs {
@@ -39,7 +41,8 @@ impl Inputs {
             (Some(_), Some(problem)) => Err(problem.clone()),
             (Some(code), None) => code::read(cluster, code).await.map(Some),
         };
-        Self { skipped, env, layers, code }
+        let apis = wire::read_apis(cluster, spec).await;
+        Self { skipped, env, layers, code, apis }
     }
 
     /// Reads them again if they were read on a wrong guess of whether the function exists.

@@ -10,12 +10,16 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::cluster::Cluster;
-use super::expand::{Expanded, expand};
-use super::{attachment, code, config, env, reference, role};
+use super::expand::Expanded;
+use super::reference::expanded;
+use super::wire::{self, Apis};
+use super::{attachment, code, config, env, role};
 use crate::api::code::Code;
 use crate::api::function::FunctionSpec;
+use crate::api::http_api::HttpApiSpec;
 use crate::api::layer::LayerSpec;
 use crate::api::status::Location;
+use crate::model::arn::Arn;
 use crate::model::code::Artifact;
 use crate::model::ignore::Ignored;
 use crate::model::json;
@@ -45,25 +49,27 @@ pub async fn expand_at<C: Cluster>(
     at: &Location,
 ) -> Result<Expanded, Mistake> {
     let references = parse::<FunctionSpec>(spec)?.references;
-    let values = reference::values(cluster, &references, &at.account_id, &at.region).await;
-    let mut spec = spec.clone();
-    let gaps = expand(&mut spec, &values);
+    let (spec, gaps) = expanded(cluster, spec, &references, at).await;
     let spec = parse(&spec)?;
     attachment::check_size(&spec).map_err(|problem| Mistake { pointer: None, problem })?;
     Ok(Expanded { spec, gaps })
 }
 
+fn anywhere(name: &str) -> Location {
+    Location { account_id: ANY_ACCOUNT.into(), region: ANY_REGION.into(), name: name.into() }
+}
+
 /// Checks all of a function but its code. `name` is its name in AWS.
 pub async fn check_function<C: Cluster>(cluster: &C, spec: &Value, name: &str) -> Vec<Mistake> {
-    let at =
-        Location { account_id: ANY_ACCOUNT.into(), region: ANY_REGION.into(), name: name.into() };
+    let at = anywhere(name);
     let expanded = match expand_at(cluster, spec, &at).await {
         Ok(expanded) => expanded,
         Err(mistake) => return vec![mistake],
     };
     let Expanded { spec, gaps } = &expanded;
     let ignored = Ignored(spec.ignore_changes.clone());
-    let attachments = attachment::declared(spec, "", gaps).into_values();
+    let wires = wire::declared(&with_buses_at(&expanded, &at), &at, &Apis::default());
+    let attachments = attachment::declared(spec, "", gaps).into_values().chain(wires.into_values());
     let attachments = attachments.filter(|wanted| !ignored.covers(&wanted.path));
     let mut problems: Vec<_> = attachments.filter_map(|wanted| wanted.value.err()).collect();
     problems.extend(config::mistakes(spec).map(|(_, problem)| problem));
@@ -90,6 +96,30 @@ pub async fn check_function<C: Cluster>(cluster: &C, spec: &Value, name: &str) -
     }
     mistakes.retain(|mistake| is_mistake(&mistake.problem));
     mistakes
+}
+
+/// Whether the ARN of a bus is of the function's account and region cannot be told offline.
+fn with_buses_at(Expanded { spec, gaps }: &Expanded, at: &Location) -> Expanded {
+    let mut spec = spec.clone();
+    let aliases = spec.aliases.iter_mut().map(|alias| &mut alias.triggers);
+    for rule in aliases.chain([&mut spec.triggers]).flat_map(|it| &mut it.event_rules) {
+        if let Some(arn) = rule.event_bus_name.as_deref().and_then(Arn::parse) {
+            rule.event_bus_name = Some(at.arn(arn.service, arn.resource));
+        }
+    }
+    Expanded { spec, gaps: gaps.clone() }
+}
+
+/// Checks the `$(…)` of an `HTTPAPI`. Its schema has checked all else.
+pub async fn check_api<C: Cluster>(cluster: &C, spec: &Value) -> Vec<Mistake> {
+    let references = match parse::<HttpApiSpec>(spec) {
+        Ok(spec) => spec.references,
+        Err(mistake) => return vec![mistake],
+    };
+    let (_, gaps) = expanded(cluster, spec, &references, &anywhere("")).await;
+    let gaps = gaps.all().filter(|(_, problem)| is_mistake(problem));
+    gaps.map(|(at, problem)| Mistake { pointer: Some(at.clone()), problem: problem.clone() })
+        .collect()
 }
 
 /// Checks all of a layer but its code.

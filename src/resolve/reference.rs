@@ -6,11 +6,25 @@
 use serde_json::Value;
 
 use super::cluster::{Cluster, ObjectId};
-use super::expand::{Values, size_of};
+use super::expand::{Gaps, Values, expand, size_of};
 use crate::api::reference::{FieldRef, Reference};
+use crate::api::status::Location;
 use crate::limits::{EXPANSION_BYTES, KIB, REFERENCE_BYTES};
 use crate::model::partition;
 use crate::model::problem::{Lookup, Problem, Reason};
+
+/// Returns a spec of any kind with its `$(…)` expanded, and its gaps.
+pub async fn expanded<C: Cluster>(
+    cluster: &C,
+    spec: &Value,
+    references: &[Reference],
+    at: &Location,
+) -> (Value, Gaps) {
+    let values = values(cluster, references, &at.account_id, &at.region).await;
+    let mut spec = spec.clone();
+    let gaps = expand(&mut spec, &values);
+    (spec, gaps)
+}
 
 /// Returns the value of each `$(aws.…)` and `$(refs.NAME)`.
 pub async fn values<C: Cluster>(

@@ -2,6 +2,7 @@
 //! here, so neither can know an action that the other lacks.
 
 use crate::model::attachment::Kind;
+use crate::model::wire::kind::WireKind;
 
 pub const FUNCTION: &[&str] = &[
     "lambda:CreateFunction",
@@ -74,6 +75,26 @@ pub const CHANGE_ROLE: &[&str] = &[
 
 pub const TAG_ROLE: &[&str] = &["iam:TagRole", "iam:UntagRole"];
 
+/// Without it, a schedule whose claim was lost is not found again.
+pub const LIST_SCHEDULES: &[&str] = &["scheduler:ListSchedules"];
+
+pub const API_GATEWAY: &[&str] =
+    &["apigateway:DELETE", "apigateway:GET", "apigateway:PATCH", "apigateway:POST"];
+
+pub const TAG_API: &[&str] = &["apigateway:DELETE", "apigateway:POST"];
+
+/// API Gateway sets up the delivery of access logs as its caller.
+pub const ACCESS_LOGS: &[&str] = &[
+    "logs:CreateLogDelivery",
+    "logs:DeleteLogDelivery",
+    "logs:DescribeLogGroups",
+    "logs:DescribeResourcePolicies",
+    "logs:GetLogDelivery",
+    "logs:ListLogDeliveries",
+    "logs:PutResourcePolicy",
+    "logs:UpdateLogDelivery",
+];
+
 // Lambda asks the rest of its caller, for what a request names.
 
 pub const PASS_ROLE: &[&str] = &["iam:PassRole"];
@@ -131,6 +152,8 @@ pub enum On {
     Mapping,
     LogGroup,
     LayerVersion,
+    /// Something in another service, which has a policy of its own.
+    Elsewhere,
 }
 
 /// Returns the actions that read, put and remove one kind of attachment.
@@ -220,12 +243,49 @@ pub fn of(kind: Kind) -> (On, &'static [&'static str]) {
                 "lambda:RemoveLayerVersionPermission",
             ],
         ),
+        Kind::ScheduleRole => (On::Elsewhere, CHANGE_ROLE),
+        Kind::Wire(kind) => (On::Elsewhere, of_wire(kind)),
+        Kind::OfApi(_) => (On::Elsewhere, API_GATEWAY),
     }
+}
+
+pub fn of_wire(kind: WireKind) -> &'static [&'static str] {
+    match kind {
+        WireKind::Schedule => &[
+            "scheduler:CreateSchedule",
+            "scheduler:DeleteSchedule",
+            "scheduler:GetSchedule",
+            "scheduler:UpdateSchedule",
+        ],
+        WireKind::Rule => &[
+            "events:DeleteRule",
+            "events:DescribeRule",
+            "events:ListTargetsByRule",
+            "events:PutRule",
+            "events:PutTargets",
+            "events:RemoveTargets",
+        ],
+        WireKind::Subscription => &[
+            "sns:GetSubscriptionAttributes",
+            "sns:ListSubscriptionsByTopic",
+            "sns:SetSubscriptionAttributes",
+            "sns:Subscribe",
+            "sns:Unsubscribe",
+        ],
+        WireKind::Notification => &["s3:GetBucketNotification", "s3:PutBucketNotification"],
+        WireKind::Route => API_GATEWAY,
+    }
+}
+
+/// Whether an action is one that only wires and HTTP APIs need.
+pub fn is_for_triggers(action: &str) -> bool {
+    let mut all = WireKind::all().flat_map(of_wire).chain(LIST_SCHEDULES).chain(ACCESS_LOGS);
+    all.any(|known| *known == action) && !LIST_LOG_GROUPS.contains(&action)
 }
 
 /// Whether an action changes nothing, and gives nobody a right.
 pub fn only_reads(action: &str) -> bool {
     let name = action.split_once(':').map_or(action, |(_, name)| name);
-    let verbs = ["Get", "List", "Describe", "BatchGet", "Decrypt", "Simulate"];
+    let verbs = ["GET", "Get", "List", "Describe", "BatchGet", "Decrypt", "Simulate"];
     verbs.iter().any(|verb| name.starts_with(verb))
 }

@@ -30,7 +30,7 @@ pub fn of_function(
 ) -> BTreeSet<Right> {
     let spec = &expanded.spec;
     let mut needs = Needs { rights: BTreeSet::new(), at };
-    let function = needs.function(None);
+    let function = at.function_arn(None);
     needs.add(actions::FUNCTION, &function);
     if spec.deletion_policy.unwrap_or(deletion) == DeletionPolicy::Delete {
         needs.add(actions::DELETE, &function);
@@ -41,21 +41,18 @@ pub fn of_function(
     needs.attachments(expanded);
     for alias in spec.aliases.iter().map(|alias| Some(alias.name.as_str())).chain([None]) {
         let loss = "a statement that makes a function public gets no warning";
-        needs.add_optional(actions::READ_POLICY, &needs.function(alias), loss);
+        needs.add_optional(actions::READ_POLICY, &at.function_arn(alias), loss);
     }
     if let Some(code) = &spec.code {
         needs.code(code);
     }
-    if spec.management_policy == Some(ManagementPolicy::Observe) {
-        needs.rights.retain(|right| actions::only_reads(right.action));
-    }
-    needs.rights
+    under(spec.management_policy.unwrap_or_default(), needs.rights)
 }
 
 pub fn of_layer(spec: &LayerSpec, at: &Location) -> BTreeSet<Right> {
     let mut needs = Needs { rights: BTreeSet::new(), at };
     let version = needs.layer_version(&at.name);
-    needs.add(actions::PUBLISH_LAYER, &needs.own("lambda", &format!("layer:{}", at.name)));
+    needs.add(actions::PUBLISH_LAYER, &at.arn("lambda", &format!("layer:{}", at.name)));
     needs.add(actions::LIST_LAYER, "*");
     needs.add(actions::USE_LAYER, &version);
     if spec.version_history_limit.is_some() || spec.deletion_policy == Some(DeletionPolicy::Delete)
@@ -69,20 +66,29 @@ pub fn of_layer(spec: &LayerSpec, at: &Location) -> BTreeSet<Right> {
     needs.rights
 }
 
-/// Returns the rights for a function's managed role. Its first name stands for any later one.
-pub fn of_role(spec: &FunctionSpec, at: &Location, boundary: Option<&str>) -> BTreeSet<Right> {
+/// Returns the rights for one of a function's managed roles. `to` is the service that runs as it.
+pub fn of_role(
+    role: &str,
+    to: &'static str,
+    at: &Location,
+    boundary: Option<&str>,
+) -> BTreeSet<Right> {
     let mut needs = Needs { rights: BTreeSet::new(), at };
-    let role = name::arn(at, 0);
-    needs.add(&[actions::READ_ROLE, actions::TAG_ROLE, actions::PASS_ROLE].concat(), &role);
+    needs.add(&[actions::READ_ROLE, actions::TAG_ROLE].concat(), role);
     needs.add(&["iam:GetRole"], &role.replace(name::PATH, "/"));
-    needs.rights.extend(actions::CHANGE_ROLE.iter().map(|action| Right {
-        boundary: boundary.map(Into::into),
-        ..Right::new(action, &at.region, &role)
-    }));
-    if spec.management_policy == Some(ManagementPolicy::Observe) {
-        needs.rights.retain(|right| actions::only_reads(right.action));
-    }
+    let right = |action: &&'static str| Right::new(action, &at.region, role);
+    let passing = actions::PASS_ROLE.iter().map(|action| Right { passed_to: to, ..right(action) });
+    let changing = actions::CHANGE_ROLE
+        .iter()
+        .map(|action| Right { boundary: boundary.map(Into::into), ..right(action) });
+    needs.rights.extend(passing.chain(changing));
     needs.rights
+}
+
+/// Returns those of `rights` that an object under this policy uses.
+pub fn under(policy: ManagementPolicy, mut rights: BTreeSet<Right>) -> BTreeSet<Right> {
+    rights.retain(|right| policy == ManagementPolicy::Manage || actions::only_reads(right.action));
+    rights
 }
 
 /// Returns the rights of the sweep for drift, for one function.
@@ -91,7 +97,7 @@ pub fn to_sweep(spec: &FunctionSpec, at: &Location) -> BTreeSet<Right> {
     needs.add_optional(actions::SWEEP, "*", "drift takes more calls to find");
     for alias in &spec.aliases {
         let loss = "an alias that was moved by hand is found only by the resync";
-        needs.add_optional(actions::READ_VERSION, &needs.function(Some(&alias.name)), loss);
+        needs.add_optional(actions::READ_VERSION, &at.function_arn(Some(&alias.name)), loss);
     }
     needs.rights
 }
@@ -143,18 +149,8 @@ impl Needs<'_> {
         }
     }
 
-    fn own(&self, service: &str, resource: &str) -> String {
-        let Location { account_id, region, .. } = self.at;
-        format!("arn:{}:{service}:{region}:{account_id}:{resource}", partition::of(region))
-    }
-
-    fn function(&self, qualifier: Option<&str>) -> String {
-        let function = self.own("lambda", &format!("function:{}", self.at.name));
-        qualifier.map_or(function.clone(), |qualifier| format!("{function}:{qualifier}"))
-    }
-
     fn layer_version(&self, name: &str) -> String {
-        self.own("lambda", &format!("layer:{name}:{ANY_VERSION}"))
+        self.at.arn("lambda", &format!("layer:{name}:{ANY_VERSION}"))
     }
 
     fn code(&mut self, code: &Code) {
@@ -200,8 +196,8 @@ impl Needs<'_> {
     }
 
     fn releases(&mut self, spec: &FunctionSpec) {
-        let function = self.function(None);
-        let version = self.function(Some(ANY_VERSION));
+        let function = self.at.function_arn(None);
+        let version = self.at.function_arn(Some(ANY_VERSION));
         let has_instances = spec.capacity_provider_config.is_some();
         if spec.publishes() || has_instances {
             self.add(actions::PUBLISH, &function);
@@ -216,7 +212,7 @@ impl Needs<'_> {
         }
         // There a version that nothing uses is scaled to nothing.
         if has_instances {
-            for version in [&version, &self.function(Some(PUBLISHED_LATEST))] {
+            for version in [&version, &self.at.function_arn(Some(PUBLISHED_LATEST))] {
                 self.add(actions::READ_VERSION, version);
                 self.add(actions::of(Kind::Scaling).1, version);
             }
@@ -237,7 +233,7 @@ impl Needs<'_> {
                 self.add(actions::ANALYSIS, "*");
             }
             if !rollout.steps.is_empty() || alias.routing_config.is_some() {
-                self.add(actions::READ_SPLIT_ALIAS, &self.function(Some(&alias.name)));
+                self.add(actions::READ_SPLIT_ALIAS, &self.at.function_arn(Some(&alias.name)));
             }
         }
     }
@@ -246,15 +242,18 @@ impl Needs<'_> {
         let default_group = format!("/aws/lambda/{}", self.at.name);
         let logging = spec.logging_config.as_ref();
         let group = logging.and_then(|it| it.log_group.as_ref()).unwrap_or(&default_group);
-        let group_arn = self.own("logs", &format!("log-group:{group}"));
+        let group_arn = self.at.arn("logs", &format!("log-group:{group}"));
         for (key, wanted) in resolve::attachments(spec, group, gaps) {
             let (on, own_actions) = actions::of(key.kind);
             let resource = match on {
-                On::Function => self.function(None),
-                On::Alias => self.function(key.qualifier.as_deref()),
-                On::Version => self.function(Some(ANY_VERSION)),
-                On::Mapping => self.own("lambda", &format!("event-source-mapping:{ANY_MAPPING}")),
+                On::Function => self.at.function_arn(None),
+                On::Alias => self.at.function_arn(key.qualifier.as_deref()),
+                On::Version => self.at.function_arn(Some(ANY_VERSION)),
+                On::Mapping => {
+                    self.at.arn("lambda", &format!("event-source-mapping:{ANY_MAPPING}"))
+                }
                 On::LogGroup => group_arn.clone(),
+                On::Elsewhere => continue,
                 On::LayerVersion => self.layer_version(&self.at.name),
             };
             self.add(own_actions, &resource);
@@ -295,7 +294,11 @@ impl Needs<'_> {
             | Attachment::InvokeConfig(_)
             | Attachment::Url(_)
             | Attachment::Permission(_)
-            | Attachment::ForeignStatement { .. } => {}
+            | Attachment::ForeignStatement { .. }
+            | Attachment::ScheduleRole(_)
+            | Attachment::Wire(_)
+            | Attachment::OfApi(_)
+            | Attachment::Unavailable(_) => {}
         }
     }
 }

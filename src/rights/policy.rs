@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
-use strum::IntoEnumIterator;
 
 use super::actions::{self, On};
 use crate::model::arn;
 use crate::model::attachment::Kind;
-use crate::model::right::LAMBDA;
+use crate::model::right::{LAMBDA, SCHEDULER};
 use crate::model::role::name::{PATH, PREFIX};
+use crate::model::wire::kind::WireKind;
 
 /// The start of the names of the operator's own role, of those of `AWSAccount`s, and of the queues
 /// of notices.
@@ -28,6 +28,10 @@ pub struct Scope<'a> {
     /// Each is the id of a key of the account, or an ARN.
     pub keys: &'a [String],
     pub log_group_prefixes: &'a [String],
+    /// How the rules and schedules start that a spec names itself.
+    pub rule_prefixes: &'a [String],
+    /// The buckets whose notifications may be set.
+    pub notifying_buckets: &'a [String],
 }
 
 struct Statement {
@@ -38,18 +42,63 @@ struct Statement {
 
 /// Returns the policy of the operator's own role, which is also that of an `AWSAccount`'s.
 pub fn operator(scope: &Scope) -> Value {
-    document(statements(scope))
+    document(statements(scope), LAMBDA)
 }
 
 /// Returns the policy for `diff`, `import`, `digest` and `doctor`.
 pub fn read_only(scope: &Scope) -> Value {
     let mut statements = statements(scope);
-    statements.retain(|statement| statement.id != EVENTS_QUEUES);
+    statements.extend(of_triggers(scope));
+    let unused = [EVENTS_QUEUES, "Rules", "Schedules", "AccessLogsOfApis"];
+    statements.retain(|statement| !unused.contains(&statement.id));
     statements.push(statement("ReadManagedRoles", &[actions::READ_ROLE], scope.managed_roles()));
     for statement in &mut statements {
         statement.actions.retain(|action| actions::only_reads(action));
     }
-    document(statements)
+    document(statements, LAMBDA)
+}
+
+/// Returns what the operator's role, or an `AWSAccount`'s, needs besides for wires and HTTP APIs.
+pub fn triggers(scope: &Scope) -> Value {
+    document(of_triggers(scope), SCHEDULER)
+}
+
+fn of_triggers(scope: &Scope) -> Vec<Statement> {
+    use actions::{ACCESS_LOGS, API_GATEWAY, LIST_SCHEDULES, PASS_ROLE, TAG_API, of_wire};
+    let Scope { partition, account, .. } = scope;
+    let everything = || ["*".to_owned()];
+    let prefixes = || scope.rule_prefixes.iter().map(String::as_str).chain([PREFIX]);
+    let rules = |start| ["", "*/"].map(|bus| scope.own("events", &format!("rule/{bus}{start}*")));
+    let schedules = |start| scope.own("scheduler", &format!("schedule/*/{start}*"));
+    let role = |start| format!("arn:{partition}:iam::{account}:role/{start}*");
+    let [managed_roles, _] = scope.managed_roles();
+    let bucket = |name| format!("arn:{partition}:s3:::{name}");
+    let path = |path| format!("arn:{partition}:apigateway:*::/{path}");
+    let mut reads = [of_wire(WireKind::Rule), of_wire(WireKind::Schedule), LIST_SCHEDULES].concat();
+    reads.retain(|action| actions::only_reads(action));
+    vec![
+        statement("ReadRulesAndSchedules", &[&reads], everything()),
+        statement("Rules", &[of_wire(WireKind::Rule)], prefixes().flat_map(rules)),
+        statement("Schedules", &[of_wire(WireKind::Schedule)], prefixes().map(schedules)),
+        statement(
+            "PassRolesToScheduler",
+            &[PASS_ROLE],
+            scope.role_prefixes.iter().map(role).chain([managed_roles]),
+        ),
+        statement("SubscriptionsInAnyAccount", &[of_wire(WireKind::Subscription)], everything()),
+        statement(
+            "BucketNotifications",
+            &[of_wire(WireKind::Notification)],
+            scope.notifying_buckets.iter().map(bucket),
+        ),
+        statement(
+            "HttpApis",
+            &[API_GATEWAY],
+            ["apis", "apis/*", "domainnames/*/apimappings*"].map(path),
+        ),
+        statement("TagsOfApis", &[TAG_API], [path("tags/*")]),
+        statement("AccessLogsOfApis", &[ACCESS_LOGS], everything()),
+    ]
 }
 
 pub fn with_version(statements: Vec<Value>) -> Value {
@@ -165,7 +214,7 @@ impl Scope<'_> {
 }
 
 fn attachments_on(resources: &[On]) -> Vec<&'static str> {
-    let matching = Kind::iter().map(actions::of).filter(|(on, _)| resources.contains(on));
+    let matching = Kind::all().map(actions::of).filter(|(on, _)| resources.contains(on));
     matching.flat_map(|(_, actions)| actions).copied().collect()
 }
 
@@ -178,7 +227,8 @@ fn statement(
     Statement { id, actions: actions.concat().into_iter().collect(), resources }
 }
 
-fn document(mut statements: Vec<Statement>) -> Value {
+/// `passed_to` is the service that the roles in it may be passed to.
+fn document(mut statements: Vec<Statement>, passed_to: &str) -> Value {
     statements.retain(|statement| !statement.actions.is_empty() && !statement.resources.is_empty());
     let to_json = |Statement { id, actions, resources }| {
         let resource =
@@ -188,7 +238,7 @@ fn document(mut statements: Vec<Statement>) -> Value {
         if let Some(members) = statement.as_object_mut()
             && actions.contains("iam:PassRole")
         {
-            let condition = json!({"StringEquals": {"iam:PassedToService": LAMBDA}});
+            let condition = json!({"StringEquals": {"iam:PassedToService": passed_to}});
             members.insert("Condition".into(), condition);
         }
         statement

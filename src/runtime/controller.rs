@@ -20,6 +20,7 @@ use super::admission::Permit;
 use super::operator::Operator;
 use crate::api::account::Account;
 use crate::api::function::LambdaFunction;
+use crate::api::http_api::HttpApi;
 use crate::api::layer::LambdaLayer;
 use crate::aws::on_behalf_of;
 use crate::cluster::{Metadata, ObjectKey, ObjectKind};
@@ -38,6 +39,7 @@ pub fn start_all(operator: &Arc<Operator>) -> impl Future<Output = ()> + use<> {
     let controllers = ObjectKind::all().map(|kind| match kind {
         ObjectKind::LambdaFunction => start::<LambdaFunction>(operator),
         ObjectKind::LambdaLayer => start::<LambdaLayer>(operator),
+        ObjectKind::HttpApi => start::<HttpApi>(operator),
         ObjectKind::Account => start::<Account>(operator),
     });
     join_all(controllers).map(drop)

@@ -89,9 +89,10 @@ async fn triage_kind(operator: &Operator, watch: &Watch, kind: ObjectKind) -> Re
 
 fn guessed_topics(kind: ObjectKind, spec: &Value, status: &FunctionStatus) -> Vec<Topic> {
     let code = spec.get("code").and_then(|code| Code::deserialize(code).ok());
-    let own = status.inventory.location.clone().map(match kind {
-        ObjectKind::LambdaLayer => Topic::Layer,
-        ObjectKind::LambdaFunction | ObjectKind::Account => Topic::Function,
+    let own = status.inventory.location.clone().and_then(|at| match kind {
+        ObjectKind::LambdaFunction => Some(Topic::Function(at)),
+        ObjectKind::LambdaLayer => Some(Topic::Layer(at)),
+        ObjectKind::HttpApi | ObjectKind::Account => None,
     });
     own.into_iter().chain(code.as_ref().and_then(topics::of_code)).collect()
 }

@@ -8,7 +8,7 @@ use kube::Client;
 use kube::api::ListParams;
 
 use crate::aws::Aws;
-use crate::cluster::{Metadata, Watch, Watches, api, call, cluster_uid, connect};
+use crate::cluster::{Metadata, ObjectKind, Watch, Watches, api, call, cluster_uid, connect};
 use crate::metrics::Metrics;
 use crate::reconcile::{Context, Settings};
 
@@ -24,7 +24,12 @@ pub async fn connect(
     for watch in Watches::new(&settings.namespaces, settings.selector.as_deref()).initial() {
         // A listed namespace may have been deleted, with its Roles. That is no reason not to start.
         if watch.own_kind.is_some() || watch.namespace.is_empty() {
-            check_can_list(&client, watch).await?;
+            match check_can_list(&client, watch).await {
+                Err(error) if watch.own_kind.is_some_and(ObjectKind::is_optional) => {
+                    tracing::warn!("no {} is reconciled for now: {error}", watch.resource.kind);
+                }
+                result => result?,
+            }
         }
     }
     let cluster_id = match cluster_id {

@@ -6,9 +6,10 @@
 use std::ops::Deref;
 
 use super::grants::{Grants, Needs};
-use crate::model::attachment::{Key, Kind};
+use crate::model::attachment::{ApiPart, Attachment, Key, Kind};
 use crate::model::config::Field;
 use crate::model::function::Live;
+use crate::model::http_api::ApiWrite;
 use crate::model::plan::Plan;
 use crate::model::problem::Problem;
 use crate::model::role::state::Aspect;
@@ -64,6 +65,7 @@ impl Grants {
         if let Action::Role { arn, write } = &step.action {
             self.check_role_write(arn, write)?;
         }
+        self.check_wiring(&step.action)?;
         // The function's own managed role needs no entry, if the step waits until that is fit.
         let is_vouched_for = |role: &&str| {
             self.is_own_role(role)
@@ -73,6 +75,19 @@ impl Grants {
         needs.role.take_if(|role| is_vouched_for(role));
         needs.live_role.take_if(|role| is_vouched_for(role));
         self.check(needs)
+    }
+
+    fn check_wiring(&self, action: &Action) -> Result<(), Problem> {
+        let (Action::Put { key, .. } | Action::Remove { key, .. }) = action else { return Ok(()) };
+        if key.kind.is_in_another_service() {
+            self.check_reach(key.kind)?;
+        }
+        if let Action::Put { value: Attachment::Wire(wire), .. } = action {
+            self.check_wire(key, wire)?;
+        } else if let Action::Put { value: Attachment::ScheduleRole(role), .. } = action {
+            self.check_schedule_role(role)?;
+        }
+        Ok(())
     }
 }
 
@@ -89,7 +104,21 @@ fn needs<'a>(step: &'a Step, plan: &Plan, live: Option<&'a Live>) -> Needs<'a> {
         Action::Deploy(_) => {
             Needs { live_role: live.map(|live| live.config.role.as_str()), ..nothing_more }
         }
+        Action::Put { key, .. } if key.kind == Kind::OfApi(ApiPart::Mapping) => {
+            Needs { mappings: std::slice::from_ref(&key.name), ..nothing_more }
+        }
         Action::Put { key, .. } | Action::Remove { key, .. } => attachment_needs(key),
+        Action::Api(write) => match &**write {
+            ApiWrite::Configure { config, over, .. }
+                if config.access_log_settings != over.access_log_settings =>
+            {
+                Needs { log_group: config.log_group(), ..nothing_more }
+            }
+            ApiWrite::Create { .. }
+            | ApiWrite::Adopt { .. }
+            | ApiWrite::Configure { .. }
+            | ApiWrite::Delete { .. } => nothing_more,
+        },
         Action::Adopt { .. }
         | Action::Publish(_)
         | Action::Prune(_)
@@ -104,7 +133,7 @@ fn needs<'a>(step: &'a Step, plan: &Plan, live: Option<&'a Live>) -> Needs<'a> {
 fn attachment_needs(key: &Key) -> Needs<'_> {
     match key.kind {
         Kind::LogGroup => Needs { log_group: Some(&key.name), ..Needs::default() },
-        // These are parts of the function or the layer, which its name covers.
+        // The name of the function, layer or API covers its parts. Wires have a check of their own.
         Kind::Alias
         | Kind::CodeSigning
         | Kind::RuntimeManagement
@@ -118,7 +147,10 @@ fn attachment_needs(key: &Key) -> Needs<'_> {
         | Kind::Permission
         | Kind::Mapping
         | Kind::MappingTag
-        | Kind::LayerPermission => Needs::default(),
+        | Kind::LayerPermission
+        | Kind::OfApi(_)
+        | Kind::ScheduleRole
+        | Kind::Wire(_) => Needs::default(),
     }
 }
 

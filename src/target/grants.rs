@@ -2,14 +2,17 @@
 
 use crate::api::account::Grant;
 use crate::api::status::Location;
+use crate::model::attachment::{ApiPart, Declared, Kind};
 use crate::model::config::Config;
 use crate::model::function::{Desired, Live};
 use crate::model::grant::{self, Denial, Name, Request};
+use crate::model::http_api::DesiredApi;
 use crate::model::problem::{Problem, Reason};
 use crate::model::role::allowance::{Allowance, Excess};
 use crate::model::role::name;
 use crate::model::role::state::{DesiredRole, RoleWrite};
-use crate::resolve::{self, Expanded};
+use crate::model::wire::grant::allows;
+use crate::resolve::{self, Apis, Expanded};
 
 /// What an object's `AWSAccount` allows it. With no account, everything is allowed, and only the
 /// operator's IAM policy sets limits.
@@ -19,9 +22,13 @@ use crate::resolve::{self, Expanded};
 #[derive(Hash)]
 pub struct Grants {
     /// The account's name and grants.
-    account: Option<(String, Vec<Grant>)>,
-    namespace: String,
+    pub(super) account: Option<(String, Vec<Grant>)>,
+    pub(super) namespace: String,
     name: Name,
+    /// It is empty until [`Self::place`] has been called.
+    pub(super) location: Location,
+    /// The value of `--allow-triggers`, which counts only with no account.
+    pub(super) allows_triggers: bool,
     role: Option<String>,
     /// Absent if the object may have no managed role.
     allowance: Option<Allowance>,
@@ -36,6 +43,8 @@ pub(super) struct Needs<'a> {
     pub live_role: Option<&'a str>,
     /// A log group to create, change or delete.
     pub log_group: Option<&'a str>,
+    /// Where an API is to be mapped.
+    pub mappings: &'a [String],
 }
 
 impl Grants {
@@ -45,8 +54,15 @@ impl Grants {
         namespace: &str,
         name: Name,
     ) -> Result<Self, Problem> {
-        let grants =
-            Self { account, namespace: namespace.into(), name, role: None, allowance: None };
+        let grants = Self {
+            account,
+            namespace: namespace.into(),
+            name,
+            location: Location::default(),
+            allows_triggers: true,
+            role: None,
+            allowance: None,
+        };
         grants.check(Needs::default())?;
         Ok(grants)
     }
@@ -55,6 +71,7 @@ impl Grants {
     /// is set, and `Some(None)` if that is not known.
     #[expect(clippy::option_option, reason = "set, not set and not known are three cases")]
     pub fn place(&mut self, at: &Location, own_boundary: Option<Option<&str>>) {
+        self.location = at.clone();
         self.allowance = match &self.account {
             Some(_) => Allowance::of_grants(self.fitting(Needs::default()), at),
             None => own_boundary.map(|boundary| Allowance {
@@ -63,6 +80,31 @@ impl Grants {
                 limits: Vec::new(),
             }),
         };
+    }
+
+    /// Takes in the operator's flag. An API cannot be had at all without it, or an account.
+    pub(super) fn allow_triggers(&mut self, is_allowed: bool) -> Result<(), Problem> {
+        self.allows_triggers = is_allowed;
+        if matches!(self.name, Name::Api(_)) { self.check_triggers_are_on() } else { Ok(()) }
+    }
+
+    pub(super) fn check_triggers_are_on(&self) -> Result<(), Problem> {
+        if self.account.is_some() || self.allows_triggers {
+            return Ok(());
+        }
+        Err(Reason::NotAllowed.because(
+            "triggers in other services and HTTP APIs are off: have --allow-triggers set (in the \
+             chart, triggers.enabled), or name an AWSAccount that grants them",
+        ))
+    }
+
+    /// Checks what an API's spec asks for, but for what waits for a reference.
+    pub fn check_api(&self, desired: &DesiredApi) -> Result<(), Problem> {
+        let mappings =
+            desired.attachments.keys().filter(|key| key.kind == Kind::OfApi(ApiPart::Mapping));
+        let mappings = mappings.filter(|key| !key.is_placeholder()).map(|key| key.name.clone());
+        let log_group = desired.config.log_group().filter(|_| desired.unresolved.is_none());
+        self.check(Needs { log_group, mappings: &mappings.collect::<Vec<_>>(), ..Needs::default() })
     }
 
     pub fn allowance(&self) -> Option<&Allowance> {
@@ -81,10 +123,28 @@ impl Grants {
             needs.log_group = spec.logging_config.as_ref().and_then(|c| c.log_group.as_deref());
         }
         self.check(needs)?;
+        let wires = resolve::wires(expanded, &self.location, &Apis::default());
+        if !wires.is_empty() {
+            self.rank_grants_for(&wires, needs);
+        }
         if spec.managed_role.is_some() {
             self.choose_grant_for_role(expanded)?;
+        } else if let (Some((_, grants)), false) = (&mut self.account, wires.is_empty()) {
+            grants.truncate(1);
         }
         Ok(())
+    }
+
+    /// Keeps the grants that allow `needs`, with those that refuse the fewest of `wires` first.
+    fn rank_grants_for(&mut self, wires: &Declared, needs: Needs) {
+        let mut fitting: Vec<_> = self.fitting(needs).cloned().collect();
+        fitting.sort_by_cached_key(|grant| {
+            let sound = wires.iter().filter_map(|(key, wanted)| Some((key, wanted.wire()?)));
+            sound.filter(|(key, wire)| allows(grant, &self.location, key, wire).is_err()).count()
+        });
+        if let Some((_, grants)) = &mut self.account {
+            *grants = fitting;
+        }
     }
 
     /// Keeps only the first grant that allows all of the role. Its boundary is a new role's.
@@ -173,10 +233,10 @@ impl Grants {
     pub(super) fn check(&self, needs: Needs) -> Result<(), Problem> {
         let request = self.request(needs);
         if let Some(role) = request.role.filter(|role| name::is_managed(role)) {
-            return Err(borrowed(&format!("the role {role}")));
+            return Err(borrowed(&format!("the role {role}"), "write managedRole"));
         }
         if request.live_role.is_some_and(name::is_managed) {
-            return Err(borrowed("the role that the function has in AWS now"));
+            return Err(borrowed("the role that the function has in AWS now", "write managedRole"));
         }
         let Some((account, grants)) = &self.account else {
             return Ok(());
@@ -198,11 +258,12 @@ impl Grants {
             role: needs.role.or(self.role.as_deref()),
             live_role: needs.live_role,
             log_group: needs.log_group.filter(|group| !self.is_default_log_group(group)),
+            mappings: needs.mappings,
         }
     }
 
     /// Returns the grants that allow the object, each by itself.
-    fn fitting<'a>(&'a self, needs: Needs<'a>) -> impl Iterator<Item = &'a Grant> {
+    pub(super) fn fitting<'a>(&'a self, needs: Needs<'a>) -> impl Iterator<Item = &'a Grant> {
         let request = self.request(needs);
         let all = self.account.iter().flat_map(|(_, grants)| grants);
         all.filter(move |grant| grant::check(std::slice::from_ref(*grant), &request).is_ok())
@@ -235,15 +296,15 @@ impl Grants {
     fn is_default_log_group(&self, group: &str) -> bool {
         match &self.name {
             Name::Function(name) => Config::defaults(name).logging.group == group,
-            Name::Layer(_) => false,
+            Name::Layer(_) | Name::Api(_) => false,
         }
     }
 }
 
-fn borrowed(role: &str) -> Problem {
+pub(super) fn borrowed(role: &str, cure: &str) -> Problem {
     Reason::NotAllowed.because(format!(
         "{role} is a managed role, which only its own function may run as, and only where a \
-         permissions boundary is set: write managedRole, or another role"
+         permissions boundary is set: {cure}, or write another role"
     ))
 }
 
@@ -252,11 +313,16 @@ fn denied(denial: &Denial, request: &Request) -> String {
         (Denial::Namespace, _) => "anything".into(),
         (Denial::Name, Name::Function(name)) => format!("the function name {name}"),
         (Denial::Name, Name::Layer(name)) => format!("the layer name {name}"),
+        (Denial::Name, Name::Api(name)) => format!("the API name {name} (in httpApis.names)"),
+        (Denial::Mapping(place), _) => format!("to map an API at {place} (in httpApis.domains)"),
         (Denial::Role, _) => {
             format!("the role {} under this name", request.role.unwrap_or_default())
         }
         // The function may be someone else's, so its role is not named.
         (Denial::LiveRole, _) => "the role that the function has in AWS now".into(),
+        (Denial::LogGroup, Name::Api(_)) => {
+            format!("to log to {} (in logGroupNames)", request.log_group.unwrap_or_default())
+        }
         (Denial::LogGroup, _) => {
             format!("to manage the log group {}", request.log_group.unwrap_or_default())
         }

@@ -10,7 +10,9 @@ use serde_json::Value;
 
 use crate::api::code::{Code, FLUX_API_VERSION};
 use crate::api::function::{FunctionSpec, Lifecycle};
+use crate::api::http_api::HttpApiSpec;
 use crate::api::layer::LayerSpec;
+use crate::api::reference::Reference;
 use crate::cluster::{Address, ObjectKey, ObjectKind};
 
 /// Lists the inputs of a spec as it is stored. A spec that cannot be parsed names only its account,
@@ -31,6 +33,11 @@ pub fn of(key: &ObjectKey, spec: &Value) -> Vec<Address> {
                 inputs.code(&spec.code);
             }
         }
+        ObjectKind::HttpApi => {
+            if let Ok(spec) = HttpApiSpec::deserialize(spec) {
+                inputs.references(&spec.references);
+            }
+        }
         ObjectKind::Account => {}
     }
     inputs.all
@@ -41,6 +48,12 @@ pub fn of(key: &ObjectKey, spec: &Value) -> Vec<Address> {
 pub fn of_function(namespace: &str, spec: &FunctionSpec) -> Vec<Address> {
     let mut inputs = Inputs { namespace, all: Vec::new() };
     inputs.function(spec);
+    inputs.all
+}
+
+pub fn of_api(namespace: &str, spec: &HttpApiSpec) -> Vec<Address> {
+    let mut inputs = Inputs { namespace, all: Vec::new() };
+    inputs.references(&spec.references);
     inputs.all
 }
 
@@ -66,13 +79,20 @@ impl Inputs<'_> {
         for name in spec.layers.iter().filter_map(|layer| layer.name.as_ref()) {
             self.all.push(Address::new(&ObjectKind::LambdaLayer.resource(), self.namespace, name));
         }
-        for object in spec.references.iter().map(|reference| &reference.object_ref) {
+        for name in spec.http_api_names() {
+            self.all.push(Address::new(&ObjectKind::HttpApi.resource(), self.namespace, name));
+        }
+        self.references(&spec.references);
+        if let Some(code) = &spec.code {
+            self.code(code);
+        }
+    }
+
+    fn references(&mut self, references: &[Reference]) {
+        for object in references.iter().map(|reference| &reference.object_ref) {
             let address = self.foreign(&object.api_version, &object.kind, &object.name);
             // Whether the kind is cluster-scoped is known only once it is installed.
             self.all.push(Address { namespace: String::new(), ..address });
-        }
-        if let Some(code) = &spec.code {
-            self.code(code);
         }
     }
 

@@ -11,6 +11,7 @@ use super::spec::parse;
 use crate::api::account::AccountSpec;
 use crate::api::code::LocalRef;
 use crate::api::function::Lifecycle;
+use crate::api::http_api::HttpApiStatus;
 use crate::api::layer::LayerStatus;
 use crate::api::status::{FunctionStatus, Inventory, Location};
 use crate::aws::{Aws, Role, Session};
@@ -21,7 +22,7 @@ use crate::model::owner::owner;
 use crate::model::problem::{Problem, Reason};
 use crate::resolve::Cluster;
 
-/// The function or layer in AWS that an object stands for, as that object may reach it.
+/// The function, layer or API in AWS that an object stands for, as that object may reach it.
 pub struct Target {
     pub session: Arc<Session>,
     /// Which credentials the session has, as the inventory notes them.
@@ -94,11 +95,26 @@ impl TargetStatus for LayerStatus {
     }
 }
 
+impl TargetStatus for HttpApiStatus {
+    fn name(name: String) -> Name {
+        Name::Api(name)
+    }
+
+    fn inventory(&self) -> &Inventory {
+        &self.inventory
+    }
+
+    fn is_confirmed(&self) -> bool {
+        self.api_id.is_some()
+    }
+}
+
 /// Whose credentials are used, which also decides the cure that a message names.
 #[derive(Clone, Copy)]
 pub enum Caller {
     Operator {
         require_account: bool,
+        allow_triggers: bool,
     },
     /// Someone at the command line, who may have rights of their own in the account.
     Person {
@@ -168,6 +184,11 @@ impl Locator<'_> {
         let credentials = credentials_of(granted.map(String::as_str));
         let granted = granted.map(|name| (name.clone(), account_spec.grants.clone()));
         let mut grants = Grants::new(granted, &key.namespace, Status::name(name.clone()))?;
+        // Someone at the command line may not know the operator's flag.
+        grants.allow_triggers(!matches!(
+            self.caller,
+            Caller::Operator { allow_triggers: false, .. }
+        ))?;
 
         let session = self.session(account_spec, region.map(String::as_str)).await?;
         let location = Location {
@@ -175,7 +196,6 @@ impl Locator<'_> {
             region: session.region().into(),
             name: name.clone(),
         };
-        // Someone at the command line may not know the operator's flag.
         let may_be_set =
             self.role_boundary.is_some() || matches!(self.caller, Caller::Person { .. });
         grants.place(&location, may_be_set.then_some(self.role_boundary));
@@ -203,7 +223,7 @@ impl Locator<'_> {
         spec: &Lifecycle,
     ) -> Result<Option<(DynamicObject, AccountSpec)>, Problem> {
         let Some(name) = spec.account_ref.as_ref().map(|account| &account.name) else {
-            if matches!(self.caller, Caller::Operator { require_account: true }) {
+            if matches!(self.caller, Caller::Operator { require_account: true, .. }) {
                 return Err(Reason::NotAllowed.because(
                     "this operator runs with --require-account: write spec.accountRef with the \
                      name of an AWSAccount; deletionPolicy: Retain lets the object go without one",

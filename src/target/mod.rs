@@ -12,6 +12,7 @@
 
 mod authorize;
 mod grants;
+pub mod http_api;
 pub mod inputs;
 mod listed_mappings;
 mod locate;
@@ -22,6 +23,8 @@ mod signals;
 pub mod spec;
 pub mod survey;
 pub mod topics;
+mod wire_grants;
+pub mod wires;
 
 pub use self::authorize::Authorized;
 pub use self::grants::Grants;
@@ -29,5 +32,5 @@ pub use self::listed_mappings::ListedMappings;
 pub use self::locate::{
     Caller, Locator, Purpose, Target, TargetStatus, account_session, credentials_of,
 };
-pub use self::observer::Savings;
+pub use self::observer::{Savings, SharedAge};
 pub use self::roles::RoleCheck;

@@ -5,9 +5,10 @@
 //!
 //! - A read is *put off* while no write depends on it (`plan/reads.rs`).
 //! - A recent answer is used again (`recent.rs`).
-//! - A *shortcut* takes the answer from a cheaper source: the mappings from the sweep's list, or
-//!   the versions that the status names from GetFunction. It is believed only if the plan then has
-//!   nothing to do about it. Otherwise the real read follows.
+//! - A *shortcut* takes the answer from a cheaper source: the mappings from the sweep's list, the
+//!   versions that the status names from GetFunction, or a wire from another function's read of its
+//!   bucket, topic or API. It is believed only if the plan then has nothing to do about it.
+//!   Otherwise the real read follows.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -15,17 +16,19 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::listed_mappings::ListedMappings;
+use super::locate::Target;
 use super::recent::{ListedVersions, RecentReads};
 use super::roles::RoleCheck;
 use crate::api::status::FunctionStatus;
 use crate::aws::{Session, dated};
-use crate::model::attachment::{Found, Key, Kind};
+use crate::model::attachment::{Claims, Found, Key, Kind};
 use crate::model::function::{Activity, Desired, Live};
 use crate::model::plan::Plan;
 use crate::model::problem::Problem;
 use crate::model::step::Subject;
 use crate::model::version::Version;
 use crate::model::versions::Versions;
+use crate::model::wire::kind::WireKind;
 use crate::plan::{self, reads};
 
 /// What an observer may do to save calls.
@@ -41,20 +44,40 @@ pub struct Savings<'a> {
     /// Other edits of the namespace wait for their turn.
     pub has_backlog: bool,
     pub role_check: RoleCheck,
+    /// Absent if the answers that were had for other functions do not serve.
+    pub shared: Option<SharedAge>,
+}
+
+/// Since when a bucket, a topic or an API must have been read, for that answer to serve.
+#[derive(Clone, Copy)]
+pub struct SharedAge {
+    /// For a wire that it shows to be right.
+    pub to_confirm: Instant,
+    /// For one that it shows to need a write.
+    pub to_act: Instant,
+}
+
+impl Savings<'_> {
+    pub(super) fn shared_age(&self) -> SharedAge {
+        self.shared.unwrap_or(SharedAge { to_confirm: Instant::now(), to_act: Instant::now() })
+    }
 }
 
 pub struct Observer<'a> {
+    target: &'a Target,
     aws: &'a Session,
     desired: &'a Desired,
     live: Option<&'a Live>,
     status: &'a FunctionStatus,
+    /// Those of the inventory, and those that were lost and have been found.
+    claims: Claims,
     savings: Savings<'a>,
     recent: &'a mut RecentReads,
     /// The attachments, and the policies that only give warnings.
     found: Found,
     /// The reads, by [`Key::read`], whose answers are in `found`.
     done: BTreeSet<Key>,
-    /// Those of them that the sweep's list has answered.
+    /// Those of them that the sweep's list has answered, or an old read of what functions share.
     from_the_list: BTreeSet<Key>,
     /// Absent while they are put off.
     versions: Option<Result<Versions, Problem>>,
@@ -65,14 +88,17 @@ pub struct Observer<'a> {
 impl<'a> Observer<'a> {
     /// Makes the reads without which no plan is of use.
     pub async fn start(
-        aws: &'a Session,
+        target: &'a Target,
         (desired, live, status): (&'a Desired, Option<&'a Live>, &'a FunctionStatus),
+        lost_claims: Claims,
         savings: Savings<'a>,
         recent: &'a mut RecentReads,
     ) -> Self {
         let needs_versions = live.is_some_and(|live| desired.needs_versions(live));
         let mut this = Self {
-            aws,
+            target,
+            aws: &target.session,
+            claims: lost_claims.into_iter().chain(plan::claims(&status.inventory)).collect(),
             desired,
             live,
             status,
@@ -88,6 +114,7 @@ impl<'a> Observer<'a> {
         this.note_state_of_function();
         if savings.may_put_off {
             this.recall();
+            this.take_wires_as_seen();
             // A log group is made ahead of the function, and of an update that names it.
             if !live.is_some_and(|live| live.activity.is_busy()) {
                 let mut log_groups = this.unread();
@@ -134,6 +161,13 @@ impl<'a> Observer<'a> {
     /// Ends the observation with the plan that is carried out.
     pub fn finish(self, plan: &Plan) {
         self.recent.note_open(plan.waits().open());
+        let waits = plan.waits();
+        let is_a_wire = |key: &Key| key.kind.wire().is_some() && self.done.contains(key);
+        if !plan.ours || waits.open().filter_map(Subject::attachment).any(is_a_wire) {
+            self.recent.doubt_wires();
+        } else if !self.is_partial() {
+            self.recent.note_right_wires(&self.desired.attachments);
+        }
         if !plan.ours {
             self.recent.clear();
             self.recent.doubt_listed_mappings();
@@ -171,8 +205,7 @@ impl<'a> Observer<'a> {
             Some(Activity::Pending | Activity::Updating) => self.recent.forget_versions(),
             Some(Activity::Settled | Activity::UpdateFailed(_) | Activity::Down(_)) => {
                 // A claim is from an earlier function of this name, whose URL may linger.
-                let claimed = plan::claims(&self.status.inventory).into_keys();
-                let claimed: BTreeSet<_> = claimed.map(|key| key.read()).collect();
+                let claimed: BTreeSet<_> = self.claims.keys().map(Key::read).collect();
                 let reads = self.unread().into_iter().filter(|read| !claimed.contains(read));
                 self.recent.assume_nothing_if_new(reads);
             }
@@ -182,7 +215,7 @@ impl<'a> Observer<'a> {
     /// Returns the key of every attachment that the object declares or has claimed.
     fn keys(&self) -> BTreeSet<Key> {
         let versions = self.versions.as_ref().and_then(|versions| versions.as_ref().ok());
-        let mut keys = plan::attachment_keys(self.desired, &self.status.inventory, versions);
+        let mut keys = plan::attachment_keys(self.desired, &self.claims, versions);
         keys.retain(|key| {
             !key.kind.comes_with_function() && (self.live.is_some() || key.kind.needs_no_function())
         });
@@ -212,6 +245,20 @@ impl<'a> Observer<'a> {
         self.done.extend(before.difference(&left).cloned());
     }
 
+    /// Takes the declared wires to be right, if those very wires have just been seen so.
+    fn take_wires_as_seen(&mut self) {
+        if self.live.is_none() || !self.recent.has_seen_right(&self.desired.attachments) {
+            return;
+        }
+        for key in self.unread() {
+            if let Some(wire) = self.desired.attachments.get(&key).and_then(|it| it.wire()) {
+                self.found.note(key.clone(), Ok(Some(wire.clone().into())));
+                self.done.insert(key.clone());
+                self.from_the_list.insert(key);
+            }
+        }
+    }
+
     async fn read_attachments(&mut self) {
         self.recall();
         self.take_listed_mappings();
@@ -223,13 +270,29 @@ impl<'a> Observer<'a> {
             self.found.forget(read);
         }
         let name = &self.desired.location.name;
+        let (wires, others): (BTreeSet<_>, BTreeSet<_>) =
+            reads.iter().cloned().partition(|read| read.kind.is_in_another_service());
         let (at, ()) =
-            dated(self.aws.read_into(&mut self.found, name, reads.clone(), self.live)).await;
-        self.recent.note_answers(&reads, &self.found, at);
+            dated(self.aws.read_into(&mut self.found, name, others.clone(), self.live)).await;
+        self.recent.note_answers(&others, &self.found, at);
+        self.read_wires(wires).await;
         if reads.iter().any(|read| read.kind == Kind::Mapping) {
             self.recent.doubt_listed_mappings();
         }
         self.done.extend(reads);
+    }
+
+    async fn read_wires(&mut self, wires: BTreeSet<Key>) {
+        let SharedAge { to_confirm, to_act } = self.savings.shared_age();
+        let is_first_read = wires.is_disjoint(&self.done);
+        let since = if is_first_read { to_confirm } else { to_act };
+        let (at, ()) = dated(self.target.read_wires(&mut self.found, wires.clone(), since)).await;
+        self.recent.note_answers(&wires, &self.found, at);
+        if since < to_act {
+            let is_shared = |key: &Key| key.kind.wire().is_some_and(WireKind::is_read_with_others);
+            let answered = wires.into_iter().filter(|key| self.found.get(key).is_ok());
+            self.from_the_list.extend(answered.filter(is_shared));
+        }
     }
 
     /// Answers each read of mappings for which the sweep's list has all that the object knows of.

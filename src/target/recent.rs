@@ -7,6 +7,9 @@
 //! The one exception is a function that has just been created. What ends with a function is
 //! *assumed* to be absent then. If it is not, the write either replaces it, or is refused, and
 //! then it is read after all.
+//!
+//! All of this goes at `Ready` or with an edit, but for a fingerprint of the wires that were seen
+//! right. That spares a change of code the calls to their services.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -14,7 +17,8 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use crate::aws::Reply;
-use crate::model::attachment::{Attachment, Existing, Found, Key, Kind, Routing};
+use crate::model::attachment::{Attachment, Declared, Existing, Found, Key, Kind, Routing};
+use crate::model::fingerprint::Fingerprint;
 use crate::model::step::{Action, Subject};
 use crate::model::version::Version;
 
@@ -39,6 +43,8 @@ pub struct RecentReads {
     awaits_first_write: bool,
     /// No list of mappings from before this says anything of this function's.
     pub(super) mappings_touched_at: Option<Instant>,
+    /// The declared wires, and since when all of them have been seen as declared.
+    right_wires: Option<(Fingerprint, Instant)>,
 }
 
 struct Answer {
@@ -61,7 +67,27 @@ pub(super) struct ListedVersions {
 
 impl RecentReads {
     pub fn clear(&mut self) {
-        *self = Self { mappings_touched_at: self.mappings_touched_at, ..Self::default() };
+        let Self { mappings_touched_at, right_wires, .. } = *self;
+        *self = Self { mappings_touched_at, right_wires, ..Self::default() };
+    }
+
+    pub(super) fn has_seen_right(&self, declared: &Declared) -> bool {
+        self.right_wires.is_some_and(|(wires, at)| {
+            at.elapsed() < MAX_AGE && wires == fingerprint_of_wires(declared)
+        })
+    }
+
+    /// Call this after a plan with nothing to do about any wire.
+    pub(super) fn note_right_wires(&mut self, declared: &Declared) {
+        let wires = declared.keys().filter(|key| key.kind.wire().is_some());
+        // `None` is the least of all, so one wire with no answer is enough to leave it.
+        if let Some(at) = wires.map(|key| Some(self.answers.get(key)?.at)).min().flatten() {
+            self.right_wires = Some((fingerprint_of_wires(declared), at));
+        }
+    }
+
+    pub fn doubt_wires(&mut self) {
+        self.right_wires = None;
     }
 
     /// Call this when the mappings may have been written to, by this object or by another.
@@ -283,6 +309,12 @@ impl Answer {
     }
 }
 
+fn fingerprint_of_wires(declared: &Declared) -> Fingerprint {
+    let wires = declared.iter().filter(|(key, _)| key.kind.wire().is_some());
+    let wires: Vec<_> = wires.map(|(key, wanted)| (key, wanted.wire())).collect();
+    Fingerprint::of(&format!("{wires:?}"))
+}
+
 fn is_busy_mapping(existing: &Existing) -> bool {
     matches!(existing.value, Attachment::Mapping(_)) && existing.is_busy()
 }
@@ -304,11 +336,16 @@ fn is_absent_at_first(kind: Kind) -> bool {
         | Kind::Scaling
         | Kind::Mapping
         | Kind::MappingTag
-        | Kind::LayerPermission => false,
+        | Kind::LayerPermission
+        | Kind::ScheduleRole
+        | Kind::Wire(_)
+        | Kind::OfApi(_) => false,
     }
 }
 
 /// Whether one of this kind is gone when AWS has answered its removal.
 fn is_removed_at_once(kind: Kind) -> bool {
-    kind == Kind::CodeSigning || (is_absent_at_first(kind) && kind != Kind::ProvisionedConcurrency)
+    kind == Kind::CodeSigning
+        || kind.is_in_another_service()
+        || (is_absent_at_first(kind) && kind != Kind::ProvisionedConcurrency)
 }

@@ -4,6 +4,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::api::function::FunctionSpec;
+use crate::api::http_api::HttpApiSpec;
 use crate::api::status::Location;
 use crate::model::problem::{Problem, Reason};
 use crate::resolve::{self, Cluster, Expanded};
@@ -28,10 +29,18 @@ pub async fn expand(
     location: &Location,
 ) -> Result<Expanded, Problem> {
     let references = parse::<FunctionSpec>(spec)?.references;
-    let values = resolve::values(cluster, &references, &location.account_id, &location.region);
-    let mut spec = spec.clone();
-    let gaps = resolve::expand(&mut spec, &values.await);
+    let (spec, gaps) = resolve::expanded(cluster, spec, &references, location).await;
     let spec = parse(&spec)?;
     resolve::check_attachments(&spec)?;
     Ok(Expanded { spec, gaps })
+}
+
+pub async fn expand_api(
+    cluster: &impl Cluster,
+    spec: &Value,
+    location: &Location,
+) -> Result<Expanded<HttpApiSpec>, Problem> {
+    let references = parse::<HttpApiSpec>(spec)?.references;
+    let (spec, gaps) = resolve::expanded(cluster, spec, &references, location).await;
+    Ok(Expanded { spec: parse(&spec)?, gaps })
 }

@@ -10,6 +10,7 @@ use super::recent::RecentReads;
 use super::roles::RoleReader;
 use super::signals;
 use crate::api::layer::{LayerSpec, LayerStatus};
+use crate::api::policy::ManagementPolicy;
 use crate::api::status::FunctionStatus;
 use crate::model::attachment::{Key, Kind};
 use crate::model::function::{Desired, Live, Observed};
@@ -53,6 +54,8 @@ pub async fn function<C: Cluster>(
         resolve::function(sources, (spec, inputs), identity, live.as_ref(), &status).await;
     status.inventory.hashed = hashed;
     target.grants.allow_role(&mut desired.role);
+    desired.role.of_schedules = target.grants.schedule_allowance();
+    target.grants.block_refused_wires(&mut desired.attachments);
     if let Some(live) = &live {
         target.grants.check_live(spec, &desired, live)?;
     }
@@ -78,12 +81,21 @@ pub async fn function<C: Cluster>(
     let inventory = &status.inventory;
     let function = Function { desired: &desired, live: live.as_ref(), inventory, now: info.now };
     let mut roles = RoleReader::start(aws, (function, &status), savings.role_check).await?;
-    let mut reads = Observer::start(aws, (&desired, live.as_ref(), &status), savings, recent).await;
+    let lost_claims = match live.as_ref().filter(|_| target.may_lack_claims(inventory)) {
+        Some(live) if desired.policy.management != ManagementPolicy::Observe => {
+            Some(target.find_lost_claims(live, savings.shared_age().to_act).await)
+        }
+        Some(_) | None => None,
+    };
+    let found_again = lost_claims.clone().and_then(Result::ok).unwrap_or_default().claims;
+    let function = (&desired, live.as_ref(), &status);
+    let mut reads = Observer::start(target, function, found_again, savings, recent).await;
     loop {
         let (attachments, other_policies) = reads.attachments();
         let mut observed = Observed {
             attachments,
             other_policies,
+            lost_claims: lost_claims.clone(),
             roles: roles.roles.clone(),
             is_partial: reads.is_partial(),
             versions: reads.versions(),

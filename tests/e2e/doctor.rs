@@ -461,3 +461,32 @@ async fn the_rights_for_a_managed_role_are_judged_under_its_boundary() {
     it.w.ready("fn").await;
     it.doctor(&[]).await.assert_sound();
 }
+
+#[tokio::test]
+async fn the_rights_for_triggers_are_asked_for_only_where_there_are_some() {
+    let mut it = Installed::with(json!({"triggers": {"enabled": true}})).await;
+    it.w.allow_triggers();
+    it.start().await;
+    it.doctor(&[]).await.assert_sound();
+    it.w.of(API).apply("shop", full_api(&it.w.aws)).await;
+    it.w.apply("fn", with(inline("one"), triggers())).await;
+    assert_mentions(&it.w.reconciling("fn", "AccessDenied").await, &["policy triggers"]);
+    let lacking = it.doctor(&[]).await.at("fatal");
+    let actions = [
+        "scheduler:CreateSchedule",
+        "events:PutRule",
+        "sns:Subscribe",
+        "s3:PutBucketNotification",
+        "apigateway:POST",
+    ];
+    assert_mentions(&lacking, &actions);
+    assert_mentions(&lacking, &["policy triggers"]);
+
+    let policy = policy::printed(ARGUMENTS).await;
+    let joined = policy::joined(policy["operator"].clone(), policy["triggers"].clone());
+    it.w.aws.put_role("lambda-operator", policy["trust-pod-identity"].clone(), joined);
+    it.w.of(API).check("shop").await;
+    it.w.check("fn").await;
+    it.w.ready("fn").await;
+    it.doctor(&[]).await.assert_sound();
+}

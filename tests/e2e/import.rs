@@ -9,7 +9,7 @@ use testkit::*;
 use crate::input::assert_is_text;
 
 /// Applies what `import` prints, and checks that each function gets its owner's tag and no more.
-async fn adopts_untouched(w: &World, args: &[&str], functions: usize) -> String {
+pub async fn adopts_untouched(w: &World, args: &[&str], functions: usize) -> String {
     w.aws.clear_calls();
     let printed = w
         .command(

@@ -65,6 +65,7 @@ mod scale;
 mod schemas;
 mod settings;
 mod tenants;
+mod triggers;
 mod validate;
 mod versions;
 mod waits;

@@ -33,6 +33,11 @@ struct Row {
 
 /// Not plain settings of the function; other files test them.
 const ELSEWHERE: &[&str] = &[
+    "schedules",
+    "eventRules",
+    "snsSubscriptions",
+    "s3Notifications",
+    "httpRoutes",
     "managedRole",
     "functionName",
     "region",

@@ -7,10 +7,11 @@ use bytes::Bytes;
 use futures::channel::mpsc;
 use futures::{Stream, StreamExt};
 use serde_json::{Value, json};
-use testkit::{ACCOUNT, FUNCTION, LAYER};
+use testkit::{ACCOUNT, API, FUNCTION, LAYER};
 
 pub const FUNCTIONS: &str = "lambdafunctions";
 pub const LAYERS: &str = "lambdalayers";
+pub const APIS: &str = "httpapis";
 pub const ACCOUNTS: &str = "awsaccounts";
 pub const SECRETS: &str = "secrets";
 pub const CONFIG_MAPS: &str = "configmaps";
@@ -18,9 +19,10 @@ pub const CONFIG_MAPS: &str = "configmaps";
 pub const SERVICES: &str = "services";
 
 const OURS: &str = "lambda-operator.dev/v1alpha1";
-const KINDS: [(&str, &str, &str); 6] = [
+const KINDS: [(&str, &str, &str); 7] = [
     (FUNCTIONS, OURS, FUNCTION),
     (LAYERS, OURS, LAYER),
+    (APIS, OURS, API),
     (ACCOUNTS, OURS, ACCOUNT),
     (SECRETS, "v1", "Secret"),
     (CONFIG_MAPS, "v1", "ConfigMap"),

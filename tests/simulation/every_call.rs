@@ -5,13 +5,15 @@ use std::time::Duration;
 use fake_aws::{AlarmState, External};
 use serde_json::{Value, json};
 use testkit::{
-    OWNER_TAG, ROLE, SECRET, everything, from_s3, picture, policy_of, running_file, secret_var,
-    with,
+    OWNER_TAG, ROLE, SECRET, edited_triggers, everything, from_s3, full_api, in_alias, picture,
+    policy_of, running_file, secret_var, trigger_picture, triggers, with,
 };
 
+use super::delivery::SERVICES;
 use super::outage::needing;
 use super::roles::vpc;
 use super::simulate;
+use super::triggers::{function, shop};
 use super::wires::Way;
 use super::world::World;
 
@@ -64,6 +66,7 @@ fn ending(w: &World) -> Value {
         "history": releases.collect::<Vec<_>>(),
         "attachments": picture(&w.aws), "function": function, "running": w.aws.running("fn"),
         "versions": w.aws.version_numbers("fn"), "aliases": aliases.collect::<Vec<_>>(),
+        "triggers": trigger_picture(&w.aws), "api": w.object(shop()).map(|it| it["status"]["inventory"].clone()),
         "roles": roles.collect::<Vec<_>>(), "status": said, "finalizers": object["metadata"]["finalizers"],
     })
 }
@@ -88,7 +91,7 @@ async fn survives_every_fault(
         let calls = clean.state().calls;
         (calls, ending(&clean))
     };
-    assert!(calls > 10);
+    assert!(calls > 5);
     for fault in (0..calls).flat_map(|call| Way::ALL.map(|way| (call, way))) {
         let w = run(Some(fault)).await;
         let ending = ending(&w);
@@ -266,4 +269,93 @@ fn replacement_of_a_role_that_was_deleted() {
 #[test]
 fn deletion_of_a_role_in_a_network() {
     assert_eq!(roles_after(Some(|w| with(first_role(w), vpc())), |w| w.delete("fn")).len(), 0);
+}
+
+/// All five kinds, with a schedule that gets a managed role.
+fn wired(mut lists: Value) -> Value {
+    lists["schedules"][0] = with(lists["schedules"][0].take(), json!({"roleArn": null}));
+    lists
+}
+
+/// Returns the ending after `act`, on a function that was deployed with `first`.
+fn triggers_after(first: Value, act: impl Fn(&World)) -> Value {
+    simulate(8, async {
+        let w = World::with_triggers().await;
+        w.deploy(function(first)).await;
+        let is_over = |w: &World| w.object("fn").is_none() || w.knows_its_triggers();
+        let act = |w: &World| {
+            act(w);
+            w.change("fn", |object| object["status"]["conditions"] = json!([]));
+        };
+        survives_every_fault(&w, act, is_over).await
+    })
+}
+
+fn counts(ending: &Value) -> [usize; 6] {
+    let lists = [
+        "schedules",
+        "rules",
+        "subscriptions",
+        "notifications",
+        "apis/0/routes",
+        "apis/0/integrations",
+    ];
+    lists
+        .map(|list| ending.pointer(&format!("/triggers/{list}")).unwrap().as_array().unwrap().len())
+}
+
+#[test]
+fn creation_of_triggers() {
+    let end = triggers_after(json!({}), |w| w.apply("fn", function(wired(triggers()))));
+    assert_eq!(counts(&end), [1; 6]);
+}
+
+#[test]
+fn update_and_move_of_triggers() {
+    for next in [edited_triggers(), in_alias(triggers())] {
+        let end = triggers_after(triggers(), |w| {
+            w.keep_delivering(&SERVICES);
+            w.apply("fn", function(next.clone()));
+        });
+        assert_eq!(counts(&end), [1; 6]);
+    }
+}
+
+#[test]
+fn removal_of_triggers_after_a_wiped_status() {
+    let end = triggers_after(wired(triggers()), |w| {
+        w.wipe_status("fn");
+        w.apply("fn", function(json!({})));
+    });
+    assert_eq!((counts(&end), &end["roles"]), ([0; 6], &json!([])));
+}
+
+#[test]
+fn deletion_with_triggers() {
+    let end = triggers_after(in_alias(wired(triggers())), |w| w.delete("fn"));
+    assert_eq!((counts(&end), &end["roles"]), ([0; 6], &json!([])));
+}
+
+#[test]
+fn life_of_an_api() {
+    simulate(9, async {
+        let w = World::with_triggers().await;
+        w.remove(shop()).await;
+        let spec = full_api(&w.aws);
+        let apis = |end: Value| end["triggers"]["apis"].as_array().unwrap().len();
+        let is_ready = |w: &World| w.is_ready(shop());
+        assert_eq!(
+            apis(survives_every_fault(&w, |w| w.apply(shop(), spec.clone()), is_ready).await),
+            1
+        );
+
+        let w = w.fork();
+        w.deploy_api(spec).await;
+        assert_eq!(
+            apis(survives_every_fault(&w, |w| w.apply(shop(), json!({})), is_ready).await),
+            1
+        );
+        let is_gone = |w: &World| w.object(shop()).is_none();
+        assert_eq!(apis(survives_every_fault(&w, |w| w.delete(shop()), is_gone).await), 0);
+    });
 }

@@ -11,6 +11,7 @@
 
 mod api_server;
 mod canary;
+mod delivery;
 mod fleet;
 mod operator;
 mod outage;
@@ -35,6 +36,7 @@ mod role_rights;
 mod roles;
 mod runtime;
 mod sweep;
+mod triggers;
 
 /// Runs `story` on a clock that jumps ahead whenever nothing is left to do.
 fn simulate<T>(seed: u64, story: impl Future<Output = T>) -> T {

@@ -31,6 +31,7 @@ pub fn settings() -> Settings {
         selector: None,
         require_account: false,
         role_boundary: None,
+        allow_triggers: false,
         cluster_references: lambda_operator::embedded::ClusterReferences::default(),
     }
 }

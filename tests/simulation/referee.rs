@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use fake_aws::{Call, FakeAws};
+use fake_aws::{Call, FakeAws, Service};
 use serde_json::{Value, json};
-use testkit::{OWNER_TAG, PAUSED_TAG, broken, condition, running_file};
+use testkit::{API, OWNER_TAG, PAUSED_TAG, broken, condition, running_file};
 use tokio::time::Instant;
 
 use super::api_server::is_deleted;
@@ -90,6 +90,8 @@ impl Referee {
         let resource = self.mappings.get(&call.resource).unwrap_or(&call.resource);
         let is_allowed = match tenant_of(aws, call) {
             Some(tenant) => is_granted(tenant, aws, call, resource),
+            // The one domain of the stories is no tenant's.
+            None if call.service == Service::ApiGateway => true,
             None => !TENANTS.iter().any(|tenant| resource.contains(tenant)),
         };
         let rules = [
@@ -111,7 +113,7 @@ impl Referee {
         let truth = self.last_read.get(name).cloned().unwrap_or_default();
         let mut lies = broken(object, |digest| aws.has_run(digest));
         // A tenant's spec has references and ignored fields, which `agreement` does not know.
-        if object["metadata"]["namespace"] != "default" || self.is_absent {
+        if object["metadata"]["namespace"] != "default" || object["kind"] == API || self.is_absent {
             self.violations.extend(lies.into_iter().map(|rule| format!("{rule}: {status:#}")));
             return;
         }

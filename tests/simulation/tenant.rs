@@ -3,11 +3,12 @@
 //! Each has a namespace, and an `AWSAccount` with a role of its own. The roles may do anything, so
 //! only the operator keeps the tenants apart, and a call's credentials tell whose it is.
 
-use fake_aws::{Call, FakeAws, Service};
+use fake_aws::{Call, External, FakeAws, Service};
 use serde_json::{Value, json};
 use testkit::{policy_of, with};
 
 use super::api_server::{ACCOUNTS, Id};
+use super::delivery::SERVICES;
 use super::world::World;
 
 pub const TENANTS: [&str; 2] = ["shop", "bank"];
@@ -22,6 +23,27 @@ pub fn admit(w: &World, tenant: &str) {
 /// Each has a boundary of its own that allows everything, so that only the grant is in its way.
 /// `executionRoles` would cover every managed role, if those could be borrowed.
 pub fn admit_with_roles(w: &World, tenant: &str) {
+    admit_with(w, tenant, for_roles(w, tenant));
+}
+
+/// Both may have rules on the bus shop, and routes under their own names on anyone's API.
+pub fn admit_with_triggers(w: &World, tenant: &str) {
+    let own = format!("{tenant}-*");
+    let more = json!({
+        "triggers": {
+            "buckets": [own],
+            "topics": [w.aws.external_arn(External::Topic, &own)],
+            "eventBuses": [{"name": "shop", "sources": [format!("{tenant}.*")]}],
+        },
+        "httpApis": {
+            "names": [own], "ids": ["*"], "routeKeys": [format!("GET /{tenant}/*")],
+            "domains": [format!("api.shop.example/{tenant}")],
+        },
+    });
+    admit_with(w, tenant, with(for_roles(w, tenant), more));
+}
+
+fn for_roles(w: &World, tenant: &str) -> Value {
     let own = |service, kind| format!("arn:aws:{service}:*:111122223333:{kind}{tenant}-*");
     let roles = json!({
         "permissionsBoundary": w.aws.add_policy(&format!("boundary-of-{tenant}"), policy_of("*", "*")),
@@ -29,12 +51,11 @@ pub fn admit_with_roles(w: &World, tenant: &str) {
         "actions": ["dynamodb:Get*"],
         "managedPolicyArns": [w.aws.policy_arn(&format!("{tenant}-*"))],
     });
-    let more = json!({
+    json!({
         "managedRoles": roles,
         "functionNames": [format!("{tenant}-*"), SHARED],
         "executionRoles": [w.aws.role_arn(&format!("{tenant}-*")), w.aws.role_arn("lambda-operator/*")],
-    });
-    admit_with(w, tenant, more);
+    })
 }
 
 fn admit_with(w: &World, tenant: &str, more: Value) {
@@ -75,6 +96,11 @@ pub fn is_granted(tenant: &str, aws: &FakeAws, call: &Call, resource: &str) -> b
     };
     if call.service == Service::Iam {
         return true;
+    }
+    if SERVICES.contains(&call.service) {
+        let other = TENANTS.into_iter().find(|other| *other != tenant).unwrap();
+        let said = format!("{resource} {}", call.body);
+        return !["-", "."].iter().any(|end| said.contains(&format!("{other}{end}")));
     }
     if call.service == Service::Logs {
         let groups = [format!("/{tenant}/"), format!("/aws/lambda/{own}")];

@@ -55,7 +55,10 @@ impl WaysUp {
 }
 
 fn is_of(owner: &Value, tenant: &str) -> bool {
-    owner.as_str().is_some_and(|owner| owner.starts_with(&format!("{CLUSTER_ID}/{tenant}/")))
+    // The role of a function's schedules names the function as its owner.
+    let owner = owner.as_str().unwrap_or_default();
+    owner.starts_with(&format!("{CLUSTER_ID}/{tenant}/"))
+        || owner.contains(&format!(":function:{tenant}-"))
 }
 
 fn gives_code_a_role(aws: &FakeAws, call: &Call, tenant: &str) -> Option<&'static str> {

@@ -16,6 +16,7 @@ use tokio_util::sync::CancellationToken;
 use tracing_subscriber::prelude::*;
 
 use super::api_server::{ApiServer, CONFIG_MAPS, FUNCTIONS, Id, SECRETS};
+use super::delivery::DeliveryReferee;
 use super::operator::{now, settings, supervise};
 use super::outage::OutageReferee;
 use super::referee::Referee;
@@ -40,6 +41,8 @@ pub struct State {
     pub traffic: Option<TrafficReferee>,
     /// Present in the stories of managed roles.
     pub outage: Option<OutageReferee>,
+    /// Present in the stories of triggers in other services.
+    pub delivery: Option<DeliveryReferee>,
     /// Each as "Reason: message".
     pub events: Vec<String>,
     /// The process that runs, and the way to kill it.
@@ -75,10 +78,18 @@ impl State {
         self.writes += usize::from(call.is_write);
         self.trace(format_args!("{call:?} {way:?}"));
         let tenant = tenant_of(&self.aws, &call);
-        let id = Id::new(FUNCTIONS, tenant.unwrap_or("default"), &call.resource);
+        let names_it = |id: &&Id| id.resource == FUNCTIONS && id.name == call.resource;
+        let namespace = tenant.unwrap_or("default");
+        let id = Id::new(FUNCTIONS, namespace, &call.resource);
+        let elsewhere = || self.cluster.objects.keys().find(names_it).cloned();
+        let is_elsewhere = call.operation == "DeleteFunction" && self.delivery.is_some();
+        let id = is_elsewhere.then(elsewhere).flatten().unwrap_or(id);
         self.referee.call(&self.aws, &call, self.cluster.objects.get(&id));
         if let Some(outage) = &mut self.outage {
             self.referee.violations.extend(outage.lacks(&self.aws));
+        }
+        if let Some(delivery) = self.delivery.as_ref().filter(|_| call.is_write) {
+            self.referee.violations.extend(delivery.losses(&self.aws));
         }
         if let (Some(traffic), Some(object)) = (&mut self.traffic, self.cluster.objects.get(&id)) {
             self.referee.violations.extend(traffic.call(&self.aws, &call, object));
@@ -160,6 +171,7 @@ impl World {
         let (cluster, referee) = (state.cluster.fork(), state.referee.clone());
         let copy = Self::of(self.aws.fork(), cluster, referee, self.settings.clone());
         copy.state().outage.clone_from(&state.outage);
+        copy.state().delivery.clone_from(&state.delivery);
         copy
     }
 
@@ -176,6 +188,7 @@ impl World {
             referee,
             traffic: None,
             outage: None,
+            delivery: None,
             events: Vec::new(),
             process: None,
             faults: Box::new(|_| None),

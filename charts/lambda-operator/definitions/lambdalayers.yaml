@@ -444,6 +444,9 @@ spec:
                         maxLength: 64
                         type: string
                     type: object
+                  mayLackClaims:
+                    description: The function may have triggers in other services whose claims were lost.
+                    type: boolean
                   outputs:
                     description: The ConfigMap that holds the outputs.
                     type: string

@@ -82,6 +82,9 @@ spec:
             {{- with (.Values.managedRoles | default dict).permissionsBoundary }}
             - {{ print "--role-boundary=" . | quote }}
             {{- end }}
+            {{- if (.Values.triggers | default dict).enabled }}
+            - --allow-triggers
+            {{- end }}
             {{- range .Values.clusterReferences }}
             - --cluster-references={{ .group }}/{{ .kind }}
             {{- end }}

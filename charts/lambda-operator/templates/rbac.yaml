@@ -24,10 +24,10 @@
 # once, and its objects' finalizers could never be removed. admission.yaml confines the writes.
 # patch is for finalizers; the operator never writes a spec.
 - apiGroups: [lambda-operator.dev]
-  resources: [lambdafunctions, lambdalayers, awsaccounts]
+  resources: [lambdafunctions, lambdalayers, httpapis, awsaccounts]
   verbs: [get, list, watch, patch]
 - apiGroups: [lambda-operator.dev]
-  resources: [lambdafunctions/status, lambdalayers/status, awsaccounts/status]
+  resources: [lambdafunctions/status, lambdalayers/status, httpapis/status, awsaccounts/status]
   verbs: [update]
 # To learn when a kind that a spec names is installed.
 - apiGroups: [apiextensions.k8s.io]

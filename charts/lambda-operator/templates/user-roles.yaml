@@ -12,7 +12,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-{{ $role }}: "true"
 rules:
   - apiGroups: [lambda-operator.dev]
-    resources: [lambdafunctions, lambdalayers]
+    resources: [lambdafunctions, lambdalayers, httpapis]
     verbs: [{{ $verbs }}]
 {{- end }}
 {{- end }}

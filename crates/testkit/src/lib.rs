@@ -37,6 +37,7 @@ mod roles;
 mod rules;
 mod specs;
 mod standard;
+mod triggers;
 
 use std::ops::Deref;
 use std::time::{Duration, Instant};
@@ -55,6 +56,7 @@ pub use self::roles::*;
 pub use self::rules::{broken, condition};
 pub use self::specs::*;
 pub use self::standard::{Drift, is_of_small_quota, standard};
+pub use self::triggers::*;
 use fake_aws::FakeAws;
 
 pub const CLUSTER_ID: &str = "test";
@@ -123,6 +125,22 @@ impl World {
     pub fn allow_managed_roles(&self) {
         add_boundary(&self.aws, "lambda-operator-boundary");
         *self.policy.lock() = policy::with_managed_roles();
+    }
+
+    /// With managed roles too, and the sources of [`triggers`].
+    pub async fn with_triggers() -> Self {
+        let values = json!({"managedRoles": {"permissionsBoundary": BOUNDARY}, "triggers": {"enabled": true}});
+        let w = Self::with_values(values).await;
+        w.allow_triggers();
+        w
+    }
+
+    /// Has the calls held against `iam/triggers.json` too. In any other world, a call for a trigger
+    /// in another service fails the test.
+    pub fn allow_triggers(&self) {
+        self.allow_managed_roles();
+        add_sources(&self.aws);
+        *self.policy.lock() = policy::with_triggers();
     }
 
     /// For an operator that is pointed elsewhere: the fake then cannot say what has run.

@@ -22,6 +22,12 @@ pub fn with_managed_roles() -> Value {
     )
 }
 
+/// With managed roles too.
+pub fn with_triggers() -> Value {
+    let triggers = serde_json::from_str(include_str!("../../../iam/triggers.json")).unwrap();
+    joined(with_managed_roles(), triggers)
+}
+
 /// One policy with the statements of both.
 pub fn joined(mut one: Value, mut other: Value) -> Value {
     one["Statement"].as_array_mut().unwrap().append(other["Statement"].as_array_mut().unwrap());

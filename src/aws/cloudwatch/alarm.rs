@@ -8,11 +8,11 @@ use aws_sdk_cloudwatch::types::{AlarmHistoryItem, AlarmType, HistoryItemType, St
 use k8s_openapi::jiff::Timestamp;
 use serde::Deserialize;
 
-use super::time;
 use crate::aws::error::{AwsError, required};
 use crate::aws::paging::{every_page, page};
 use crate::aws::quota::Quota;
 use crate::aws::session::Session;
+use crate::aws::time;
 use crate::model::signals::{ALARMS_PER_CALL, Alarm, AlarmHistory};
 
 const MAX_RECORDS: i32 = 100;

@@ -9,11 +9,11 @@ use aws_sdk_cloudwatch::types::{
 };
 use k8s_openapi::jiff::Timestamp;
 
-use super::time;
 use crate::aws::error::{AwsError, required};
 use crate::aws::paging::{every_page, page};
 use crate::aws::quota::Quota;
 use crate::aws::session::Session;
+use crate::aws::time;
 use crate::model::signals::{Compared, Metrics, Minutes};
 
 const MINUTE: i32 = 60;

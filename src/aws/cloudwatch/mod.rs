@@ -3,4 +3,3 @@
 mod alarm;
 mod metric;
 mod signals;
-mod time;

@@ -2,3 +2,4 @@
 
 mod right;
 mod role;
+mod schedule_role;

@@ -7,7 +7,7 @@ use aws_sdk_iam::types::{
 use crate::aws::error::{AwsError, required};
 use crate::aws::session::Session;
 use crate::model::problem::{Lookup, Problem};
-use crate::model::right::{LAMBDA, Right, Verdict};
+use crate::model::right::{Right, Verdict};
 
 impl Session {
     /// Returns the ARN of a role of the session's account, with its path.
@@ -21,14 +21,14 @@ impl Session {
         }
     }
 
-    /// Returns a verdict for each of `rights`, which all have one action, region and boundary.
+    /// Returns a verdict for each of `rights`, which differ only in their resources.
     /// IAM refuses a call whose actions take different kinds of resource.
     pub async fn simulate(
         &self,
         principal: &str,
         rights: &[Right],
     ) -> Result<Vec<Verdict>, Problem> {
-        let Some(Right { action, region, boundary, .. }) = rights.first() else {
+        let Some(Right { action, region, boundary, passed_to, .. }) = rights.first() else {
             return Ok(Vec::new());
         };
         let mut request = (self.iam().await.simulate_principal_policy())
@@ -36,7 +36,7 @@ impl Session {
             .action_names(*action)
             .set_resource_arns(Some(rights.iter().map(|right| right.resource.clone()).collect()))
             .context_entries(context("aws:RequestedRegion", region))
-            .context_entries(context("iam:PassedToService", LAMBDA));
+            .context_entries(context("iam:PassedToService", passed_to));
         if let Some(boundary) = boundary {
             request = request.context_entries(context("iam:PermissionsBoundary", boundary));
         }

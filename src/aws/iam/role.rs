@@ -9,9 +9,10 @@ use percent_encoding::percent_decode_str;
 use crate::aws::error::{AwsError, required, within};
 use crate::aws::paging::{every_page, page};
 use crate::aws::session::Session;
+use crate::model::arn;
 use crate::model::owner::OWNER_TAG;
-use crate::model::problem::{Lookup, Reason};
-use crate::model::role::document::{self, Document, POLICY_NAME};
+use crate::model::problem::{Lookup, Problem};
+use crate::model::role::document::{self, Document, POLICY_NAME, Trusted};
 use crate::model::role::name::{self, PATH};
 use crate::model::role::rights::Caseless;
 use crate::model::role::state::{Role, RoleWrite};
@@ -24,39 +25,32 @@ const BRIEF_DEADLINE: Duration = Duration::from_secs(5);
 impl Session {
     /// Reads a role, with four calls.
     pub async fn role(&self, arn: &str) -> Lookup<Role> {
-        self.read_role(self.iam().await, arn, self.call_deadline).await
+        let answer = self.read_role(self.iam().await, arn, self.call_deadline).await;
+        answer.map_err(|error| unread(arn, &error))
     }
 
     /// Like [`Self::role`], but returns `None` if IAM's quota has no room for it just now.
     pub async fn role_if_there_is_room(&self, arn: &str) -> Option<Lookup<Role>> {
         let iam = tokio::time::timeout(BRIEF_WAIT, self.iam()).await.ok()?;
-        Some(self.read_role(iam, arn, BRIEF_DEADLINE).await)
+        Some(self.read_role(iam, arn, BRIEF_DEADLINE).await.map_err(|error| unread(arn, &error)))
     }
 
     /// `iam` has the slot for the first call.
-    async fn read_role(
+    pub(super) async fn read_role(
         &self,
         iam: &aws_sdk_iam::Client,
         arn: &str,
         deadline: Duration,
-    ) -> Lookup<Role> {
+    ) -> Result<Option<Role>, AwsError> {
         let name = name::of(arn);
-        let read = async {
-            let answer = within(deadline, iam.get_role().role_name(name).send()).await;
-            let Some(answer) = unless_missing(answer)? else { return Ok(None) };
-            let mut role = from_sdk(name, &required(answer.role, "role")?);
-            if !role.is_elsewhere {
-                self.read_policies(name, &mut role, deadline).await?;
-            }
-            Ok(Some(role))
-        };
-        read.await.map_err(|error: AwsError| {
-            if error.code == NO_SUCH_ENTITY {
-                let message = format!("role {name} changed while it was read");
-                return Reason::Progressing.because(message).unsure();
-            }
-            error.read_problem(&format!("role {name}"))
-        })
+        let answer = within(deadline, iam.get_role().role_name(name).send()).await;
+        let Some(answer) = unless_missing(answer)? else { return Ok(None) };
+        let mut role = from_sdk(arn, &required(answer.role, "role")?);
+        if !role.is_elsewhere {
+            let policies = unless_missing(self.read_policies(name, &mut role, deadline).await)?;
+            policies.ok_or_else(|| AwsError::not_yet("it changed while it was read"))?;
+        }
+        Ok(Some(role))
     }
 
     async fn read_policies(
@@ -116,12 +110,14 @@ impl Session {
     }
 
     /// The boundary and the owner tag are there from the first moment.
-    async fn create_role(&self, name: &str, role: &Role) -> Result<(), AwsError> {
+    pub(super) async fn create_role(&self, name: &str, role: &Role) -> Result<(), AwsError> {
         let request = (self.iam().await.create_role())
             .role_name(name)
             .path(PATH)
-            .description("The execution role of one function. lambda-operator undoes any change.")
-            .assume_role_policy_document(document::trust().to_string())
+            .description("A role of one function. lambda-operator undoes any change.")
+            .assume_role_policy_document(
+                required(role.trusted.as_ref(), "trust")?.policy().to_string(),
+            )
             .permissions_boundary(required(role.boundary.as_ref(), "boundary")?)
             .tags(owner_tag(role)?);
         request.send().await?;
@@ -130,7 +126,12 @@ impl Session {
 
     /// Makes a call for each part that differs. The boundary is first, as the operator may make the
     /// other calls only under it. Removals come next, as they make room under IAM's limits.
-    async fn change_role(&self, name: &str, live: &Role, role: &Role) -> Result<(), AwsError> {
+    pub(super) async fn change_role(
+        &self,
+        name: &str,
+        live: &Role,
+        role: &Role,
+    ) -> Result<(), AwsError> {
         if let Some(boundary) = role.boundary.as_ref().filter(|_| role.boundary != live.boundary) {
             let request = self.iam().await.put_role_permissions_boundary().role_name(name);
             request.permissions_boundary(boundary).send().await?;
@@ -138,9 +139,9 @@ impl Session {
         if role.owner != live.owner {
             self.iam().await.tag_role().role_name(name).tags(owner_tag(role)?).send().await?;
         }
-        if role.trusts_only_lambda && !live.trusts_only_lambda {
+        if let Some(trusted) = role.trusted.as_ref().filter(|_| role.trusted != live.trusted) {
             let request = self.iam().await.update_assume_role_policy().role_name(name);
-            request.policy_document(document::trust().to_string()).send().await?;
+            request.policy_document(trusted.policy().to_string()).send().await?;
         }
         for other in &live.other_documents {
             self.delete_document(name, other).await?;
@@ -170,6 +171,10 @@ impl Session {
     }
 }
 
+fn unread(arn: &str, error: &AwsError) -> Problem {
+    error.read_problem(&format!("role {}", name::of(arn)))
+}
+
 const NO_SUCH_ENTITY: &str = "NoSuchEntity";
 
 fn unless_missing<T>(result: Result<T, impl Into<AwsError>>) -> Result<Option<T>, AwsError> {
@@ -180,14 +185,14 @@ fn unless_missing<T>(result: Result<T, impl Into<AwsError>>) -> Result<Option<T>
 }
 
 /// The role is placed by its path, as a new one may show its id in place of its ARN.
-fn from_sdk(name: &str, role: &sdk::Role) -> Role {
+fn from_sdk(arn: &str, role: &sdk::Role) -> Role {
     let owner = role.tags().iter().find(|tag| tag.key.eq_ignore_ascii_case(OWNER_TAG));
     let trust = decoded(role.assume_role_policy_document().unwrap_or_default());
     Role {
-        is_elsewhere: role.path != PATH || role.role_name != name,
+        is_elsewhere: role.path != PATH || role.role_name != name::of(arn),
         owner: owner.map(|tag| tag.value.clone()),
         boundary: role.permissions_boundary().and_then(|it| it.permissions_boundary_arn.clone()),
-        trusts_only_lambda: document::trusts_only_lambda(&trust),
+        trusted: Trusted::parse(&trust, arn::account_id(arn).unwrap_or_default()),
         ..Role::default()
     }
 }
@@ -196,7 +201,7 @@ fn decoded(document: &str) -> String {
     percent_decode_str(document).decode_utf8_lossy().into_owned()
 }
 
-fn without_rights(role: &Role) -> Role {
+pub(super) fn without_rights(role: &Role) -> Role {
     Role {
         document: Document::default(),
         other_documents: BTreeSet::new(),

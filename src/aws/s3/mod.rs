@@ -1,5 +1,7 @@
-//! The calls to S3, which stores the zips of functions and layers.
+//! The calls to S3, which stores the zips of functions and layers, and notifies functions.
 
 mod code;
+mod document;
+mod notification;
 
 pub use self::code::ObjectHead;

@@ -190,8 +190,11 @@ pub fn explain_move(
     let [old, new] = [stored, spec].map(|spec| Lifecycle::deserialize(spec).unwrap_or_default());
     let name = new.name.as_deref().unwrap_or(&key.name);
     let cause = if name != noted.name {
-        let is_a_function = key.kind == ObjectKind::LambdaFunction;
-        let field = if is_a_function { "functionName" } else { "layerName" };
+        let field = match key.kind {
+            ObjectKind::LambdaFunction | ObjectKind::Account => "functionName",
+            ObjectKind::LambdaLayer => "layerName",
+            ObjectKind::HttpApi => "apiName",
+        };
         format!("Lambda cannot rename it to {name}: write {field}: {}", noted.name)
     } else if let Some(region) = new.region.as_ref().filter(|region| **region != noted.region) {
         format!("Lambda cannot move it to {region}: write region: {}", noted.region)

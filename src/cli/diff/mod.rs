@@ -112,7 +112,7 @@ async fn reach_cluster(client: &Client) -> anyhow::Result<Option<String>> {
     Ok(cluster_uid(client).await.ok())
 }
 
-/// Previews kind by kind, so that a function finds the previews of the layers that it names.
+/// Previews kind by kind, so that a function finds the previews of the layers and APIs it names.
 async fn preview_all(surveyor: &Surveyor<'_>) -> Vec<Preview> {
     let mut previews = Vec::new();
     for kind in ObjectKind::all() {

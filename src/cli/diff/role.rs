@@ -3,16 +3,39 @@
 use serde_json::{Value, json};
 
 use crate::api::role::Effect;
-use crate::model::role::document::{self, Statement};
+use crate::model::attachment::Attachment;
+use crate::model::role::document::{self, Statement, Trusted};
 use crate::model::role::rights::Right;
-use crate::model::role::state::{MANAGED_ROLE, Role};
+use crate::model::role::state::{Role, RoleWrite};
+use crate::model::step::Action;
 
-/// Returns each field that differs, with its old and its new value.
-pub fn changes(from: &Role, to: &Role) -> Vec<(String, Value, Value)> {
+/// Returns the two states of the role that an action writes. One that does not exist is empty.
+pub fn before_and_after(action: &Action) -> Option<[Role; 2]> {
+    let role_in = |value: &Attachment| {
+        if let Attachment::ScheduleRole(role) = value { Some((**role).clone()) } else { None }
+    };
+    let roles = if let Action::Role { write, .. } = action {
+        match &**write {
+            RoleWrite::Put { role, over } => [over.clone(), Some(role.clone())],
+            RoleWrite::Delete { role, .. } => [Some(role.clone()), None],
+            RoleWrite::Release => [None, None],
+        }
+    } else if let Action::Put { value, over, .. } = action {
+        [over.as_ref().and_then(|over| role_in(&over.value)), Some(role_in(value)?)]
+    } else if let Action::Remove { over, .. } = action {
+        [Some(role_in(&over.as_ref()?.value)?), None]
+    } else {
+        return None;
+    };
+    Some(roles.map(Option::unwrap_or_default))
+}
+
+/// Returns each field under `path` that differs, with its old and its new value.
+pub fn changes(path: &str, from: &Role, to: &Role) -> Vec<(String, Value, Value)> {
     let mut changes = Vec::new();
     let mut add = |field, from: Value, to: Value| {
         if from != to {
-            changes.push((format!("{MANAGED_ROLE}.{field}"), from, to));
+            changes.push((format!("{path}.{field}"), from, to));
         }
     };
     let is_new = *from == Role::default();
@@ -20,8 +43,11 @@ pub fn changes(from: &Role, to: &Role) -> Vec<(String, Value, Value)> {
     add("permissionsBoundary", json!(from.boundary), json!(to.boundary));
     if !is_new && !is_gone {
         add("owner", json!(from.owner), json!(to.owner));
-        let trusted =
-            |role: &Role| json!(if role.trusts_only_lambda { "Lambda" } else { "others" });
+        let trusted = |role: &Role| match role.trusted {
+            Some(Trusted::Lambda) => json!("Lambda"),
+            Some(Trusted::Scheduler { .. }) => json!("Scheduler"),
+            None => json!("others"),
+        };
         add("trust", trusted(from), trusted(to));
     }
     let [old, new] = [from, to].map(|role| &role.document.rights);

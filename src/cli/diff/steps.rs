@@ -10,15 +10,19 @@ use serde_json::{Value, json};
 use super::role;
 use crate::api::code::StorageMode;
 use crate::export;
+use crate::model::arn;
 use crate::model::attachment::{Attachment, Existing, Key};
 use crate::model::code::{Deployment, Packaging};
 use crate::model::config::{Config, Field};
 use crate::model::digest::Digest;
 use crate::model::env::Env;
 use crate::model::function::Live;
+use crate::model::http_api::ApiWrite;
 use crate::model::owner::OWNER_TAG;
-use crate::model::role::state::{Role, RoleWrite};
+use crate::model::role::state::RoleWrite;
 use crate::model::step::{Action, Step};
+use crate::model::versions::LATEST;
+use crate::model::wire::value::Wire;
 
 /// One step of the plan.
 #[derive(Serialize)]
@@ -52,7 +56,6 @@ pub struct Change {
 
 pub fn entry(step: &Step, live: Option<&Live>) -> Entry {
     let mut changes = Vec::new();
-    let mut widening = false;
     let path = step.paths.first().cloned().unwrap_or_default();
     let effect = match &step.action {
         Action::Create { config, code, tags, code_signing } => {
@@ -83,7 +86,8 @@ pub fn entry(step: &Step, live: Option<&Live>) -> Entry {
         }
         Action::Put { key, value, over } => {
             let before = old_value(key, over.as_deref());
-            compare(&mut changes, &path, before.as_ref().unwrap_or(&Value::Null), &shown(value));
+            let after = shown(key, value);
+            compare(&mut changes, &path, before.as_ref().unwrap_or(&Value::Null), &after);
             if before.is_some() { Effect::Change } else { Effect::Add }
         }
         Action::Remove { key, over } => {
@@ -93,21 +97,21 @@ pub fn entry(step: &Step, live: Option<&Live>) -> Entry {
         }
         Action::Publish { .. } | Action::PublishLayer(_) | Action::SmokeTest { .. } => Effect::Add,
         Action::Prune(_) | Action::PruneLayer(_) | Action::Delete => Effect::Remove,
-        Action::Role { write, .. } => {
-            let none = Role::default();
-            let (from, to, effect) = match &**write {
-                RoleWrite::Put { role, over: None } => (&none, role, Effect::Add),
-                RoleWrite::Put { role, over: Some(over) } => (over, role, Effect::Change),
-                RoleWrite::Delete { role, .. } => (role, &none, Effect::Remove),
-                RoleWrite::Release => (&none, &none, Effect::Change),
-            };
-            let fields = role::changes(from, to).into_iter();
-            changes.extend(fields.map(|(field, from, to)| Change { field, from, to }));
-            widening = role::widens(from, to);
-            effect
-        }
+        Action::Role { write, .. } => match **write {
+            RoleWrite::Put { over: None, .. } => Effect::Add,
+            RoleWrite::Put { .. } | RoleWrite::Release => Effect::Change,
+            RoleWrite::Delete { .. } => Effect::Remove,
+        },
+        Action::Api(write) => compare_api(&mut changes, &path, write),
     };
-    let configures = matches!(step.action, Action::Configure { .. } | Action::Role { .. });
+    let roles = role::before_and_after(&step.action);
+    if let Some([from, to]) = &roles {
+        let fields = role::changes(&path, from, to).into_iter();
+        changes.extend(fields.map(|(field, from, to)| Change { field, from, to }));
+    }
+    let widening = roles.is_some_and(|[from, to]| role::widens(&from, &to));
+    let configures =
+        matches!(step.action, Action::Configure { .. } | Action::Role { .. } | Action::Api(_));
     let removal =
         effect == Effect::Remove || (configures && changes.iter().any(Change::takes_away));
     let later = if step.is_optional { ", later" } else { "" };
@@ -128,16 +132,40 @@ fn old_value(key: &Key, over: Option<&Existing>) -> Option<Value> {
     if key.tagged_mapping().is_some() {
         return None;
     }
-    over.map(|over| shown(&over.value))
+    over.map(|over| shown(key, &over.value))
 }
 
-/// Returns an attachment as a spec writes it, and for an event source also what it invokes.
-fn shown(value: &Attachment) -> Value {
+/// Returns an attachment as a spec writes it, and for a trigger also what it invokes.
+fn shown(key: &Key, value: &Attachment) -> Value {
     let mut shown = export::attachment(value);
-    if let (Attachment::Mapping(mapping), Some(members)) = (value, shown.as_object_mut()) {
-        members.insert("target".into(), json!(mapping.qualifier.as_deref().unwrap_or("$LATEST")));
+    let Some(members) = shown.as_object_mut() else { return shown };
+    if let Attachment::Mapping(mapping) = value {
+        members.insert("target".into(), json!(mapping.qualifier.as_deref().unwrap_or(LATEST)));
+    } else if let Attachment::Wire(wire) = value {
+        let target = Some(&wire.target).filter(|arn| !arn.is_empty());
+        members
+            .insert("target".into(), json!(target.map(|it| arn::qualifier(it).unwrap_or(LATEST))));
+        members.extend(export::place_of_wire(key));
     }
     shown
+}
+
+fn compare_api(changes: &mut Vec<Change>, path: &str, write: &ApiWrite) -> Effect {
+    match write {
+        ApiWrite::Create { config, .. } => {
+            compare(changes, "", &Value::Null, &export::api_config(config));
+            Effect::Add
+        }
+        ApiWrite::Adopt { owner, .. } => {
+            compare(changes, path, &Value::Null, &json!(owner));
+            Effect::Change
+        }
+        ApiWrite::Configure { config, over, .. } => {
+            compare(changes, "", &export::api_config(over), &export::api_config(config));
+            Effect::Change
+        }
+        ApiWrite::Delete { .. } => Effect::Remove,
+    }
 }
 
 /// Whether an action grants access to everyone.
@@ -149,7 +177,14 @@ fn is_public(action: &Action) -> bool {
             is_open_url(value) && !was_open
         }
         Attachment::Permission(permission) => permission.is_public(),
-        Attachment::LogGroup(_)
+        Attachment::Wire(wire) => {
+            wire.is_public()
+                && !over.as_ref().and_then(|it| it.value.wire()).is_some_and(Wire::is_public)
+        }
+        Attachment::ScheduleRole(_)
+        | Attachment::OfApi(_)
+        | Attachment::Unavailable(_)
+        | Attachment::LogGroup(_)
         | Attachment::Alias(_)
         | Attachment::CodeSigning(_)
         | Attachment::RuntimeManagement(_)

@@ -14,6 +14,7 @@ use tokio::time::Instant;
 
 use super::intent;
 use super::preview::Preview;
+use crate::api::http_api::{HttpApi, HttpApiStatus};
 use crate::api::layer::{LambdaLayer, LayerSpec, LayerStatus};
 use crate::api::status::FunctionStatus;
 use crate::aws::{Aws, Session, SessionKey, retry_throttled};
@@ -29,10 +30,11 @@ use crate::model::problem::{Problem, Reason};
 use crate::model::rollout::GuardReport;
 use crate::model::step::Subject;
 use crate::report;
+use crate::resolve::{self, stand_in_id};
 use crate::resolve::{Artifacts, Inputs, ObjectId, Sources, read_code};
-use crate::target::Savings;
 use crate::target::recent::RecentReads;
 use crate::target::{Caller, Locator, Purpose, Target, TargetStatus, spec, survey};
+use crate::target::{Savings, SharedAge, http_api};
 
 /// What the previews of one `diff` share.
 pub struct Surveyor<'a> {
@@ -70,6 +72,7 @@ impl Surveyor<'_> {
             let result = match kind {
                 ObjectKind::LambdaFunction => self.function(&key, document, &mut preview).await,
                 ObjectKind::LambdaLayer => self.layer(&key, document, &mut preview).await,
+                ObjectKind::HttpApi => self.http_api(&key, document, &mut preview).await,
                 ObjectKind::Account => return Ok(None),
             };
             if let Err(problem) = result {
@@ -145,7 +148,7 @@ impl Surveyor<'_> {
         target.grants.check_spec(&spec)?;
 
         let live = target.session.function(&target.location.name).await?;
-        if let Some(owner) = live.as_ref().and_then(|live| owner_in_any_cluster(key, live))
+        if let Some(owner) = live.as_ref().and_then(|live| owner_in_any_cluster(key, live.owner()?))
             && self.cluster_id.is_none()
         {
             target.owner = owner;
@@ -158,7 +161,7 @@ impl Surveyor<'_> {
             ..ReconcileInfo::default()
         };
         let inputs = Inputs::read(&object.cluster, &spec, live.is_some()).await;
-        let nothing_known = (&Newcomer(info.now), &mut RecentReads::default());
+        let nothing_known = (&Newcomer(info.now, self.began), &mut RecentReads::default());
         let sources = self.sources(&object);
         let survey = survey::function(
             target,
@@ -171,6 +174,44 @@ impl Surveyor<'_> {
         .await?;
         preview.add_plan(&survey.plan, survey.observed.function.as_ref());
         intent::note_release(preview, &survey);
+        Ok(())
+    }
+
+    /// Previews an API. Also records it as the functions that name it would find it after a sync.
+    async fn http_api(
+        &self,
+        key: &ObjectKey,
+        document: &Document,
+        preview: &mut Preview,
+    ) -> Result<(), Problem> {
+        let object = self.locate::<HttpApiStatus>(key, document, preview).await?;
+        let Located { spec, cluster, target, status } = &object;
+        preview.location = Some(target.location.to_string());
+        let expanded = spec::expand_api(cluster, spec, &target.location).await?;
+        let mut desired =
+            resolve::http_api(&expanded, target.location.clone(), target.owner.clone());
+        target.grants.check_api(&desired)?;
+        let live = http_api::find(target, status, &desired.policy).await?;
+        let tag = live.as_ref().and_then(|live| live.marks.owner.as_ref());
+        if let Some(owner) = tag.and_then(|tag| owner_in_any_cluster(key, tag))
+            && self.cluster_id.is_none()
+        {
+            desired.policy.owner = owner;
+        }
+        let plan = http_api::survey(target, &desired, live, (status, Timestamp::now())).await?;
+        preview.add_plan(&plan, None);
+
+        let confirmed = plan.confirmed.clone().unwrap_or_default();
+        let mut after =
+            HttpApiStatus { authorizer_ids: confirmed.authorizer_ids, ..HttpApiStatus::default() };
+        for name in expanded.spec.authorizers.iter().map(|authorizer| &authorizer.name) {
+            after.authorizer_ids.entry(name.clone()).or_insert_with(|| stand_in_id(name));
+        }
+        after.api_id = confirmed.api_id.or_else(|| plan.ours.then(|| stand_in_id(&key.name)));
+        after.inventory.location = Some(target.location.clone());
+        after.inventory.unowned = plan.inventory.unowned.filter(|_| !plan.ours);
+        let api = HttpApi { status: Some(after), ..HttpApi::new(&key.name, expanded.spec) };
+        self.files.apis.lock().insert((key.namespace.clone(), key.name.clone()), api);
         Ok(())
     }
 
@@ -224,16 +265,16 @@ fn as_reconciled(name: &str, spec: LayerSpec, status: &LayerStatus, plan: &Plan)
     layer
 }
 
-/// Returns the function's owner tag if it has this object's namespace and name. Without
+/// Returns an owner tag if it has this object's namespace and name. Without
 /// `--cluster-id`, that is taken to be this object, whichever cluster the tag names.
-fn owner_in_any_cluster(key: &ObjectKey, live: &Live) -> Option<String> {
-    let tag = live.owner()?;
+fn owner_in_any_cluster(key: &ObjectKey, tag: &String) -> Option<String> {
     let cluster_id = tag.split('/').next()?;
     Some(owner(cluster_id, &key.namespace, &key.name)).filter(|owner| owner == tag)
 }
 
 /// A command knows nothing of earlier reconciles or of the guard, and reads all that it plans with.
-struct Newcomer(Timestamp);
+/// It has the time now, and when the command began.
+struct Newcomer(Timestamp, Instant);
 
 impl survey::Knowledge for Newcomer {
     fn guard_report(&self) -> GuardReport {
@@ -241,6 +282,9 @@ impl survey::Knowledge for Newcomer {
     }
 
     fn savings(&self, _: &Desired, _: Option<&Live>) -> Savings<'_> {
-        Savings::default()
+        Savings {
+            shared: Some(SharedAge { to_confirm: self.1, to_act: self.1 }),
+            ..Savings::default()
+        }
     }
 }

@@ -1,6 +1,8 @@
 //! `lambda-operator import`
 
+mod http_api;
 mod read;
+mod wires;
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -9,19 +11,20 @@ use std::process::ExitCode;
 
 use anyhow::anyhow;
 use serde_json::{Value, json};
+use tokio::time::Instant;
 
 use self::read::read;
 use super::aws::{QuotaShare, connect};
 use super::output::{print, printable_json, tell};
 use crate::aws::retry_throttled;
 use crate::aws::{Session, every_page};
-use crate::export::{Manifest, Snapshot, Variables};
+use crate::export::{Manifest, Variables};
 use crate::manifest::{Admission, Diagnostic, Document};
 use crate::model::digest::Digest;
 use crate::model::problem::{Class, Problem};
 use crate::model::text::printable;
 
-/// Prints manifests for live functions, with their aliases, URLs, permissions and event sources.
+/// Prints manifests for live functions, with their aliases, URLs, permissions and triggers.
 ///
 /// To apply them changes nothing in AWS but the owner's tag. This command itself only reads.
 #[derive(clap::Args)]
@@ -40,6 +43,13 @@ pub struct Args {
     /// The functions that have this tag; repeat it to ask for several at once
     #[arg(long = "tag", group = "which", value_name = "KEY=VALUE", value_parser = tag)]
     tags: Vec<(String, String)>,
+    /// An HTTP API, by its id, in place of functions. Can be repeated
+    #[arg(long = "http-api", group = "which", value_name = "ID")]
+    http_apis: Vec<String>,
+    /// Leave out schedules, event rules, subscriptions, bucket notifications and routes, and call
+    /// none of their services
+    #[arg(long)]
+    no_triggers: bool,
     /// What to do with variables, which may be secrets
     #[arg(long, default_value = "ignore", value_name = "HOW")]
     env: Variables,
@@ -63,6 +73,10 @@ pub async fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let aws = connect(args.region.as_deref(), args.share.aws_quota_percent).await?;
     let aws = &aws.session(None, None).await;
     let admission = Admission::new()?;
+    if !args.http_apis.is_empty() {
+        return import_apis(aws, args, &admission).await;
+    }
+    let began = Instant::now();
     let names = function_names(aws, args).await.map_err(|problem| anyhow!(problem.message))?;
 
     let on_a_terminal = std::io::stderr().is_terminal();
@@ -72,14 +86,18 @@ pub async fn run(args: &Args) -> anyhow::Result<ExitCode> {
         if on_a_terminal {
             eprint!("{}/{} {}", index + 1, names.len(), printable(name));
         }
-        let snapshot = read(aws, name, &args.tags).await;
+        let mut snapshot = read(aws, name, &args.tags).await;
+        if let (Ok(Some(function)), false) = (&mut snapshot, args.no_triggers) {
+            wires::read(aws, function, began).await;
+        }
         if on_a_terminal {
             eprint!("\r\x1b[K");
         }
         match snapshot {
             Ok(None) => {}
             Ok(Some(function)) => {
-                print(&render(&function, args, &admission)?)?;
+                let manifest = Manifest::of(&function, &metadata(name, args), args.env);
+                print(&render(name, manifest, &admission)?)?;
                 // Another run may well read what this one could not.
                 if function.unread.iter().any(|(_, problem)| problem.class() == Class::Retry) {
                     failed += 1;
@@ -107,21 +125,43 @@ async fn function_names(aws: &Session, args: &Args) -> Result<BTreeSet<String>, 
     Ok(every_page(page).await?.into_iter().map(|listed| listed.name).collect())
 }
 
-/// Returns a function's manifest as YAML, and warns on standard error of what it leaves out.
-fn render(function: &Snapshot, args: &Args, admission: &Admission) -> anyhow::Result<String> {
-    let name = object_name(&function.name);
-    let metadata = match &args.namespace {
+async fn import_apis(
+    aws: &Session,
+    args: &Args,
+    admission: &Admission,
+) -> anyhow::Result<ExitCode> {
+    let mut status = ExitCode::SUCCESS;
+    for id in &args.http_apis {
+        match http_api::read(aws, id, |name| metadata(name, args)).await {
+            Ok((name, manifest)) => print(&render(&name, manifest, admission)?)?,
+            Err(problem) => {
+                tell(format!("error: {id}: {}", problem.message));
+                status = ExitCode::FAILURE;
+            }
+        }
+    }
+    Ok(status)
+}
+
+/// `name` is the one in AWS.
+fn metadata(name: &str, args: &Args) -> Value {
+    let name = object_name(name);
+    match &args.namespace {
         Some(namespace) => json!({"name": name, "namespace": namespace}),
         None => json!({"name": name}),
-    };
-    let Manifest { objects, advice, mut left_out } = Manifest::of(function, &metadata, args.env);
+    }
+}
+
+/// Returns a manifest as YAML, and warns on standard error of what it leaves out.
+fn render(name: &str, manifest: Manifest, admission: &Admission) -> anyhow::Result<String> {
+    let Manifest { objects, advice, mut left_out } = manifest;
     for object in &objects {
         for Diagnostic { field, message, .. } in admission.check(&Document::from(object)) {
             left_out.push(format!("{field} has to be corrected by hand: {message}"));
         }
     }
     for line in &left_out {
-        tell(format!("warning: {}: {line}", function.name));
+        tell(format!("warning: {name}: {line}"));
     }
 
     let mut text = String::from("---\n");
@@ -144,7 +184,7 @@ fn to_yaml(object: &Value) -> anyhow::Result<String> {
 /// Makes a Kubernetes name of a function's name. One that had to change ends in a hash, so that no
 /// two functions get the same name, even in separate imports.
 fn object_name(function: &str) -> String {
-    let name = function.to_lowercase().replace('_', "-");
+    let name = function.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
     let name = name.trim_matches('-');
     if name == function {
         return name.into();

@@ -6,8 +6,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use strum::IntoEnumIterator;
-
 use crate::aws::Session;
 use crate::aws::retry_throttled;
 use crate::export::{self, Snapshot};
@@ -51,7 +49,7 @@ pub async fn read(
     read_attachments(aws, &mut function).await;
     read_mapping_tags(aws, &mut function).await;
     let has_versions = retry_throttled(async || aws.has_versions(name).await).await;
-    function.has_versions = optional(&mut function, "its versions", has_versions);
+    function.has_versions = function.optional("its versions", has_versions);
     Ok(Some(function))
 }
 
@@ -65,19 +63,11 @@ fn has_tags(live: &Live, tags: &[(String, String)]) -> Result<bool, Problem> {
     }))
 }
 
-/// Returns what was read. If the read failed, it notes that and returns nothing.
-fn optional<T: Default>(function: &mut Snapshot, what: &str, read: Result<T, Problem>) -> T {
-    read.unwrap_or_else(|problem| {
-        function.unread.push((what.into(), problem));
-        T::default()
-    })
-}
-
 /// Reads one key at a time, so that a throttled call is retried alone.
 async fn read_attachments(aws: &Session, function: &mut Snapshot) {
     let name = function.name.clone();
     let aliases = retry_throttled(async || aws.alias_names(&name).await).await;
-    let aliases = optional(function, "aliases", aliases);
+    let aliases = function.optional("aliases", aliases);
     for key in attachment_keys(&function.live, &aliases) {
         let one = BTreeSet::from([key.clone()]);
         let read = async || {
@@ -85,7 +75,7 @@ async fn read_attachments(aws: &Session, function: &mut Snapshot) {
             found.get(&key)?;
             Ok(found.present)
         };
-        let present = optional(function, &key.path(""), retry_throttled(read).await);
+        let present = function.optional(&key.path(""), retry_throttled(read).await);
         function.attachments.present.extend(present);
     }
 }
@@ -102,7 +92,7 @@ async fn read_mapping_tags(aws: &Session, function: &mut Snapshot) {
             continue;
         }
         let tags = retry_throttled(async || aws.tags(&mapping.arn).await).await;
-        let tags = optional(function, &format!("{path}.tags"), tags);
+        let tags = function.optional(&format!("{path}.tags"), tags);
         function.mapping_tags.insert(mapping.handle, tags);
     }
 }
@@ -111,7 +101,7 @@ async fn read_mapping_tags(aws: &Session, function: &mut Snapshot) {
 fn attachment_keys(live: &Live, aliases: &[String]) -> Vec<Key> {
     const FIRST: [Kind; 4] = [Kind::Url, Kind::Permission, Kind::Mapping, Kind::InvokeConfig];
     let keys_of = |alias: Option<&str>| -> Vec<Key> {
-        let kinds = FIRST.into_iter().chain(Kind::iter().filter(|kind| !FIRST.contains(kind)));
+        let kinds = FIRST.into_iter().chain(Kind::all().filter(|kind| !FIRST.contains(kind)));
         let kinds = kinds.filter(|&kind| needs_a_read(kind, alias.is_some(), live));
         kinds.map(|kind| Key::of(alias, kind)).collect()
     };
@@ -130,13 +120,16 @@ fn needs_a_read(kind: Kind, for_an_alias: bool, live: &Live) -> bool {
         Kind::Alias | Kind::ProvisionedConcurrency => for_an_alias,
         Kind::Recursion => !for_an_alias,
         Kind::CodeSigning | Kind::RuntimeManagement => !for_an_alias && !live.code.is_image,
-        // Tags and reserved concurrency come with the function. The log group and the tags of
-        // mappings are read separately. Scaling belongs to a version, and the last to a layer.
+        // Tags and reserved concurrency come with the function. The log group, the tags of
+        // mappings and the wires are read separately. The rest is not the function's own.
         Kind::Tag
         | Kind::ReservedConcurrency
         | Kind::LogGroup
         | Kind::MappingTag
         | Kind::Scaling
-        | Kind::LayerPermission => false,
+        | Kind::LayerPermission
+        | Kind::ScheduleRole
+        | Kind::Wire(_)
+        | Kind::OfApi(_) => false,
     }
 }

@@ -13,8 +13,8 @@ pub const FIELDS: &[(&str, &str, &str)] = &[
     (
         "events event triggers",
         "eventSources",
-        "write eventSources for queues and streams, url for HTTP, and permissions for a service \
-         that invokes the function, such as SNS, S3 or EventBridge",
+        "write eventSources for queues and streams, or schedules, eventRules, snsSubscriptions, \
+         s3Notifications or httpRoutes",
     ),
     (
         "eventSourceMapping eventSourceMappings sqs kinesis dynamodb stream kafka msk",
@@ -22,10 +22,30 @@ pub const FIELDS: &[(&str, &str, &str)] = &[
         "write eventSources, as a list such as [{name: orders, eventSourceArn: ARN}]",
     ),
     (
-        "schedule sns eventBridge http httpApi api allowedTriggers",
-        "eventSources",
-        "make it in its own service and let it in with permissions; for plain HTTP, write url",
+        "schedule cron",
+        "schedules",
+        "write schedules, as a list such as [{name: nightly, scheduleExpression: cron(0 3 * * ? *)}]",
     ),
+    ("sns topic", "snsSubscriptions", "write snsSubscriptions, as a list of {name, topicArn}"),
+    ("s3 bucket", "s3Notifications", "write s3Notifications as a list, or code.s3 for a zip"),
+    (
+        "eventBridge cloudWatchEvent",
+        "eventRules",
+        "write eventRules, as a list of {name, eventPattern}",
+    ),
+    (
+        "http httpApi api routes",
+        "httpRoutes",
+        "write httpRoutes for the routes of an HTTPAPI, or url for plain HTTP",
+    ),
+    ("allowedTriggers", "permissions", "write permissions, for a trigger that is made elsewhere"),
+    ("schedule rate cron expression", "scheduleExpression", "write scheduleExpression"),
+    ("timezone timeZone", "scheduleExpressionTimezone", "write scheduleExpressionTimezone"),
+    ("state", "enabled", "write enabled: true or false"),
+    ("pattern", "eventPattern", "write eventPattern"),
+    ("path method route", "routeKey", "write routeKey, such as GET /orders/{id}"),
+    ("authType auth", "authorizationType", "write authorizationType"),
+    ("routes", "apiName", "write each route under httpRoutes, in the function that serves it"),
     ("name", "functionName", "write functionName, or leave it to metadata.name"),
     ("name", "layerName", "write layerName, or leave it to metadata.name"),
     (
@@ -186,6 +206,7 @@ const BY_POSITION: &str =
 pub const KINDS: &[(&str, &str)] = &[
     ("Function Lambda", "write LambdaFunction"),
     ("Layer LayerVersion", "write LambdaLayer"),
+    ("API Api HttpApi HTTPApi", "write HTTPAPI"),
     ("Account ProviderConfig", "write AWSAccount"),
     ("Alias LambdaAlias", "write spec.aliases in the LambdaFunction"),
     ("Version", "write spec.publish in the LambdaFunction"),

@@ -75,6 +75,9 @@ fn for_text(field: &str, text: &str) -> Option<&'static str> {
             "write {name: NAME}"
         }
         "layers[]" => "write {arn: ARN}, or {name: NAME} for a LambdaLayer",
+        "api" => "write {name: NAME} for an HTTPAPI, or {id: ID}",
+        "eventPattern" => "write it with no quotes around it, like {source: [shop.billing]}",
+        "filterPolicy" => "write it with no quotes around it, like {kind: [order]}",
         "env[]" => "write {name: NAME, value: VALUE}",
         "architectures" => "write [arm64] or [x86_64]",
         "tracingConfig" => "write {mode: Active}",

@@ -34,7 +34,9 @@ impl<'a> Warnings<'a> {
         runtime::check(spec, &mut warnings);
         settings::check_region(spec, &mut warnings);
         self.inputs.check(document, spec, &mut warnings);
-        if kind == ObjectKind::LambdaFunction {
+        if kind == ObjectKind::HttpApi {
+            expansions::check(spec, &mut warnings);
+        } else if kind == ObjectKind::LambdaFunction {
             let namespace = document.namespace(&self.files.namespace);
             handler::check(self.files, namespace, spec, &mut warnings);
             expansions::check(spec, &mut warnings);

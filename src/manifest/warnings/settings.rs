@@ -5,6 +5,7 @@ use serde_json::Value;
 use crate::manifest::findings::Findings;
 use crate::manifest::path::{select, select_texts, text};
 use crate::manifest::spelling::{Names, likely};
+use crate::model::wire::kind::WireKind;
 
 /// Lambda's quota for a function that is not on Managed Instances.
 const MAX_TIMEOUT_SECONDS: u64 = 900;
@@ -86,11 +87,13 @@ fn check_triggers_beside_a_rollout(spec: &Value, warnings: &mut Findings) {
     let lets_invoke = |permission: &Value| {
         text(permission, "/action").is_none_or(|action| action.contains("Invoke"))
     };
-    for (field, is_declared) in [
+    let lists = WireKind::all().map(WireKind::field).chain(["eventSources"]);
+    let lists = lists.map(|field| (field, !select(spec, &format!("{field}[]")).is_empty()));
+    let others = [
         ("url", spec.get("url").is_some()),
-        ("eventSources", !select(spec, "eventSources[]").is_empty()),
         ("permissions", select(spec, "permissions[]").iter().any(|(_, entry)| lets_invoke(entry))),
-    ] {
+    ];
+    for (field, is_declared) in lists.chain(others) {
         if is_declared {
             let message = format!(
                 "these callers reach $LATEST, so they get new code at once, with no rollout and no \

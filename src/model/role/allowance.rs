@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use super::derived::{function_arn, log_group_arn};
+use super::derived::log_group_arn;
 use super::pattern::{covers_action, covers_resource};
 use super::rights::{Caseless, Right, Rights};
 use super::table::{self, Feature, Line};
@@ -33,7 +33,7 @@ pub struct Limits {
     function: Location,
 }
 
-/// Something that a role would have, and that its grant does not list.
+/// Something that a role or a wire would have, and that its grant does not list.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Excess {
     pub what: String,
@@ -142,7 +142,7 @@ impl Limits {
     fn has_resource(&self, resource: &str) -> bool {
         let groups = self.log_groups.iter().cloned().chain([self.default_log_group()]);
         let own = groups.map(|group| log_group_arn(&self.function, &group));
-        let own = own.chain([function_arn(&self.function)]);
+        let own = own.chain([self.function.function_arn(None)]);
         let mut own = own.flat_map(|arn| [format!("{arn}:*"), arn]);
         self.roles.resources.iter().any(|pattern| covers_resource(pattern, resource))
             || own.any(|pattern| covers_resource(&pattern, resource))
@@ -157,7 +157,7 @@ impl Limits {
     /// Such a right counts only in the table's own form: with its condition, and with the Deny that
     /// keeps it from the code.
     fn is_derived_on_everything(&self, right: &Right, all: &Rights) -> bool {
-        let function = function_arn(&self.function);
+        let function = self.function.function_arn(None);
         let arn = names(right).nth(1).unwrap_or_default();
         let places = [("function", function.as_str()), ("arn", arn)];
         <Feature as strum::IntoEnumIterator>::iter().any(|feature| {

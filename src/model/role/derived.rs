@@ -10,7 +10,6 @@ use crate::api::status::Location;
 use crate::model::arn::Arn;
 use crate::model::attachment::Attachment;
 use crate::model::config::{Config, is_log_group_name};
-use crate::model::partition;
 
 /// Returns the rights that the settings need. A log group that the operator manages is there
 /// already, and must not be made again without its retention and its key.
@@ -68,21 +67,17 @@ pub fn of_attachment(at: &Location, attachment: &Attachment) -> Rights {
         | Attachment::Scaling(_)
         | Attachment::Url(_)
         | Attachment::Permission(_)
-        | Attachment::ForeignStatement { .. } => {}
+        | Attachment::ForeignStatement { .. }
+        | Attachment::ScheduleRole(_)
+        | Attachment::Wire(_)
+        | Attachment::OfApi(_)
+        | Attachment::Unavailable(_) => {}
     }
     needs.rights
 }
 
-pub fn function_arn(at: &Location) -> String {
-    own_arn(at, "lambda", &format!("function:{}", at.name))
-}
-
 pub fn log_group_arn(at: &Location, group: &str) -> String {
-    own_arn(at, "logs", &format!("log-group:{group}"))
-}
-
-fn own_arn(Location { account_id, region, .. }: &Location, service: &str, rest: &str) -> String {
-    format!("arn:{}:{service}:{region}:{account_id}:{rest}", partition::of(region))
+    at.arn("logs", &format!("log-group:{group}"))
 }
 
 /// Returns the parts of an ARN that IAM takes in a policy.
@@ -98,7 +93,7 @@ struct Needs {
 
 impl Needs {
     fn new(at: &Location) -> Self {
-        Self { function: function_arn(at), rights: Rights::new() }
+        Self { function: at.function_arn(None), rights: Rights::new() }
     }
 
     fn add(&mut self, feature: Feature, places: Places) {

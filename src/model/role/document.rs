@@ -14,7 +14,7 @@ use super::rights::{self, Caseless, Condition, Rights, items};
 use crate::api::role::Effect;
 use crate::limits::ROLE_RIGHTS;
 use crate::model::digest::Digest;
-use crate::model::right::LAMBDA;
+use crate::model::right::{LAMBDA, SCHEDULER};
 
 /// The name of the one inline policy.
 pub const POLICY_NAME: &str = "lambda-operator";
@@ -151,17 +151,35 @@ impl Statement<'_> {
     }
 }
 
-/// Returns the trust policy. It has no condition, as Lambda cannot create a function in a VPC with
-/// a role that has one on `aws:SourceArn`.
-pub fn trust() -> Value {
-    let statement =
-        json!({"Effect": "Allow", "Principal": {"Service": LAMBDA}, "Action": "sts:AssumeRole"});
-    json!({"Version": VERSION, "Statement": [statement]})
+/// The one service that may assume a managed role.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Trusted {
+    Lambda,
+    Scheduler { account_id: String },
 }
 
-/// Whether a trust policy means what [`trust`] does.
-pub fn trusts_only_lambda(text: &str) -> bool {
-    serde_json::from_str(text).is_ok_and(|json| plain(json) == plain(trust()))
+impl Trusted {
+    /// Returns the trust policy. Lambda's has no condition, as Lambda cannot create a function in a
+    /// VPC with a role that has one on `aws:SourceArn`.
+    pub fn policy(&self) -> Value {
+        let statement = match self {
+            Self::Lambda => json!({
+                "Effect": "Allow", "Principal": {"Service": LAMBDA}, "Action": "sts:AssumeRole",
+            }),
+            Self::Scheduler { account_id } => json!({
+                "Effect": "Allow", "Principal": {"Service": SCHEDULER}, "Action": "sts:AssumeRole",
+                "Condition": {"StringEquals": {"aws:SourceAccount": account_id}},
+            }),
+        };
+        json!({"Version": VERSION, "Statement": [statement]})
+    }
+
+    /// Returns `None` for a trust policy that means anything but what [`Self::policy`] gives.
+    pub fn parse(text: &str, account_id: &str) -> Option<Self> {
+        let json = plain(serde_json::from_str(text).ok()?);
+        let all = [Self::Lambda, Self::Scheduler { account_id: account_id.into() }];
+        all.into_iter().find(|trusted| plain(trusted.policy()) == json)
+    }
 }
 
 /// Drops labels, and puts the item of a list of one in its place.
@@ -223,7 +241,8 @@ mod tests {
                 "Action": ["sts:AssumeRole"], "Principal": {"Service": services},
                 "Sid": "", "Effect": "Allow",
             });
-            trusts_only_lambda(&json!({"Statement": statement, "Version": VERSION}).to_string())
+            let text = json!({"Statement": statement, "Version": VERSION}).to_string();
+            Trusted::parse(&text, "111122223333") == Some(Trusted::Lambda)
         };
         assert!(with(json!([LAMBDA])) && !with(json!([LAMBDA, "ec2.amazonaws.com"])));
     }

@@ -22,6 +22,12 @@ pub fn arn(function: &Location, generation: u8) -> String {
     format!("{}{generation:02x}", start_of_arns(function))
 }
 
+/// Returns the ARN of the function's schedule role. Its hash is of another text, so it is no
+/// generation of the execution role.
+pub fn of_schedules(function: &Location) -> String {
+    format!("{}00", start_of_arn(function, "/schedules"))
+}
+
 /// Returns the generation of `arn`, if it is one of this function's roles.
 pub fn generation(function: &Location, arn: &str) -> Option<u8> {
     let digits = arn.strip_prefix(&start_of_arns(function))?;
@@ -58,9 +64,13 @@ fn shortened(function: &str) -> String {
     function.chars().take(FUNCTION_CHARACTERS).collect()
 }
 
-fn start_of_arns(Location { account_id, region, name }: &Location) -> String {
+fn start_of_arns(function: &Location) -> String {
+    start_of_arn(function, "")
+}
+
+fn start_of_arn(Location { account_id, region, name }: &Location, purpose: &str) -> String {
     let short = shortened(name);
-    let hash = Digest::of(format!("{region}/{name}")).short(LOCATION_DIGITS);
+    let hash = Digest::of(format!("{region}/{name}{purpose}")).short(LOCATION_DIGITS);
     format!("arn:{}:iam::{account_id}:role{PATH}{PREFIX}{short}-{hash}", partition::of(region))
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use k8s_openapi::jiff::Timestamp;
 
 use super::allowance::Allowance;
-use super::document::{self, Document};
+use super::document::{self, Document, Trusted};
 use super::name;
 use super::rights::Caseless;
 use super::wanted::WantedRole;
@@ -31,6 +31,8 @@ pub const NETWORK_CLEAN_UP: Duration = Duration::from_mins(20);
 #[derive(Clone, Debug, Default)]
 pub struct DesiredRole {
     pub allowance: Option<Allowance>,
+    /// That of the schedule role, which is of the grant that allows the function's wires.
+    pub of_schedules: Option<Allowance>,
     /// Absent unless the spec has `managedRole`.
     pub wanted: Option<Result<WantedRole, Problem>>,
 }
@@ -43,7 +45,8 @@ pub struct Role {
     /// The value of its owner tag.
     pub owner: Option<String>,
     pub boundary: Option<String>,
-    pub trusts_only_lambda: bool,
+    /// Absent if its trust policy is none that the operator writes.
+    pub trusted: Option<Trusted>,
     pub document: Document,
     /// The names of the inline policies besides the operator's.
     pub other_documents: BTreeSet<String>,

@@ -2,14 +2,11 @@
 //!
 //! A **placeholder** is a key whose name still has the `$(…)` of a reference with no value yet.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use crate::api::status::Inventory;
-use crate::model::attachment::{Declared, Found, Key, Wanted};
+use crate::model::attachment::{Attachment, Claims, Declared, Found, Key, Wanted};
 use crate::model::ignore::Ignored;
-
-/// The path under which each key was claimed.
-pub type Claims = BTreeMap<Key, String>;
 
 /// Returns the claims in the inventory that this release understands.
 pub fn claims(inventory: &Inventory) -> Claims {
@@ -29,6 +26,18 @@ pub struct Comparison<'a> {
 }
 
 impl Comparison<'_> {
+    /// Takes what is unavailable for absent, and blocks the entries that declare it.
+    pub fn block_unavailable(&mut self) {
+        self.found.present.retain(|key, existing| {
+            let Attachment::Unavailable(problem) = &existing.value else { return true };
+            if let Some(wanted) = self.declared.get_mut(key).filter(|it| it.value.is_ok()) {
+                let message = format!("spec.{}: {}", wanted.path, problem.message);
+                wanted.value = Err(problem.reason.because(message));
+            }
+            false
+        });
+    }
+
     /// Returns the paths of the claims on placeholders. Each counts for the key that has taken the
     /// placeholder's place at that path.
     pub(super) fn claimed_placeholders(&self) -> BTreeSet<&String> {

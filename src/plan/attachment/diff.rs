@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::comparison::{Claims, Comparison};
+use super::comparison::Comparison;
 use super::kind::KindRules;
-use crate::model::attachment::{Existing, Key, Wanted};
+use crate::model::attachment::{Claims, Existing, Key, Wanted};
 use crate::model::event::EventReason;
 use crate::model::plan::Plan;
 use crate::model::problem::{Class, Problem};

@@ -6,34 +6,36 @@ use super::comparison::{Comparison, claims};
 use super::diff::{Diff, diff};
 use super::kind::KindRules;
 use super::version::{Scalable, Serving};
-use super::{alias, mapping, order, permission, public, version};
+use super::{alias, mapping, order, permission, public, version, wire};
 use crate::api::status::Inventory;
-use crate::model::attachment::{Declared, Found, Key, Kind, Wanted};
+use crate::model::attachment::{Claims, Declared, Key, Kind, Wanted};
 use crate::model::function::{Desired, Observed};
 use crate::model::plan::Plan;
 use crate::model::problem::Problem;
 use crate::model::step::Subject;
 use crate::model::versions::Versions;
+use crate::model::wire::kind::WireKind;
 use crate::plan::rollout::AliasTargets;
 
 /// Returns the key of every attachment that the object declares or has claimed. No other is read
 /// from AWS.
-pub fn keys(
-    desired: &Desired,
-    inventory: &Inventory,
-    versions: Option<&Versions>,
-) -> BTreeSet<Key> {
+pub fn keys(desired: &Desired, claimed: &Claims, versions: Option<&Versions>) -> BTreeSet<Key> {
     let instances = versions.and_then(|versions| versions.instances.as_ref());
     let is_published = instances.is_some_and(|all| matches!(all.published_latest, Ok(Some(_))));
     let serving = Serving {
         current: versions.and_then(|versions| Some(versions.current.as_ref()?.number.as_str())),
         published_latest: if is_published { Scalable::Yes } else { Scalable::No },
     };
-    let declared = version::place_scaling(&desired.attachments, serving).into_keys();
-    let keys: Vec<Key> = declared.chain(claims(inventory).into_keys()).collect();
+    let mut declared = version::place_scaling(&desired.attachments, serving);
+    // A wire that is blocked may name what no grant allows the object to look at.
+    declared.retain(|key, wanted| key.kind.wire().is_none() || wanted.value.is_ok());
+    let role = wire::role::key_if_needed(&desired.location, &declared);
+    let keys: Vec<Key> = declared.into_keys().chain(role).chain(claimed.keys().cloned()).collect();
     // A URL that was once public may have left its statements, even if their claims were lost.
-    let policies =
-        keys.iter().filter(|key| key.kind == Kind::Url).map(|key| key.sibling(Kind::Permission));
+    let has_statements = |key: &&Key| {
+        key.kind == Kind::Url || key.kind.wire().is_some_and(|kind| kind != WireKind::Schedule)
+    };
+    let policies = keys.iter().filter(has_statements).map(|key| key.sibling(Kind::Permission));
     policies.chain(keys.iter().cloned()).collect()
 }
 
@@ -51,10 +53,12 @@ pub fn plan(
         found: observed.attachments.clone(),
         ignored: &desired.policy.ignored,
     };
+    wire::claim_what_was_lost(plan, &mut comparison, observed);
     permission::match_existing(&mut comparison);
     keep_what_may_still_be_declared(&mut comparison);
     alias::resolve_routing(&mut comparison, serving.current, targets);
     mapping::match_existing(&mut comparison);
+    let statements = wire::prepare(&mut comparison, desired);
 
     let Diff { mut steps, claims } = diff(plan, &comparison, observed.function.is_some());
     plan.warnings.extend(public::warnings(&comparison, &observed.other_policies));
@@ -65,13 +69,21 @@ pub fn plan(
     permission::replace_edited(&mut steps);
     mapping::address_tags(&mut steps, &comparison);
     mapping::delay_enabling(&mut steps);
+    wire::order(&mut steps, &comparison, &statements, &desired.location);
     order::add_steps(plan, steps, &comparison);
 }
 
 /// Takes back each new claim on something that AWS does not show and that is not about to be made.
 /// If its kind then turned out to be unreadable, such a claim could never be given up.
-pub fn drop_early_claims(plan: &mut Plan, desired: &Desired, found: &Found, stored: &Inventory) {
-    let stored = claims(stored);
+pub fn drop_early_claims(
+    plan: &mut Plan,
+    desired: &Desired,
+    observed: &Observed,
+    stored: &Inventory,
+) {
+    let found = &observed.attachments;
+    let mut stored = claims(stored);
+    stored.extend(observed.lost_claims.clone().and_then(Result::ok).unwrap_or_default().claims);
     let waits = plan.waits();
     let free = plan.steps.iter().filter(|step| waits.is_free(step));
     let about_to_be_written: BTreeSet<_> = free.map(|step| &step.subject).collect();
@@ -92,8 +104,9 @@ fn keep_what_may_still_be_declared(comparison: &mut Comparison) {
     let unknown_keys = unknown_keys(&comparison.declared);
     let mut kept = Declared::new();
     for (key, path) in &comparison.claimed {
-        // Public access is never what such an entry stands for.
-        if comparison.declared.contains_key(key) || path.contains("url.permissions[") {
+        // Such an entry never stands for public access, or for the statement of a wire.
+        let is_implied = path.contains("url.permissions[") || WireKind::in_path(path).is_some();
+        if comparison.declared.contains_key(key) || is_implied {
             continue;
         }
         if let Some(problem) = unknown_keys.get(&key.kind) {

@@ -3,7 +3,7 @@
 //! A new kind needs one entry in [`KindRules::of`]. It needs a module of its own, like `alias.rs`,
 //! only if its value cannot simply be compared with the one that AWS shows.
 
-use crate::model::attachment::Kind;
+use crate::model::attachment::{ApiPart, Kind};
 
 /// The ways in which the planner must treat one kind of attachment differently from the others.
 #[derive(Clone, Copy)]
@@ -83,7 +83,8 @@ impl KindRules {
             Kind::RuntimeManagement
             | Kind::Recursion
             | Kind::InvokeConfig
-            | Kind::LayerPermission => Self::ORDINARY,
+            | Kind::LayerPermission
+            | Kind::OfApi(ApiPart::Authorizer | ApiPart::Tag) => Self::ORDINARY,
             Kind::LogGroup => Self {
                 is_keyed_by_value: true,
                 remove_after: RemoveAfter::Configuration,
@@ -125,6 +126,18 @@ impl KindRules {
                 ..Self::ORDINARY
             },
             Kind::MappingTag => Self { is_keyed_by_value: true, ..Self::ORDINARY },
+            // What these wait for depends on their values: see `wire/order.rs`.
+            Kind::Wire(_) => Self {
+                is_trigger: true,
+                on_deletion: OnDeletion::RemoveBeforeOrAfter,
+                ..Self::ORDINARY
+            },
+            Kind::ScheduleRole => {
+                Self { on_deletion: OnDeletion::RemoveBeforeOrAfter, ..Self::ORDINARY }
+            }
+            Kind::OfApi(ApiPart::Mapping) => {
+                Self { on_deletion: OnDeletion::RemoveBefore, ..Self::ORDINARY }
+            }
         }
     }
 }

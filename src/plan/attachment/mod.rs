@@ -23,8 +23,9 @@ mod permission;
 mod public;
 mod version;
 mod waits;
+mod wire;
 
-pub use self::comparison::{Claims, Comparison, claims};
+pub use self::comparison::{Comparison, claims};
 pub use self::diff::diff;
 pub use self::function::{drop_early_claims, keys, plan};
 pub use self::kind::{KindRules, OnDeletion};

@@ -10,6 +10,7 @@ use super::comparison::Comparison;
 use crate::model::attachment::{Attachment, Key, Kind, Wanted};
 use crate::model::permission::{MARK, generated_id};
 use crate::model::step::{Action, Step, Subject};
+use crate::model::wire::statement::STATEMENT_MARK;
 
 /// Pairs each declared statement with an existing one, declares the stand-ins that are needed, and
 /// claims the statements that the operator named.
@@ -43,7 +44,7 @@ fn match_statement(comparison: &mut Comparison, key: &Key, wanted: Wanted) {
 }
 
 /// Finds an undeclared statement with this value in the same policy as `key`.
-fn find_equal(comparison: &Comparison, key: &Key, value: &Attachment) -> Option<Key> {
+pub(super) fn find_equal(comparison: &Comparison, key: &Key, value: &Attachment) -> Option<Key> {
     let (equal, _) = comparison.found.siblings(key).find(|(other, existing)| {
         existing.value == *value && !comparison.declared.contains_key(other)
     })?;
@@ -71,9 +72,11 @@ fn pass_on_awaited(comparison: &mut Comparison) {
 }
 
 /// Claims each statement whose id has the operator's mark, because the mark outlasts a lost status.
+/// That of a wire is claimed only with its wire.
 fn claim_marked(comparison: &mut Comparison) {
     for key in comparison.found.present.keys() {
-        if key.kind == Kind::Permission && key.name.starts_with(MARK) {
+        let is_marked = key.name.starts_with(MARK) && !key.name.starts_with(STATEMENT_MARK);
+        if key.kind == Kind::Permission && is_marked {
             comparison.claimed.entry(key.clone()).or_insert_with(|| key.path(&key.name));
         }
     }

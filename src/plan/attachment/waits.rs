@@ -1,7 +1,7 @@
 //! The subjects that each attachment's step waits for.
 //!
 //! A **new trigger** is a put that lets traffic reach the function or an alias by a new way: a new
-//! URL, a new or moved event source mapping, or a statement that makes a URL public.
+//! URL, a new or moved event source mapping or wire, or a statement that makes a URL public.
 
 use std::cmp::Ordering;
 
@@ -76,6 +76,8 @@ fn is_new_trigger(key: &Key, new: &Attachment, old: Option<&Attachment>) -> bool
         public_url().contains(permission)
     } else if let (Attachment::Mapping(new), Some(Attachment::Mapping(old))) = (new, old) {
         new.qualifier != old.qualifier
+    } else if let (Attachment::Wire(new), Some(Attachment::Wire(old))) = (new, old) {
+        new.target != old.target
     } else {
         KindRules::of(key.kind).is_trigger && old.is_none()
     }

@@ -11,6 +11,7 @@ use crate::model::function::Observed;
 use crate::model::plan::Plan;
 use crate::model::problem::{Problem, Reason};
 use crate::model::role::allowance::Allowance;
+use crate::model::role::document::Trusted;
 use crate::model::role::name;
 use crate::model::role::state::{Aspect, MANAGED_ROLE, NETWORK_CLEAN_UP, Role, RoleWrite};
 use crate::model::step::{Action, Step, Subject};
@@ -90,7 +91,7 @@ impl Planner<'_> {
         Role {
             owner: Some(self.function.desired.policy.owner.clone()),
             boundary: self.allowance.boundary.clone().or_else(|| live?.boundary.clone()),
-            trusts_only_lambda: true,
+            trusted: Some(Trusted::Lambda),
             ..Role::default()
         }
     }

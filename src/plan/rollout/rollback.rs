@@ -6,7 +6,6 @@ use super::observed::ObservedAlias;
 use super::request::Request;
 use super::target::{Planner, Target, all_to};
 use crate::api::rollout::{RETRY, ROLLBACK, RolloutNote};
-use crate::model::attachment::Kind;
 use crate::model::event::EventReason;
 use crate::model::history;
 use crate::model::problem::{Reason, listing};
@@ -115,9 +114,8 @@ fn describe(alias: &ObservedAlias, (from, to): (&str, &str), pruned: &[String]) 
     if !variables.is_empty() {
         clauses.push(format!("the values of {} go back too", listing(&variables)));
     }
-    let kinds = [Kind::Url, Kind::Permission, Kind::Mapping];
     let triggers = (alias.desired.attachments.iter())
-        .filter(|(key, _)| key.qualifier.is_none() && kinds.contains(&key.kind))
+        .filter(|(key, _)| key.qualifier.is_none() && key.kind.lets_callers_in())
         .map(|(_, wanted)| wanted.path.clone())
         .filter(|path| !path.starts_with("url."));
     let triggers: Vec<_> = triggers.collect();

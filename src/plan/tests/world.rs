@@ -65,6 +65,7 @@ impl World {
             other_policies: Found::default(),
             roles: crate::model::role::state::Roles::default(),
             is_partial: false,
+            lost_claims: None,
             function: self.live.clone(),
             attachments: self.attachments.clone(),
             versions: Ok(Versions { all: self.versions.clone(), current, ..Versions::default() }),
@@ -143,6 +144,7 @@ impl World {
             | Action::Delete
             | Action::PublishLayer(_)
             | Action::PruneLayer(_)
+            | Action::Api(_)
             | Action::Role { .. } => panic!("{:?}", step.action),
         }
     }

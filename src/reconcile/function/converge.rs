@@ -9,6 +9,7 @@ use crate::api::status::FunctionStatus;
 use crate::cluster::ObjectKind;
 use crate::model::outcome::Outcome;
 use crate::model::problem::Problem;
+use crate::reconcile::outputs::are_as_written;
 use crate::reconcile::reconciliation::Reconciliation;
 use crate::reconcile::run::Reconcile;
 use crate::resolve::{Expanded, Inputs};
@@ -35,7 +36,7 @@ impl Reconcile for LambdaFunction {
         let exists = this.object.status.function_arn.is_some();
         let inputs = Inputs::read(&this.reader(), &spec, exists).await;
         let expansion = spec.fingerprint();
-        if !outputs::are_as_written(this, &spec.spec).await {
+        if !are_as_written(this, spec.spec.outputs.as_ref()).await {
             this.resting_values = None;
         }
         if this.stays_at_rest(&(target.fingerprint(), expansion, &inputs)) {
@@ -49,20 +50,18 @@ impl Reconcile for LambdaFunction {
         this.controls_access = survey.desired.controls_access();
         let drifted = drift::drifted_paths(this, &spec.spec, expansion, &survey);
         let baseline = drift::baseline(&spec.spec, &survey);
-        let Survey { observed, plan, .. } = survey;
+        let Survey { desired, observed, plan } = survey;
         let live = observed.function.as_ref();
         let mut outcome = this.apply((&target, ticket), live, plan, drifted).await?;
 
-        outputs::write(this, &spec.spec, live, &mut outcome).await;
+        outputs::write(this, (&spec.spec, &desired.policy), live, &mut outcome).await;
         this.leave_to_the_sweep(&target, baseline, &outcome);
         savings::schedule_next_reads(this, &mut outcome, &observed, began);
         Ok(Some(outcome))
     }
 
     async fn finalize(this: &mut Reconciliation<'_, FunctionStatus>) -> Result<(), Problem> {
-        if this.object.has_finalizer(FINALIZER) {
-            finalize::delete_or_release(this).await?;
-        }
+        finalize::delete_or_release(this).await?;
         this.object.remove_finalizer(FINALIZER).await
     }
 }

@@ -5,63 +5,31 @@
 
 use std::collections::BTreeSet;
 
-use k8s_openapi::jiff::SignedDuration;
-
 use super::finalize_roles;
-use crate::api::function::{FunctionSpec, Lifecycle};
-use crate::api::policy::{DeletionPolicy, ManagementPolicy};
+use crate::api::function::FunctionSpec;
+use crate::api::policy::DeletionPolicy;
 use crate::api::status::FunctionStatus;
+use crate::api::triggers::Triggers;
 use crate::model::attachment::Declared;
-use crate::model::event::EventReason;
 use crate::model::function::Live;
 use crate::model::ignore::Ignored;
-use crate::model::owner::owner;
 use crate::model::plan::Plan;
-use crate::model::problem::{Class, Problem};
+use crate::model::problem::Problem;
 use crate::plan::deletion::{self, DeletionSteps};
+use crate::reconcile::deletion::{conclude, policy as deletion_policy};
 use crate::reconcile::reconciliation::Reconciliation;
-use crate::report::events::Event;
-use crate::resolve::{self, Gaps};
+use crate::resolve::{self, Apis, Expanded, Gaps};
 use crate::target::Target;
-
-/// How long `Retain` goes on trying to drop the owner tag through passing faults.
-const RETAIN_DEADLINE: SignedDuration = SignedDuration::from_secs(15);
 
 /// `Ok` means that the finalizer can go.
 pub async fn delete_or_release(
     this: &mut Reconciliation<'_, FunctionStatus>,
 ) -> Result<(), Problem> {
-    let spec: Lifecycle = this.spec()?;
-    if spec.management_policy == ManagementPolicy::Observe {
-        return Ok(());
-    }
-    let policy = spec.deletion_policy.unwrap_or(this.context.settings.default_deletion_policy);
-    match (clean_up(this, policy).await, policy) {
-        (Err(problem), DeletionPolicy::Retain) => release_with_owner_tag(this, problem).await,
-        (result, DeletionPolicy::Retain | DeletionPolicy::Delete) => result,
-    }
-}
-
-/// `Retain` always lets the object go in the end, even if the owner tag cannot be dropped.
-async fn release_with_owner_tag(
-    this: &Reconciliation<'_, FunctionStatus>,
-    problem: Problem,
-) -> Result<(), Problem> {
-    let waited = this.object.deleted_at().map(|at| this.info.now.duration_since(at));
-    let may_pass = matches!(problem.class(), Class::Progress | Class::Retry);
-    if may_pass && waited < Some(RETAIN_DEADLINE) {
-        return Err(problem);
-    }
-    let key = &this.object.key;
-    let message = format!(
-        "the function{} is retained with its owner tag, so its next object needs adoptFrom: {} \
-         ({})",
-        if this.object.status.inventory.roles.is_empty() { "" } else { " or its role" },
-        owner(&this.context.cluster_id, &key.namespace, &key.name),
-        problem.message
-    );
-    this.object.publish(&Event::warning(EventReason::OwnerTagKept, &message)).await;
-    Ok(())
+    let Some(policy) = deletion_policy(this)? else { return Ok(()) };
+    let result = clean_up(this, policy).await;
+    let has_roles = !this.object.status.inventory.roles.is_empty();
+    let what = if has_roles { "the function or its role" } else { "the function" };
+    conclude(this, policy, result, what).await
 }
 
 /// Plans, acts and plans again, because a deletion is over only when AWS says so.
@@ -108,25 +76,35 @@ async fn next_steps(
     if policy == DeletionPolicy::Retain || is_anothers {
         return Ok(of_function);
     }
-    let claims = deletion::survivors(inventory, &declared(this), live.is_some());
-    let keys = claims.keys().cloned().collect();
-    let found = target.session.attachments(&target.location.name, &keys, live).await;
-    let of_attachments = deletion::removals(claims, found, inventory)?;
+    let mut inventory = inventory.clone();
+    if let Some(live) = live.filter(|_| target.may_lack_claims(&inventory)) {
+        let lost = target.find_lost_claims(live, this.fresh_since).await?;
+        inventory.claims.extend(lost.claims.iter().map(|(key, path)| key.claim(path)));
+    }
+    let claims = deletion::survivors(&inventory, &declared(this, target), live.is_some());
+    let (wires, others) = claims.keys().cloned().partition(|key| key.kind.is_in_another_service());
+    let mut found = target.session.attachments(&target.location.name, &others, live).await;
+    target.read_wires(&mut found, wires, this.fresh_since).await;
+    let of_attachments = deletion::removals(claims, found, &inventory)?;
     Ok(if of_attachments.is_empty() { of_function } else { of_attachments })
 }
 
 /// Returns the attachments in the spec as it is written, with no reference expanded.
-fn declared(this: &Reconciliation<FunctionStatus>) -> Declared {
+fn declared(this: &Reconciliation<FunctionStatus>, target: &Target) -> Declared {
     let Ok(mut spec) = this.spec::<FunctionSpec>() else {
         return Declared::new();
     };
     // These have never been made, and the log group's `Retain` must count all the same.
     if resolve::check_attachments(&spec).is_err() {
         spec.aliases.clear();
-        spec.triggers.event_sources.clear();
+        spec.triggers = Triggers::default();
     }
-    let mut declared = resolve::attachments(&spec, "", &Gaps::default());
-    let ignored = Ignored(spec.ignore_changes);
+    let ignored = Ignored(spec.ignore_changes.clone());
+    let expanded = Expanded { spec, gaps: Gaps::default() };
+    let mut declared = resolve::wires(&expanded, &target.location, &Apis::default());
+    target.grants.block_refused_wires(&mut declared);
+    declared.retain(|_, wanted| wanted.value.is_ok());
+    declared.extend(resolve::attachments(&expanded.spec, "", &expanded.gaps));
     declared.retain(|_, wanted| !ignored.covers(&wanted.path));
     declared
 }

@@ -17,7 +17,7 @@ use crate::reconcile::memory::{KnownVersions, LastRoleCheck};
 use crate::reconcile::reconciliation::Reconciliation;
 use crate::target::recent::MAX_AGE;
 use crate::target::survey::Knowledge;
-use crate::target::{RoleCheck, Savings};
+use crate::target::{RoleCheck, Savings, SharedAge};
 
 /// One resync in so many lists the versions, for what nothing else would show.
 const LISTS_VERSIONS_ONE_IN: u8 = 20;
@@ -70,6 +70,7 @@ impl Knowledge for Reconciliation<'_, FunctionStatus> {
             reads_other_policies: has_aliases || desired.controls_access() || may_be_public,
             has_backlog: self.trigger.has_backlog,
             role_check: self.role_check(desired, live),
+            shared: Some(self.shared_age(purpose)),
         }
     }
 }
@@ -79,6 +80,26 @@ impl Reconciliation<'_, FunctionStatus> {
     fn is_in_doubt(&self) -> bool {
         self.memory.is_alerted
             || self.object.status.health.owes_check(self.info.requested_at.as_ref())
+    }
+
+    /// A resync takes any answer that is newer than the object's last reconcile. So what several
+    /// functions share is read once in each interval, and none of them relies on one answer twice.
+    fn shared_age(&self, purpose: Purpose) -> SharedAge {
+        let now = Instant::now();
+        let ago = |age| now.checked_sub(age).unwrap_or(now);
+        let since_last = |age| {
+            let just_after = self.memory.ended_at.map(|at| at + Duration::from_millis(1));
+            just_after.map_or(ago(age), |at| at.clamp(ago(age), now))
+        };
+        let both = |since| SharedAge { to_confirm: since, to_act: since };
+        match purpose {
+            Purpose::Resync => {
+                SharedAge { to_confirm: since_last(self.resync), to_act: since_last(MAX_AGE) }
+            }
+            Purpose::Change => both(ago(MAX_AGE)),
+            Purpose::FullCheck if self.is_in_doubt() => both(now),
+            Purpose::FullCheck => both(since_last(MAX_AGE)),
+        }
     }
 
     /// No change to a function waits for a check of a role that is in order.

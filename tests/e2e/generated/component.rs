@@ -13,7 +13,7 @@ const FLUX_SOURCES: &[&str] = &["GitRepository", "OCIRepository", "Bucket", "Ext
 /// kustomize matches by name alone, and cannot read `objectRef.kind`. With every kind, a Secret
 /// that has a queue's name would take its place. So these are the kinds that hold what a spec can
 /// use, as ACK and Crossplane name them.
-const REFERENCED: &str = "ConfigMap LambdaFunction LambdaLayer AccessPoint Bucket CodeSigningConfig \
+const REFERENCED: &str = "ConfigMap LambdaFunction LambdaLayer HTTPAPI AccessPoint Bucket CodeSigningConfig \
     EventBus Key LogGroup MetricAlarm Queue Repository Role Rule SecurityGroup Stream Subnet Table Topic";
 
 /// Returns the kinds that a field with an object's name can name.
@@ -23,6 +23,7 @@ fn kinds_named_by(path: &str) -> Vec<&'static str> {
         "configMap" | "configMapRef" | "configMapKeyRef" => vec!["ConfigMap"],
         "secretRef" | "secretKeyRef" => vec!["Secret"],
         "accountRef" => vec!["AWSAccount"],
+        "api" => vec!["HTTPAPI"],
         "layers" => vec!["LambdaLayer"],
         "sourceRef" => FLUX_SOURCES.into(),
         "objectRef" => REFERENCED.split(' ').collect(),

@@ -70,7 +70,7 @@ fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
 
 #[tokio::test]
 async fn the_examples_become_ready() {
-    let w = World::with_managed_roles().await;
+    let w = World::with_triggers().await;
     for role in ["orders", "thumbnails", "legacy", "api", "checkout"] {
         w.aws.add_role(role);
     }

@@ -4,6 +4,7 @@ mod canaries;
 mod one_function;
 mod role_tenants;
 mod roles;
+mod triggers;
 mod two_tenants;
 
 use std::panic::catch_unwind;
@@ -38,6 +39,7 @@ fn any_history_is_told_truly_and_comes_to_rest() {
 }
 
 fn run(seed: u64) {
+    let seed = if std::env::var("ONLY").is_ok() { seed * 10 + 3 } else { seed };
     if seed.is_multiple_of(5) {
         simulate(seed, two_tenants::history(seed));
     } else if seed % 5 == 1 {
@@ -46,6 +48,8 @@ fn run(seed: u64) {
         simulate(seed, roles::history(seed));
     } else if seed % 10 == 7 {
         simulate(seed, role_tenants::history(seed));
+    } else if seed % 10 == 3 {
+        simulate(seed, triggers::history(seed));
     } else {
         simulate(seed, one_function::history(seed));
     }

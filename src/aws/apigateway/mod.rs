@@ -1,0 +1,6 @@
+//! The calls to API Gateway, for HTTP APIs.
+
+mod api;
+mod attachment;
+mod route;
+mod routes;

@@ -1,0 +1,3 @@
+//! The calls to EventBridge.
+
+mod rule;

@@ -1,0 +1,3 @@
+//! The calls to SNS.
+
+mod subscription;
