@@ -263,7 +263,7 @@ spec:
                             maxLength: 256
                             type: string
                             x-kubernetes-validations:
-                            - message: "must be rate(5 minutes) or the like, or cron(…) with six fields: minute, hour, day of month, month, day of week and year, with ? for one of the days; Unix's 0 3 * * * is cron(0 3 * * ? *)"
+                            - message: "must be rate(5 minutes) or the like, or cron(…) with six fields: minute, hour, day of month, month, day of week and year, with ? for one of the days; Unix's 0 3 * * * is cron(0 3 * * ? *), and its weekdays 1-5 are MON-FRI"
                               rule: >-
                                 self.contains('$(') || self.matches(r'^(cron\(([^ ]+ ){5}[^
                                 ]+\)|(rate|at)\(.+\))$')
@@ -732,8 +732,8 @@ spec:
                             type: string
                             x-kubernetes-validations:
                             - message: >-
-                                must be a method in capitals, a space and a path, such as GET /orders/{id} or
-                                ANY /{proxy+}; or $default
+                                must be a method in capitals, a space and a path in ASCII, such as GET
+                                /orders/{id} or ANY /{proxy+}; or $default
                               rule: >-
                                 self.contains('$(') ||
                                 self.matches(r'^([$]default|(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|ANY) /[!-~]*)$')
@@ -754,7 +754,7 @@ spec:
                         - message: "write authorizer or authorizerId with authorizationType: JWT or CUSTOM, and only with those"
                           rule: "!has(self.authorizationType) || (has(self.authorizer) || has(self.authorizerId)) == (self.authorizationType in ['JWT', 'CUSTOM'])"
                         - message: "authorizer names a JWT authorizer of the HTTPAPI in api.name: for any other, write authorizerId in its place"
-                          rule: "!has(self.authorizer) || !has(self.authorizationType) || (has(self.api.name) && !has(self.authorizerId) && self.authorizationType == 'JWT')"
+                          rule: "!has(self.authorizer) || !has(self.authorizationType) || self.authorizationType in ['NONE', 'AWS_IAM'] || (has(self.api.name) && !has(self.authorizerId) && self.authorizationType == 'JWT')"
                         - message: "only a JWT has scopes: remove authorizationScopes"
                           rule: "!has(self.authorizationScopes) || !has(self.authorizationType) || self.authorizationType == 'JWT'"
                       maxItems: 100
@@ -1120,7 +1120,7 @@ spec:
                             maxLength: 256
                             type: string
                             x-kubernetes-validations:
-                            - message: "must be rate(5 minutes) or the like, or cron(…) with six fields: minute, hour, day of month, month, day of week and year, with ? for one of the days; Unix's 0 3 * * * is cron(0 3 * * ? *)"
+                            - message: "must be rate(5 minutes) or the like, or cron(…) with six fields: minute, hour, day of month, month, day of week and year, with ? for one of the days; Unix's 0 3 * * * is cron(0 3 * * ? *), and its weekdays 1-5 are MON-FRI"
                               rule: >-
                                 self.contains('$(') || self.matches(r'^(cron\(([^ ]+ ){5}[^
                                 ]+\)|(rate|at)\(.+\))$')
@@ -1847,7 +1847,7 @@ spec:
                       maxLength: 256
                       type: string
                       x-kubernetes-validations:
-                      - message: "must be rate(5 minutes) or the like, or cron(…) with six fields: minute, hour, day of month, month, day of week and year, with ? for one of the days; Unix's 0 3 * * * is cron(0 3 * * ? *)"
+                      - message: "must be rate(5 minutes) or the like, or cron(…) with six fields: minute, hour, day of month, month, day of week and year, with ? for one of the days; Unix's 0 3 * * * is cron(0 3 * * ? *), and its weekdays 1-5 are MON-FRI"
                         rule: >-
                           self.contains('$(') || self.matches(r'^(cron\(([^ ]+ ){5}[^
                           ]+\)|(rate|at)\(.+\))$')
@@ -2390,8 +2390,8 @@ spec:
                       type: string
                       x-kubernetes-validations:
                       - message: >-
-                          must be a method in capitals, a space and a path, such as GET /orders/{id} or
-                          ANY /{proxy+}; or $default
+                          must be a method in capitals, a space and a path in ASCII, such as GET
+                          /orders/{id} or ANY /{proxy+}; or $default
                         rule: >-
                           self.contains('$(') ||
                           self.matches(r'^([$]default|(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|ANY) /[!-~]*)$')
@@ -2412,7 +2412,7 @@ spec:
                   - message: "write authorizer or authorizerId with authorizationType: JWT or CUSTOM, and only with those"
                     rule: "!has(self.authorizationType) || (has(self.authorizer) || has(self.authorizerId)) == (self.authorizationType in ['JWT', 'CUSTOM'])"
                   - message: "authorizer names a JWT authorizer of the HTTPAPI in api.name: for any other, write authorizerId in its place"
-                    rule: "!has(self.authorizer) || !has(self.authorizationType) || (has(self.api.name) && !has(self.authorizerId) && self.authorizationType == 'JWT')"
+                    rule: "!has(self.authorizer) || !has(self.authorizationType) || self.authorizationType in ['NONE', 'AWS_IAM'] || (has(self.api.name) && !has(self.authorizerId) && self.authorizationType == 'JWT')"
                   - message: "only a JWT has scopes: remove authorizationScopes"
                     rule: "!has(self.authorizationScopes) || !has(self.authorizationType) || self.authorizationType == 'JWT'"
                 maxItems: 100
@@ -2430,7 +2430,7 @@ spec:
                   x-kubernetes-validations:
                   - message: >-
                       must be a top-level field of spec, such as code or memorySize, or a part such
-                      as env[FLAG] or aliases[live].version
+                      as env[FLAG], aliases[live].version or schedules[nightly].enabled
                     rule: >-
                       self.matches(r'^(code|architectures|role|runtime|handler|description|timeout|memorySize|ephemeralStorage|env|kmsKeyArn|vpcConfig|deadLetterConfig|tracingConfig|layers|fileSystemConfigs|imageConfig|snapStart|loggingConfig|tenancyConfig|durableConfig|capacityProviderConfig|acceleratorConfig|runtimeConfig|tags|reservedConcurrentExecutions|codeSigningConfigArn|runtimeManagementConfig|recursiveLoop|functionScalingConfig|managedLogGroup|aliases|url|eventInvokeConfig|(permissions|snsSubscriptions|s3Notifications|httpRoutes)(\[[^]]+\])?|(eventSources|schedules|eventRules)(\[[^]]+\]([.]enabled)?)?|(env|tags)\[[^]]+\]|aliases\[[^]]+\]([.](version|provisionedConcurrentExecutions|url|eventInvokeConfig|(permissions|snsSubscriptions|s3Notifications|httpRoutes)(\[[^]]+\])?|(eventSources|schedules|eventRules)(\[[^]]+\]([.]enabled)?)?))?)$')
                 maxItems: 200
@@ -3112,7 +3112,7 @@ spec:
                       maxLength: 256
                       type: string
                       x-kubernetes-validations:
-                      - message: "must be rate(5 minutes) or the like, or cron(…) with six fields: minute, hour, day of month, month, day of week and year, with ? for one of the days; Unix's 0 3 * * * is cron(0 3 * * ? *)"
+                      - message: "must be rate(5 minutes) or the like, or cron(…) with six fields: minute, hour, day of month, month, day of week and year, with ? for one of the days; Unix's 0 3 * * * is cron(0 3 * * ? *), and its weekdays 1-5 are MON-FRI"
                         rule: >-
                           self.contains('$(') || self.matches(r'^(cron\(([^ ]+ ){5}[^
                           ]+\)|(rate|at)\(.+\))$')

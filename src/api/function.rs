@@ -389,7 +389,7 @@ fn ignorable_path() -> Rule {
             "{}|{trigger}|(env|tags){entry}|aliases{entry}([.]({of_alias}))?",
             IGNORABLE.join("|")
         ),
-        "a top-level field of spec, such as code or memorySize, or a part such as env[FLAG] or \
-         aliases[live].version",
+        "a top-level field of spec, such as code or memorySize, or a part such as env[FLAG], \
+         aliases[live].version or schedules[nightly].enabled",
     )
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::rules::{choices, entry_name, free_text, object_name, one_of, rule};
 
 pub const ROUTE_KEY: &str = "[$]default|(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|ANY) /[!-~]*";
-pub const ROUTE_KEY_IN_WORDS: &str = "a method in capitals, a space and a path, such as \
+pub const ROUTE_KEY_IN_WORDS: &str = "a method in capitals, a space and a path in ASCII, such as \
                                       GET /orders/{id} or ANY /{proxy+}; or $default";
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
@@ -23,6 +23,7 @@ pub const ROUTE_KEY_IN_WORDS: &str = "a method in capitals, a space and a path, 
     ),
     transform = rule(
         "!has(self.authorizer) || !has(self.authorizationType) \
+         || self.authorizationType in ['NONE', 'AWS_IAM'] \
          || (has(self.api.name) && !has(self.authorizerId) && self.authorizationType == 'JWT')",
         "authorizer names a JWT authorizer of the HTTPAPI in api.name: for any other, write \
          authorizerId in its place",

@@ -108,7 +108,7 @@ pub fn schedule_expression() -> Rule {
         r"cron\(([^ ]+ ){5}[^ ]+\)|(rate|at)\(.+\)",
         "rate(5 minutes) or the like, or cron(…) with six fields: minute, hour, day of month, \
          month, day of week and year, with ? for one of the days; Unix's 0 3 * * * is \
-         cron(0 3 * * ? *)",
+         cron(0 3 * * ? *), and its weekdays 1-5 are MON-FRI",
     )
 }
 

@@ -95,7 +95,7 @@ impl Session {
         let handle = existing.map_or("", |existing| &existing.handle);
         match required(WireId::of(place.key), "id of the trigger")? {
             WireId::Schedule { group, name } => self.remove_schedule(group, name).await,
-            WireId::Rule { bus, name } => self.remove_rule(function, (bus, name), handle).await,
+            WireId::Rule { bus, name } => self.remove_rule(function, (bus, name), existing).await,
             WireId::Subscription { topic } => {
                 let target = function.function_arn(place.key.qualifier.as_deref());
                 self.remove_subscription(function, topic, &target, handle).await

@@ -197,6 +197,12 @@ impl Builder<'_> {
             let line = format!("{part} could not be read, and stays as it is: {}", problem.message);
             self.manifest.left_out.push(line);
         }
+        let faulty = self.function.faulty.iter();
+        self.manifest
+            .left_out
+            .extend(faulty.map(|why| {
+                format!("a trigger that stays as it is, as no spec may have it: {why}")
+            }));
     }
 
     fn add_variables(&mut self, how: Variables) {

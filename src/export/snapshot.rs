@@ -19,6 +19,8 @@ pub struct Snapshot {
     pub has_versions: bool,
     /// Each part that could not be read, by its path in a spec, and why.
     pub unread: Vec<(String, Problem)>,
+    /// Why a spec would be refused for each wire that is therefore not among the attachments.
+    pub faulty: Vec<String>,
 }
 
 impl Snapshot {

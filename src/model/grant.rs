@@ -3,7 +3,7 @@
 //! A *grant* lists patterns for namespaces, names, roles and log groups. One grant must allow all
 //! that the object asks for: two grants are never combined.
 
-use crate::api::account::{Grant, HttpApisGrant};
+use crate::api::account::Grant;
 
 /// What an object asks of an account.
 #[derive(Clone, Copy)]
@@ -59,13 +59,18 @@ pub fn check(grants: &[Grant], request: &Request) -> Result<(), Denial> {
         request.log_group.is_none_or(|group| any_matches(&grant.log_group_names, group))
     })?;
     request.mappings.iter().try_for_each(|mapping| {
-        let spellings = [mapping.as_str(), mapping.trim_end_matches('/')];
         narrow(Denial::Mapping(mapping.clone()), &|grant| {
-            let fits =
-                |apis: &HttpApisGrant| spellings.iter().any(|it| any_matches(&apis.domains, it));
-            grant.http_apis.iter().any(fits)
+            let mut patterns = grant.http_apis.iter().flat_map(|apis| &apis.domains);
+            patterns.any(|pattern| matches_mapping(pattern, mapping))
         })
     })
+}
+
+/// A key may look like a host, so a `*` in the host of a pattern must not reach into the key.
+fn matches_mapping(pattern: &str, mapping: &str) -> bool {
+    let parts = |text| str::split_once(text, '/').unwrap_or((text, ""));
+    let ((hosts, keys), (host, key)) = (parts(pattern), parts(mapping));
+    pattern == "*" || (matches(hosts, host) && matches(keys, key))
 }
 
 pub fn any_matches(patterns: &[String], text: &str) -> bool {
@@ -116,6 +121,14 @@ mod tests {
         assert_eq!(ask("shared", "b-fn", "role/a-fn"), Err(Denial::Role));
         assert_eq!(ask("shared", "c-fn", "role/a-fn"), Err(Denial::Name));
         assert_eq!(ask("shared-2", "a-fn", "role/a-fn"), Err(Denial::Namespace));
+    }
+
+    #[test]
+    fn a_wildcard_in_a_host_stays_in_the_host() {
+        let fits = |mapping| matches_mapping("*.shop.example/*", mapping);
+        assert!(fits("api.shop.example/") && fits("api.shop.example/a/b"));
+        assert!(!fits("pay.bank.example/x.shop.example/v1"));
+        assert!(matches_mapping("a.example", "a.example/") && !matches_mapping("a.*", "a.b/c"));
     }
 
     proptest! {

@@ -2,6 +2,8 @@
 //!
 //! A *path* names a part of the spec, such as `memorySize`, `env[FLAG]` or `aliases[live].version`.
 
+use super::wire::kind::WireKind;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Ignored(pub Vec<String>);
 
@@ -11,6 +13,13 @@ impl Ignored {
         self.0.iter().any(|listed| {
             path.strip_prefix(listed.as_str())
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with(['[', '.']))
+        })
+    }
+
+    /// Returns the listed paths that leave a whole wire, or a list of them, to someone else.
+    pub fn wires(&self, kind: WireKind) -> impl Iterator<Item = &String> {
+        self.0.iter().filter(move |path| {
+            WireKind::in_path(path) == Some(kind) && !path.ends_with(".enabled")
         })
     }
 }

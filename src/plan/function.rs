@@ -32,7 +32,7 @@ pub fn plan(
     block_on_missing_inputs(&mut plan, desired);
     match &observed.function {
         Some(live) => plan_existing(&mut plan, desired, live, observed, status, info),
-        None => plan_absent(&mut plan, desired, observed),
+        None => plan_absent(&mut plan, desired, observed, info),
     }
     role::plan(&mut plan, desired, observed, status, info);
     let owned = ownership::of_function(desired, observed.function.as_ref());
@@ -61,9 +61,9 @@ fn block_on_missing_inputs(plan: &mut Plan, desired: &Desired) {
     }
 }
 
-fn plan_absent(plan: &mut Plan, desired: &Desired, observed: &Observed) {
+fn plan_absent(plan: &mut Plan, desired: &Desired, observed: &Observed, info: &ReconcileInfo) {
     creation::plan(plan, desired);
-    attachment::plan(plan, desired, observed, Serving::default(), &AliasTargets::new());
+    attachment::plan(plan, desired, observed, Serving::default(), &AliasTargets::new(), info.now);
 }
 
 /// Plans the parts of a function that exists. Their order matters, because each part looks at what
@@ -96,7 +96,7 @@ fn plan_existing(
     let published_latest =
         versions.map(|versions| instances::plan(plan, desired, live, versions)).unwrap_or_default();
     let serving = Serving { current: current.as_deref(), published_latest };
-    attachment::plan(plan, desired, observed, serving, &targets);
+    attachment::plan(plan, desired, observed, serving, &targets, info.now);
     version::prune(plan, desired, live, &observed.versions);
     plan.warnings.extend(warnings::without_effect(desired, live, in_sync));
     plan.warnings.extend(warnings::not_checked(observed, status));

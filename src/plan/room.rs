@@ -6,9 +6,11 @@
 
 use crate::model::attachment::Kind;
 use crate::model::step::{Action, Step};
+use crate::model::wire::id::WireId;
 
 /// Whether `other` is a removal that waits for the `refused` step, and would make room for it.
 pub fn makes_room(other: &Step, refused: &Step) -> bool {
+    let source = |key| WireId::of(key).map(WireId::source);
     let frees_the_same = match (&other.action, &refused.action) {
         // Code storage, and the versions of a capacity provider.
         (Action::Prune(_), Action::Deploy(_) | Action::Publish(_))
@@ -16,7 +18,7 @@ pub fn makes_room(other: &Step, refused: &Step) -> bool {
         // The size of a policy, and the wires that one source can have.
         (Action::Remove { key: old, .. }, Action::Put { key: new, .. }) => {
             (old.kind == Kind::Permission && old.list() == new.list())
-                || (old.kind.wire().is_some() && old.kind == new.kind)
+                || (old.kind == new.kind && source(old).is_some() && source(old) == source(new))
         }
         _ => false,
     };

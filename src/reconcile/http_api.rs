@@ -139,8 +139,8 @@ async fn wait_for_routes(this: &This<'_>, id: &str) -> Result<(), Problem> {
         return Ok(());
     }
     Err(Reason::Deleting.because(format!(
-        "the API is deleted once its routes are gone, and {} still have some: delete those \
-         functions, or take the routes out of them",
+        "the API is deleted once its routes are gone, so delete these functions, or take the \
+         routes out of them: {}",
         listing(&users)
     )))
 }

@@ -48,4 +48,4 @@ pub use self::layer::layer;
 pub use self::reference::expanded;
 pub use self::role::of_spec as role;
 pub use self::sources::Sources;
-pub use self::wire::{Apis, declared as wires, stand_in_id};
+pub use self::wire::{Apis, declared as wires, mistake as mistake_in_wire, stand_in_id};

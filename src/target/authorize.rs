@@ -14,6 +14,7 @@ use crate::model::plan::Plan;
 use crate::model::problem::Problem;
 use crate::model::role::state::Aspect;
 use crate::model::step::{Action, Step, Subject};
+use crate::model::wire::kind::WireKind;
 
 /// A plan of which the grants allow every step.
 pub struct Authorized(Plan);
@@ -86,6 +87,13 @@ impl Grants {
             self.check_wire(key, wire)?;
         } else if let Action::Put { value: Attachment::ScheduleRole(role), .. } = action {
             self.check_schedule_role(role)?;
+        } else if let Action::Remove { over: Some(over), .. } = action
+            && let Some(wire) = over.value.wire()
+            && key.kind == Kind::Wire(WireKind::Subscription)
+            && over.handle.is_empty()
+        {
+            // Only Subscribe can tell its ARN, and that makes one if there is none.
+            self.check_wire(key, wire)?;
         }
         Ok(())
     }

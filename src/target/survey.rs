@@ -82,9 +82,11 @@ pub async fn function<C: Cluster>(
     let function = Function { desired: &desired, live: live.as_ref(), inventory, now: info.now };
     let mut roles = RoleReader::start(aws, (function, &status), savings.role_check).await?;
     let lost_claims = match live.as_ref().filter(|_| target.may_lack_claims(inventory)) {
-        Some(live) if desired.policy.management != ManagementPolicy::Observe => {
-            Some(target.find_lost_claims(live, savings.shared_age().to_act).await)
-        }
+        Some(live) if desired.policy.management != ManagementPolicy::Observe => Some(
+            target
+                .find_lost_claims(live, &desired.policy.ignored, savings.shared_age().to_act)
+                .await,
+        ),
         Some(_) | None => None,
     };
     let found_again = lost_claims.clone().and_then(Result::ok).unwrap_or_default().claims;

@@ -14,6 +14,7 @@ use crate::api::status::Inventory;
 use crate::aws::{Session, Site};
 use crate::model::attachment::{Attachment, Claims, Found, Key, Kind};
 use crate::model::function::{Live, LostClaims};
+use crate::model::ignore::Ignored;
 use crate::model::problem::{Class, Problem};
 use crate::model::wire::id::{LOST_ENTRY, WireId};
 use crate::model::wire::kind::WireKind;
@@ -47,6 +48,7 @@ impl Target {
     pub async fn find_lost_claims(
         &self,
         live: &Live,
+        ignored: &Ignored,
         since: Instant,
     ) -> Result<LostClaims, Problem> {
         let mut claims = Claims::new();
@@ -94,7 +96,25 @@ impl Target {
                 _ => {}
             }
         }
+        // Any of them may be the one that an ignored entry of its list stands for.
+        claims.retain(|_, path| {
+            let list = path.split(&format!("[{LOST_ENTRY}]")).next().unwrap_or_default();
+            WireKind::in_path(path)
+                .is_none_or(|kind| !ignored.wires(kind).any(|it| it.starts_with(list)))
+        });
         Ok(LostClaims { claims, is_complete })
+    }
+
+    /// Gives up the claims on ignored wires, which is the way out of a deletion that may not reach
+    /// them. The role of ignored schedules goes all the same, if it can.
+    pub fn release_ignored_wires(&self, inventory: &mut Inventory, ignored: &Ignored) {
+        let leaves_the_role =
+            !self.reaches(Kind::ScheduleRole) && ignored.wires(WireKind::Schedule).next().is_some();
+        inventory.claims.retain(|claim| match Key::from_claim(claim) {
+            Some(key) if key.kind == Kind::ScheduleRole => !leaves_the_role,
+            Some(key) if key.kind.wire().is_some() => !ignored.covers(&claim.path),
+            Some(_) | None => true,
+        });
     }
 
     /// Reads the policies of the function and of all its aliases.

@@ -195,9 +195,11 @@ fn valid_specs(kind: &str) -> Vec<Value> {
     let image = from_image("111122223333.dkr.ecr.eu-west-1.amazonaws.com/app:v1");
     match kind {
         FUNCTION => {
-            vec![with(inline("one"), triggers.clone()), with(from_s3("a"), triggers), image]
+            let wired = with(inline("one"), testkit::triggers());
+            vec![with(inline("one"), triggers.clone()), with(from_s3("a"), triggers), image, wired]
         }
         LAYER => [inline("one"), from_s3("a")].map(|spec| json!({"code": spec["code"]})).into(),
+        API => vec![json!({}), json!({"authorizers": [authorizer("staff")]})],
         _ => vec![json!({}), json!({"roleArn": ROLE, "grants": [{"namespaces": ["*"]}]})],
     }
 }
@@ -232,7 +234,7 @@ async fn validate_refuses_what_the_api_server_refuses_and_nothing_else() {
         count[usize::from(theirs.is_err())] += 1;
     }
     assert!(disagreements.is_empty(), "{}", disagreements.join("\n"));
-    assert_eq!(counts.len(), 3);
+    assert_eq!(counts.len(), 4);
     for (kind, [accepted, refused]) in counts {
         let is_balanced = accepted.min(refused) * 4 >= accepted + refused;
         assert!(is_balanced, "{kind}: {accepted} accepted and {refused} refused");

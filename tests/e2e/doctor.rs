@@ -470,7 +470,7 @@ async fn the_rights_for_triggers_are_asked_for_only_where_there_are_some() {
     it.doctor(&[]).await.assert_sound();
     it.w.of(API).apply("shop", full_api(&it.w.aws)).await;
     it.w.apply("fn", with(inline("one"), triggers())).await;
-    assert_mentions(&it.w.reconciling("fn", "AccessDenied").await, &["policy triggers"]);
+    assert_mentions(&it.w.of(API).reconciling("shop", "AccessDenied").await, &["policy triggers"]);
     let lacking = it.doctor(&[]).await.at("fatal");
     let actions = [
         "scheduler:CreateSchedule",

@@ -43,7 +43,7 @@ async fn outputs_never_touch_a_config_map_of_anothers_or_one_that_the_function_r
     w.apply("fn", with(inline("one"), outputs)).await;
     assert_mentions(&w.stalled("fn", "NotOwned").await, &["ConfigMap theirs"]);
     w.edit("fn", json!({"envFrom": [{"configMapRef": {"name": "theirs"}}]})).await;
-    assert_mentions(&w.stalled("fn", "InvalidSpec").await, &["which this function also reads"]);
+    assert_mentions(&w.stalled("fn", "InvalidSpec").await, &["which this object also reads"]);
     w.deploy("fn", inline("one")).await;
 
     assert_eq!(w.of("ConfigMap").object("theirs").await["data"], json!({"KEY": "value"}));

@@ -19,7 +19,7 @@ async fn judge(object: &Value) -> Output {
 async fn the_schemas_take_the_examples_and_refuse_what_is_misspelt() {
     let aws = fake_aws::FakeAws::in_process();
     let mut objects = vec![manifest("fn", everything(&aws))];
-    for example in ["hello", "s3", "api", "rollout", "image", "accounts/shop"] {
+    for example in ["hello", "s3", "api", "rollout", "image", "application", "accounts/shop"] {
         let yaml = std::fs::read_to_string(root().join(format!("examples/{example}.yaml")));
         objects.extend(chart::documents(&yaml.unwrap()));
     }

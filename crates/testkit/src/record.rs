@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use super::objects::api;
 use super::rules::broken;
 use super::specs::{ACCOUNT, FUNCTION, LAYER, SECRET};
+use super::triggers::API;
 
 #[derive(Default)]
 pub struct Record {
@@ -23,7 +24,7 @@ pub struct Record {
 
 pub async fn watch(client: &Client, namespace: &str, aws: &FakeAws) -> Arc<Mutex<Record>> {
     let record = Arc::new(Mutex::new(Record::default()));
-    for kind in [FUNCTION, LAYER, ACCOUNT, "Event"] {
+    for kind in [FUNCTION, LAYER, API, ACCOUNT, "Event"] {
         let api = api(client, namespace, kind);
         let (record, aws) = (Arc::clone(&record), aws.clone());
         let list = api.list(&ListParams::default()).await.unwrap();

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::specs::{FUNCTION, LAYER, SECRET};
+use super::triggers::API;
 
 pub fn condition<'a>(status: &'a Value, type_: &str) -> &'a Value {
     let mut conditions = status["conditions"].as_array().into_iter().flatten();
@@ -26,6 +27,7 @@ pub fn broken(object: &Value, has_run: impl Fn(&str) -> bool) -> Vec<&'static st
     let parts: &[&str] = match object["kind"].as_str().unwrap() {
         FUNCTION => &["CodeSynced", "ConfigSynced", "AttachmentsSynced"],
         LAYER => &["CodeSynced", "AttachmentsSynced"],
+        API => &["ConfigSynced", "AttachmentsSynced"],
         _ => &["Ready"],
     };
     let mut parts: Vec<_> = parts.iter().map(|type_| condition(status, type_)).collect();

@@ -55,7 +55,7 @@ impl Session {
                 return Ok(Some(Existing { handle, ..wire.into() }));
             }
             None if all.of(site.function, shape).is_taken => Reason::NotOwned.because(format!(
-                "API {api} has such a route already, which is not this function's: write another \
+                "API {api} has a route for these requests, which is not this function's: write another \
                  routeKey, or have that one removed"
             )),
             None => return Ok(None),

@@ -48,11 +48,11 @@ impl Session {
         let targets = self.targets(bus, name).await?;
         let own = targets.iter().find(|target| target.id == TARGET_ID);
         let own = own.or(targets.iter().find(|target| function.is_function(&target.arn)));
-        let wire = from_sdk(function, rule, own)?;
-        let is_this_functions_alone = function.is_function(&wire.target) && targets.len() == 1;
-        if !wire.is_marked && !is_this_functions_alone {
+        let wire = Wire { is_shared: targets.len() > 1, ..from_sdk(function, rule, own)? };
+        if !wire.is_marked && !function.is_function(&wire.target) {
             return Ok(Some(Existing::unavailable(Reason::NotOwned.because(format!(
-                "rule {name} exists, and is not this function's alone: write another ruleName"
+                "rule {name} exists, and is not this function's: delete it, or write another \
+                 ruleName"
             )))));
         }
         // With no target of the function's left, it is there for someone else's.
@@ -88,19 +88,7 @@ impl Session {
                 && !live.is_irregular
         });
         if !is_as_wanted {
-            let is_off = rule.enabled == Some(false);
-            let request = (self.eventbridge().await.put_rule())
-                .event_bus_name(bus)
-                .name(name)
-                .description(mark::marked(function, rule.description.as_deref()))
-                .set_event_pattern(rule.event_pattern.as_ref().map(Value::to_string))
-                .set_schedule_expression(rule.schedule_expression.clone())
-                .state(if is_off { sdk::RuleState::Disabled } else { sdk::RuleState::Enabled });
-            let result = request.send().await.map_err(AwsError::from);
-            if !result.as_ref().is_err_and(AwsError::is_client_error) {
-                self.shared.note_write(&rule_arn(function, bus, name), Some(Instant::now()));
-            }
-            result?;
+            self.put_own_part(function, (bus, name), rule).await?;
         }
         let id = existing.map_or(TARGET_ID, |existing| &existing.handle);
         let target = target_of(id, target, rule)?;
@@ -114,17 +102,53 @@ impl Session {
         Ok(id.into())
     }
 
+    async fn put_own_part(
+        &self,
+        function: &Location,
+        (bus, name): (&str, &str),
+        rule: &RuleSettings,
+    ) -> Result<(), AwsError> {
+        let is_off = rule.enabled == Some(false);
+        let request = (self.eventbridge().await.put_rule())
+            .event_bus_name(bus)
+            .name(name)
+            .description(mark::marked(function, rule.description.as_deref()))
+            .set_event_pattern(rule.event_pattern.as_ref().map(Value::to_string))
+            .set_schedule_expression(rule.schedule_expression.clone())
+            .state(if is_off { sdk::RuleState::Disabled } else { sdk::RuleState::Enabled });
+        let result = request.send().await.map(drop).map_err(AwsError::from);
+        if !result.as_ref().is_err_and(AwsError::is_client_error) {
+            self.shared.note_write(&rule_arn(function, bus, name), Some(Instant::now()));
+        }
+        result
+    }
+
     pub(in crate::aws) async fn remove_rule(
         &self,
         function: &Location,
         (bus, name): (&str, &str),
-        target_id: &str,
+        existing: Option<&Existing>,
     ) -> Result<(), AwsError> {
+        let live = existing.and_then(|existing| existing.value.wire());
+        // With neither its target nor a mark, a rule that outlived this call would be a stranger's.
+        if let Some(Wire {
+            settings: Settings::Rule(rule),
+            is_marked: false,
+            is_shared: false,
+            ..
+        }) = live
+        {
+            self.put_own_part(function, (bus, name), rule).await?;
+        }
+        let target_id = existing.map_or(TARGET_ID, |existing| &existing.handle);
         let request = self.eventbridge().await.remove_targets().event_bus_name(bus).rule(name);
         if let Some(answer) = none_if_not_found(request.ids(target_id).send().await)? {
             let failed = answer.failed_entries().first();
             let failed = failed.map(|it| (it.error_code(), it.error_message()));
             check_entries(answer.failed_entry_count, failed)?;
+        }
+        if live.is_some_and(|live| live.is_shared) {
+            return Ok(());
         }
         let request = self.eventbridge().await.delete_rule().event_bus_name(bus).name(name);
         // The next read says whether those targets are someone else's.

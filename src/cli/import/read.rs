@@ -42,6 +42,7 @@ pub async fn read(
         mapping_tags: BTreeMap::new(),
         has_versions: false,
         unread: Vec::new(),
+        faulty: Vec::new(),
     };
     if let Err(problem) = function.live.marks.clone() {
         function.unread.push(("tags".into(), problem));

@@ -10,6 +10,7 @@ use crate::export::Snapshot;
 use crate::model::attachment::{Attachment, Found, Key, Kind};
 use crate::model::wire::kind::WireKind;
 use crate::model::wire::statement;
+use crate::resolve::mistake_in_wire;
 use crate::target::wires::keys_at;
 
 /// Adds the wires to `function`, whose policies must have been read. `since` is when the command
@@ -39,10 +40,14 @@ pub async fn read(aws: &Session, function: &mut Snapshot, since: Instant) {
         };
         let existing = function.optional(&key.path(""), retry_throttled(read).await);
         let target = location.function_arn(key.qualifier.as_deref());
-        if let Some(existing) =
-            existing.filter(|it| it.value.wire().is_some_and(|it| it.target == target))
-        {
-            function.attachments.present.insert(key, existing);
+        let Some(wire) = existing.as_ref().and_then(|it| it.value.wire()) else { continue };
+        // A rule that serves others too stays with whoever has made it.
+        if wire.target != target || (wire.is_shared && !wire.is_marked) {
+            continue;
+        }
+        match mistake_in_wire(&key.path(&key.name), &key, &wire.settings) {
+            Some(problem) => function.faulty.push(problem.message),
+            None => function.attachments.present.extend(existing.map(|it| (key, it))),
         }
     }
 }

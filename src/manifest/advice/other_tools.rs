@@ -41,6 +41,12 @@ pub const FIELDS: &[(&str, &str, &str)] = &[
     ("allowedTriggers", "permissions", "write permissions, for a trigger that is made elsewhere"),
     ("schedule rate cron expression", "scheduleExpression", "write scheduleExpression"),
     ("timezone timeZone", "scheduleExpressionTimezone", "write scheduleExpressionTimezone"),
+    (
+        "timezone scheduleExpressionTimezone",
+        "eventPattern",
+        "a rule runs in UTC, so write this entry under schedules",
+    ),
+    ("filterPrefix filterSuffix filter rules", "prefix", "write prefix and suffix"),
     ("state", "enabled", "write enabled: true or false"),
     ("pattern", "eventPattern", "write eventPattern"),
     ("path method route", "routeKey", "write routeKey, such as GET /orders/{id}"),

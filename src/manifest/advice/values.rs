@@ -78,6 +78,7 @@ fn for_text(field: &str, text: &str) -> Option<&'static str> {
         "api" => "write {name: NAME} for an HTTPAPI, or {id: ID}",
         "eventPattern" => "write it with no quotes around it, like {source: [shop.billing]}",
         "filterPolicy" => "write it with no quotes around it, like {kind: [order]}",
+        "input" => "write JSON in quotes, like '{\"full\": true}'",
         "env[]" => "write {name: NAME, value: VALUE}",
         "architectures" => "write [arm64] or [x86_64]",
         "tracingConfig" => "write {mode: Active}",

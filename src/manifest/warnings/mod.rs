@@ -9,6 +9,7 @@ mod handler;
 mod inputs;
 mod runtime;
 mod settings;
+mod wires;
 
 use serde_json::Value;
 
@@ -36,11 +37,13 @@ impl<'a> Warnings<'a> {
         self.inputs.check(document, spec, &mut warnings);
         if kind == ObjectKind::HttpApi {
             expansions::check(spec, &mut warnings);
+            wires::check_api(spec, &mut warnings);
         } else if kind == ObjectKind::LambdaFunction {
             let namespace = document.namespace(&self.files.namespace);
             handler::check(self.files, namespace, spec, &mut warnings);
             expansions::check(spec, &mut warnings);
             settings::check_function(spec, &mut warnings);
+            wires::check_function(spec, &mut warnings);
         }
         warnings
     }

@@ -106,7 +106,7 @@ fn check_triggers_beside_a_rollout(spec: &Value, warnings: &mut Findings) {
 
 /// An entry of `ignoreChanges` may name what the spec does not declare, so only a typo is reported.
 fn check_ignored_entries(spec: &Value, warnings: &mut Findings) {
-    for list in ["env", "aliases", "eventSources"] {
+    for list in WireKind::all().map(WireKind::field).chain(["env", "aliases", "eventSources"]) {
         let names = select_texts(spec, &format!("{list}[].name"));
         let names: Names = names.into_iter().map(|(_, name)| name).collect();
         for (field, path) in select_texts(spec, "ignoreChanges[]") {

@@ -62,9 +62,14 @@ pub fn allows(grant: &Grant, function: &Location, key: &Key, wire: &Wire) -> Res
         (Some(WireId::Route { api, shape }), Settings::Route(route)) if wire.is_named_by_spec => {
             allows_guest(apis, api, (shape, &route.route_key))
         }
-        (_, Settings::Route(_)) if !wire.is_named_by_spec => {
-            require(!apis.names.is_empty(), "a route on an HTTPAPI", "httpApis.names")
-        }
+        (_, Settings::Route(_)) if !wire.is_named_by_spec => match &wire.api_name {
+            Some(name) => require(
+                any_matches(&apis.names, name),
+                &format!("a route on the API {name}"),
+                "httpApis.names",
+            ),
+            None => require(!apis.names.is_empty(), "a route on an HTTPAPI", "httpApis.names"),
+        },
         _ => require(false, "this trigger", "triggers"),
     }
 }
@@ -84,8 +89,8 @@ fn allows_events(triggers: &TriggersGrant, bus: &str, pattern: &Value) -> Result
     }
     let list = "triggers.eventBuses[].sources";
     let Some(sources) = sources_of(pattern) else {
-        let what = "a pattern without a list of plain texts as its top-level source, or with \
-                    another source under $or";
+        let what = "this pattern, which must have source: [NAME] with plain texts, and no source \
+                    under $or";
         return require(false, what, list);
     };
     sources.into_iter().try_for_each(|source| {

@@ -51,6 +51,17 @@ impl<'a> WireId<'a> {
         }
     }
 
+    /// Returns the thing whose limit it counts against. For a schedule that is the whole account.
+    pub fn source(self) -> &'a str {
+        match self {
+            Self::Schedule { .. } => "",
+            Self::Rule { bus, .. } => bus,
+            Self::Subscription { topic } => topic,
+            Self::Notification { bucket, .. } => bucket,
+            Self::Route { api, .. } => api,
+        }
+    }
+
     pub fn key(self, alias: Option<&str>) -> Key {
         let (kind, name) = match self {
             Self::Schedule { group, name } => (WireKind::Schedule, format!("{group}/{name}")),

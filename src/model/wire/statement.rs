@@ -6,9 +6,10 @@ use crate::api::permission::Permission;
 use crate::api::status::Location;
 use crate::model::arn::Arn;
 use crate::model::attachment::{Key, Kind};
+use crate::model::digest::Digest;
 use crate::model::grant::matches;
 use crate::model::partition;
-use crate::model::permission::{INVOKE, MARK, generated_id};
+use crate::model::permission::{INVOKE, generated_id};
 
 /// Starts the id of each statement that the operator adds for a wire. It is stored in AWS.
 pub const STATEMENT_MARK: &str = "lambda-operator-trigger-";
@@ -45,8 +46,10 @@ pub fn needed(function: &Location, wire: WireId) -> Option<Permission> {
     })
 }
 
-pub fn id(statement: &Permission) -> String {
-    generated_id(statement).replacen(MARK, STATEMENT_MARK, 1)
+/// During a move a function and its alias have the same statement, and the ids tell those apart.
+pub fn id(statement: &Permission, alias: Option<&str>) -> String {
+    let whole = format!("{} {}", generated_id(statement), alias.unwrap_or_default());
+    format!("{STATEMENT_MARK}{}", Digest::of(whole).short(12))
 }
 
 /// Whether `wide` lets in every call that the statement of a wire does.

@@ -9,6 +9,7 @@ use crate::api::subscription::SubscriptionSettings;
 use crate::model::digest::Digest;
 
 #[derive(Clone, Debug, PartialEq)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent of each other")]
 pub struct Wire {
     /// The ARN that it invokes. It is empty for one that was left half made.
     pub target: String,
@@ -17,6 +18,10 @@ pub struct Wire {
     pub is_marked: bool,
     /// In AWS, it lacks a part, or has a setting that no spec can declare.
     pub is_irregular: bool,
+    /// In AWS, it is a rule that has other targets too.
+    pub is_shared: bool,
+    /// In a spec, the name in AWS of the `HTTPAPI` that it is a route on, once that is known.
+    pub api_name: Option<String>,
     /// In a spec, it has a `scheduleName`, a `ruleName` or an `api.id`, which a grant must allow.
     pub is_named_by_spec: bool,
     /// In a plan, the ids of the function's old entries in a bucket that overlap with this one.
@@ -39,6 +44,8 @@ impl Wire {
             settings: settings.normal(),
             is_marked: true,
             is_irregular: false,
+            is_shared: false,
+            api_name: None,
             is_named_by_spec: false,
             displaces: Vec::new(),
         }

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use crate::api::status::Inventory;
 use crate::model::attachment::{Attachment, Claims, Declared, Found, Key, Wanted};
 use crate::model::ignore::Ignored;
+use crate::model::problem::Reason;
 
 /// Returns the claims in the inventory that this release understands.
 pub fn claims(inventory: &Inventory) -> Claims {
@@ -54,7 +55,11 @@ impl Comparison<'_> {
         }
         // An ignored attachment gets here only while it is still to be created, and its claim is
         // what remembers that. It is never a claim on something that exists.
-        if self.ignored.covers(&wanted.path) && !matches!(self.found.get(key), Ok(Some(_))) {
+        let is_refused = wanted.value.as_ref().is_err_and(|it| it.reason == Reason::NotAllowed);
+        if self.ignored.covers(&wanted.path)
+            && !is_refused
+            && !matches!(self.found.get(key), Ok(Some(_)))
+        {
             return true;
         }
         // What is blocked keeps a claim, and never gains one: the object has written nothing to it,

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use k8s_openapi::jiff::Timestamp;
+
 use super::comparison::{Comparison, claims};
 use super::diff::{Diff, diff};
 use super::kind::KindRules;
@@ -46,6 +48,7 @@ pub fn plan(
     observed: &Observed,
     serving: Serving,
     targets: &AliasTargets,
+    now: Timestamp,
 ) {
     let mut comparison = Comparison {
         declared: version::place_scaling(&desired.attachments, serving),
@@ -58,7 +61,7 @@ pub fn plan(
     keep_what_may_still_be_declared(&mut comparison);
     alias::resolve_routing(&mut comparison, serving.current, targets);
     mapping::match_existing(&mut comparison);
-    let statements = wire::prepare(&mut comparison, desired);
+    let statements = wire::prepare(&mut comparison, desired, now);
 
     let Diff { mut steps, claims } = diff(plan, &comparison, observed.function.is_some());
     plan.warnings.extend(public::warnings(&comparison, &observed.other_policies));

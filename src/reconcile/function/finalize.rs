@@ -77,10 +77,13 @@ async fn next_steps(
         return Ok(of_function);
     }
     let mut inventory = inventory.clone();
+    let ignored =
+        Ignored(this.spec::<FunctionSpec>().map(|it| it.ignore_changes).unwrap_or_default());
     if let Some(live) = live.filter(|_| target.may_lack_claims(&inventory)) {
-        let lost = target.find_lost_claims(live, this.fresh_since).await?;
+        let lost = target.find_lost_claims(live, &ignored, this.fresh_since).await?;
         inventory.claims.extend(lost.claims.iter().map(|(key, path)| key.claim(path)));
     }
+    target.release_ignored_wires(&mut inventory, &ignored);
     let claims = deletion::survivors(&inventory, &declared(this, target), live.is_some());
     let (wires, others) = claims.keys().cloned().partition(|key| key.kind.is_in_another_service());
     let mut found = target.session.attachments(&target.location.name, &others, live).await;

@@ -10,8 +10,10 @@ use crate::model::attachment::{Found, Kind};
 use crate::model::fingerprint::Fingerprint;
 use crate::model::function::{Desired, Live, Observed};
 use crate::model::outcome::Outcome;
-use crate::model::problem::{Class, Reason};
+use crate::model::problem::{Class, Problem, Reason};
 use crate::model::rollout::GuardReport;
+use crate::model::step::Subject;
+use crate::model::wire::kind::WireKind;
 use crate::plan::warns_of_public_access;
 use crate::reconcile::memory::{KnownVersions, LastRoleCheck};
 use crate::reconcile::reconciliation::Reconciliation;
@@ -189,6 +191,17 @@ pub fn schedule_next_reads(
         && outcome.problems().iter().any(|problem| problem.class() != Class::Progress)
     {
         outcome.look_again_within(READ_THE_REST_WITHIN);
+    }
+    // Its owner may be giving it up in the same sync, and until it is taken its requests fail.
+    let is_a_taken_route = |(subject, problem): &(Subject, Problem)| {
+        problem.reason == Reason::NotOwned
+            && subject.attachment().is_some_and(|key| key.kind == Kind::Wire(WireKind::Route))
+    };
+    if outcome.findings.iter().any(is_a_taken_route) {
+        let mut conditions = this.object.status.health.conditions.iter();
+        let since = conditions.find(|it| it.type_ == "Stalled").map(|it| it.last_transition_time.0);
+        let waited = since.map(|since| this.info.now.duration_since(since).unsigned_abs());
+        outcome.look_again_within(waited.unwrap_or_default().clamp(READ_THE_REST_WITHIN, MAX_AGE));
     }
     let Some(look) = this.memory.recent.next_look_at_mappings(began) else { return };
     let mut is_awaited = false;

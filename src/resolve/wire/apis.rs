@@ -52,6 +52,10 @@ fn usable(name: &str, api: Option<HttpApi>) -> Result<Api, Problem> {
 }
 
 impl Apis {
+    pub(super) fn name_in_aws(&self, route: &Route) -> Option<String> {
+        Some(self.0.get(route.api.name.as_ref()?)?.as_ref().ok()?.location.name.clone())
+    }
+
     /// Returns the id of a route's API, and that of its authorizer or why the route must wait.
     pub(super) fn ids(
         &self,

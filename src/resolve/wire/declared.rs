@@ -25,6 +25,15 @@ pub fn declared(Expanded { spec, gaps }: &Expanded, function: &Location, apis: &
         let pointer = index.checked_sub(1).map(|it| format!("/aliases/{it}")).unwrap_or_default();
         all.extend(Lists { function, alias, apis, gaps, pointer }.entries(triggers));
     }
+    if spec.durable_config.is_some() {
+        for (_, wanted) in all.iter_mut().filter(|(key, _)| key.qualifier.is_none()) {
+            wanted.value = Err(Reason::InvalidSpec.because(format!(
+                "spec.{}: a durable function cannot be invoked by its bare name: move the entry \
+                 into an alias",
+                wanted.path
+            )));
+        }
+    }
     block_clashes(&mut all);
     all.into_iter().collect()
 }
@@ -35,6 +44,7 @@ struct Entry<'a> {
     key: Key,
     settings: Settings,
     is_named_by_spec: bool,
+    api_name: Option<String>,
     /// Something that it waits for.
     wait: Option<Problem>,
 }
@@ -63,17 +73,24 @@ impl Lists<'_> {
     }
 
     fn wanted(&self, index: usize, entry: Entry) -> (Key, Wanted) {
-        let Entry { name, key, settings, is_named_by_spec, wait } = entry;
+        let Entry { name, key, settings, is_named_by_spec, api_name, wait } = entry;
         let path = key.path(name);
         let gap = self.gaps.under(&format!("{}/{}/{index}", self.pointer, key.kind.field()));
         let problem = gap.cloned().or_else(|| mistakes::of(&path, &key, &settings)).or(wait);
         let target = self.function.function_arn(self.alias);
-        let wire = Wire { is_named_by_spec, ..Wire::new(&target, settings) };
+        let wire = Wire { api_name, is_named_by_spec, ..Wire::new(&target, settings) };
         (key, Wanted { has_gap: gap.is_some(), ..Wanted::new(path, wire.into()) }.unless(problem))
     }
 
     fn entry<'a>(&self, name: &'a str, id: WireId, settings: Settings) -> Entry<'a> {
-        Entry { name, key: id.key(self.alias), settings, is_named_by_spec: false, wait: None }
+        Entry {
+            name,
+            key: id.key(self.alias),
+            settings,
+            is_named_by_spec: false,
+            api_name: None,
+            wait: None,
+        }
     }
 
     /// Returns the name in AWS, and whether it is another than the operator would choose.
@@ -120,7 +137,12 @@ impl Lists<'_> {
         let settings = Settings::Route(RouteSettings { authorizer_id, ..route.settings.clone() });
         let id = WireId::Route { api: &api, shape: &route_shape(&route.settings.route_key) };
         let entry = self.entry(&route.name, id, settings);
-        Entry { is_named_by_spec: route.api.id.is_some(), wait: authorizer.err(), ..entry }
+        Entry {
+            is_named_by_spec: route.api.id.is_some(),
+            api_name: self.apis.name_in_aws(route),
+            wait: authorizer.err(),
+            ..entry
+        }
     }
 }
 

@@ -6,3 +6,4 @@ mod mistakes;
 
 pub use self::apis::{Apis, read as read_apis, stand_in_id};
 pub use self::declared::declared;
+pub use self::mistakes::of as mistake;

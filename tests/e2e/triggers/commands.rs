@@ -92,9 +92,12 @@ async fn triggers_that_another_tool_has_made_are_imported_under_their_own_names(
     allow("sns", TOPIC);
     let entry =
         format!("<Id>x</Id><CloudFunction>{arn}</CloudFunction><Event>s3:ObjectCreated:*</Event>");
-    let document = format!(
-        "<NotificationConfiguration><CloudFunctionConfiguration>{entry}</CloudFunctionConfiguration></NotificationConfiguration>"
-    );
+    let never_fits = entry.replace("Created", "Removed").replace(">x<", ">y<")
+        + "<Filter><S3Key><FilterRule><Name>Prefix</Name><Value>a b</Value></FilterRule></S3Key></Filter>";
+    let entries = [entry, never_fits]
+        .map(|it| format!("<CloudFunctionConfiguration>{it}</CloudFunctionConfiguration>"))
+        .concat();
+    let document = format!("<NotificationConfiguration>{entries}</NotificationConfiguration>");
     w.aws.set_notification_xml("uploads", &document);
     allow("s3", "arn:aws:s3:::uploads");
     let api =
@@ -116,5 +119,8 @@ async fn triggers_that_another_tool_has_made_are_imported_under_their_own_names(
     let printed = adopts_untouched(&w, &["fn"], 1).await;
 
     assert_mentions(&printed, &TRIGGER_LISTS);
-    assert_mentions(&printed, &["scheduleName: by-hand", "ruleName: by-hand", "GET /b"]);
+    assert_mentions(
+        &printed,
+        &["scheduleName: by-hand", "ruleName: by-hand", "GET /b", "# Not imported"],
+    );
 }

@@ -5,7 +5,7 @@ use super::*;
 #[tokio::test]
 async fn the_operator_starts_with_roles_that_do_not_name_the_new_kind() {
     let mut w = World::without_operator().await;
-    let role = format!("role/{RELEASE}:{}", system_namespace(&w.namespace));
+    let role = format!("clusterrole/{RELEASE}:{}", system_namespace(&w.namespace));
     let rules = kubectl(&w.namespace, &["get", &role, "-o", "jsonpath={.rules}"]).await.ok();
     assert!(rules.contains("httpapis"));
     let patch = format!("{{\"rules\": {}}}", rules.replace("httpapis", "others"));

@@ -57,7 +57,7 @@ async fn sources_may_come_from_references() {
         json!({"topic": TOPIC, "bucket": "uploads", "bus": "shop", "source": "shop.billing"});
     let references = names.as_object().unwrap().keys().map(|key| {
         let from = json!({"apiVersion": "v1", "kind": "ConfigMap", "name": "names", "fieldPath": format!("data.{key}")});
-        json!({"name": key.to_uppercase(), "objectFieldRef": from})
+        json!({"name": key.to_uppercase(), "objectRef": from})
     });
     let mut lists =
         with(triggers(), json!({"httpRoutes": null, "references": references.collect::<Vec<_>>()}));

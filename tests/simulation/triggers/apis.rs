@@ -185,7 +185,8 @@ fn of_two_functions_that_want_one_route_one_gets_it_and_then_the_other() {
         w.comes_to(loser, "NotOwned").await;
         assert_eq!(w.aws.integrations(&api_id(&w.aws)).len(), 1);
         w.remove(winner).await;
-        w.comes_to(loser, "Synced").await;
+        let took = w.until("the handover", |w| w.is_ready(loser)).await;
+        assert!(took < Duration::from_secs(70), "{took:?}");
         assert_eq!(w.aws.triggers_of(loser).len(), 1);
     });
 }
@@ -216,5 +217,17 @@ fn more_routes_than_a_policy_holds_are_told_the_cure_and_it_works() {
         w.deploy(with(spec, json!({"permissions": wide}))).await;
         assert_eq!((w.targets().len(), w.aws.statements("fn").len()), (100, 1));
         assert_eq!(DeliveryReferee::default().losses(&w.aws), [""; 0]);
+    });
+}
+
+#[test]
+fn a_route_that_passes_to_another_function_in_one_sync_is_back_within_seconds() {
+    story(async |w| {
+        w.deploy(with_only("httpRoutes")).await;
+        w.apply("next", with_only("httpRoutes"));
+        w.comes_to("next", "NotOwned").await;
+        w.deploy(inline("one")).await;
+        let took = w.until("the handover", |w| w.aws.triggers_of("next").len() == 1).await;
+        assert!(took < Duration::from_secs(5), "{took:?}");
     });
 }

@@ -151,9 +151,9 @@ fn a_service_that_fails_holds_up_no_other_and_no_release() {
             story(async |w| {
                 let calls = w.aws.on_any().service(service);
                 if hangs {
-                    calls.hang()
+                    calls.hang();
                 } else {
-                    calls.deny()
+                    calls.deny();
                 }
                 w.apply("fn", function(in_alias(triggers())));
                 w.until("the others", |w| w.targets().len() == 4).await;

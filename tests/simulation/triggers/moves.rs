@@ -90,3 +90,17 @@ fn a_canary_runs_under_the_triggers_of_its_alias_and_touches_none() {
         assert_eq!(w.trigger_writes(), [""; 0]);
     });
 }
+
+#[test]
+fn a_source_that_is_full_takes_no_trigger_from_another() {
+    story(async |w| {
+        let mut spec = with_only("eventRules");
+        w.deploy(spec.clone()).await;
+        w.keep_delivering(&[Service::Events]);
+        w.aws.on("PutRule").refuse(400, "LimitExceededException", "too many rules");
+        spec["eventRules"][0]["eventBusName"] = json!("default");
+        w.apply("fn", spec);
+        w.two_resyncs().await;
+        w.comes_to("fn", "LimitExceeded").await;
+    });
+}

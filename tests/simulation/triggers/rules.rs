@@ -112,3 +112,36 @@ fn each_setting_reaches_aws_and_goes_when_it_leaves_the_spec() {
         assert_eq!(w.aws.rules(), plain);
     });
 }
+
+#[test]
+fn a_rule_that_has_lost_its_mark_and_gained_a_target_is_still_looked_after() {
+    story(async |w| {
+        w.deploy(rule(json!({}))).await;
+        let live = w.aws.rules().remove(0);
+        let input = json!({"Name": live["Name"], "EventBusName": "shop", "EventPattern": live["EventPattern"], "Description": "edited"});
+        w.aws.console("PutRule", input);
+        let target = json!({"Id": "audit", "Arn": "arn:aws:sqs:eu-west-1:111122223333:audit"});
+        w.aws.console(
+            "PutTargets",
+            json!({"Rule": live["Name"], "EventBusName": "shop", "Targets": [target]}),
+        );
+        w.deploy(rule(json!({"enabled": false}))).await;
+        w.remove("fn").await;
+        assert_eq!(
+            (&w.aws.rules()[0]["Targets"], w.aws.count("DeleteRule")),
+            (&json!([target]), 0)
+        );
+    });
+}
+
+#[test]
+fn an_adopted_rule_is_not_leaked_by_a_deletion_that_fails_half_way() {
+    story(async |w| {
+        w.deploy(rule(json!({}))).await;
+        let live = w.aws.rules().remove(0);
+        w.aws.console("PutRule", json!({"Name": live["Name"], "EventBusName": "shop", "EventPattern": live["EventPattern"]}));
+        w.aws.on("DeleteRule").once().server_error();
+        w.remove("fn").await;
+        assert_eq!(w.aws.rules(), [""; 0]);
+    });
+}

@@ -107,3 +107,31 @@ fn one_function_cannot_take_the_schedule_of_another() {
         assert_eq!(w.targets().len(), 1);
     });
 }
+
+#[test]
+fn a_start_that_has_passed_is_no_difference_and_stops_no_edit() {
+    story(async |w| {
+        let start = (crate::operator::now() + Duration::from_mins(2))
+            .strftime("%Y-%m-%dT%H:%M:00Z")
+            .to_string();
+        w.deploy(schedule(json!({"startDate": start}))).await;
+        w.two_resyncs().await;
+        assert!(w.aws.schedules()[0]["StartDate"].is_number());
+        w.deploy(schedule(json!({"startDate": start, "enabled": false}))).await;
+        w.two_resyncs().await;
+        assert_eq!(w.trigger_writes()[2..], ["CreateSchedule", "UpdateSchedule"]);
+    });
+}
+
+#[test]
+fn a_schedule_that_was_handed_over_keeps_its_role_and_outlasts_a_wiped_status() {
+    story(async |w| {
+        let ignored = json!({"ignoreChanges": ["schedules[nightly]"]});
+        w.deploy(with(schedule(json!({})), ignored.clone())).await;
+        w.keep_delivering(&[Service::Scheduler]);
+        w.deploy(function(ignored)).await;
+        w.wipe_status("fn");
+        w.two_resyncs().await;
+        assert!(w.is_ready("fn") && w.targets().len() == 1);
+    });
+}

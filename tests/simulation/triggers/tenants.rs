@@ -173,3 +173,53 @@ fn a_grant_that_shrinks_still_lets_the_tenant_take_its_triggers_down() {
         );
     });
 }
+
+#[test]
+fn ignoring_a_refused_topic_gains_no_claim_on_it() {
+    tenants(async |w| {
+        admit_with_triggers(w, "shop");
+        let topic = w.aws.in_account("444455556666").add_external(External::Topic, "secrets");
+        w.aws.on("ListSubscriptionsByTopic").deny();
+        let lists = json!({"snsSubscriptions": [{"name": "a", "topicArn": topic}], "ignoreChanges": ["snsSubscriptions"]});
+        w.apply(id("shop"), spec(w, "shop", lists));
+        sleep(Duration::from_mins(1)).await;
+        w.apply(id("shop"), spec(w, "shop", json!({})));
+        w.comes_to(id("shop"), "Synced").await;
+        assert!(w.trigger_calls().iter().all(|call| call.service != Service::Sns));
+    });
+}
+
+#[test]
+fn a_route_needs_the_name_of_its_api_granted() {
+    tenants(async |w| {
+        settle_both(w).await;
+        w.change(Id::new(ACCOUNTS, "", "shop"), |account| {
+            account["spec"]["grants"][0]["httpApis"]["names"] = json!(["shop-other"]);
+            account["metadata"]["generation"] = json!(2);
+        });
+        assert_mentions(
+            &w.comes_to(id("shop"), "NotAllowed").await,
+            &["shop-api", "httpApis.names"],
+        );
+    });
+}
+
+#[test]
+fn a_deletion_that_may_no_longer_reach_its_triggers_ends_by_the_cure_that_it_names() {
+    tenants(async |w| {
+        settle_both(w).await;
+        w.change(Id::new(ACCOUNTS, "", "shop"), |account| {
+            account["spec"]["grants"][0]["triggers"] = Value::Null;
+            account["metadata"]["generation"] = json!(2);
+        });
+        w.delete(id("shop"));
+        sleep(Duration::from_mins(1)).await;
+        assert_mentions(&w.message(id("shop")), &["ignoreChanges"]);
+        w.apply(
+            id("shop"),
+            spec(w, "shop", with(own(w, "shop"), json!({"ignoreChanges": TRIGGER_LISTS[..4]}))),
+        );
+        w.until("the object to go", |w| w.object(id("shop")).is_none()).await;
+        assert!(w.aws.function("shop-fn").is_none() && w.aws.triggers_of("shop-fn").len() == 4);
+    });
+}

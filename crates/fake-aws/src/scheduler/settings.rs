@@ -109,6 +109,11 @@ fn check_timing(world: &World, settings: &Value) -> Result<()> {
     if !ZONE.is_match(zone) {
         return Err(invalid(format!("Invalid timezone {zone}.")));
     }
+    // Reported in getmoto/moto#8172.
+    let now = world.now().duration_since(std::time::UNIX_EPOCH).unwrap().as_secs_f64();
+    if settings["StartDate"].as_f64().is_some_and(|start| start < now - 300.0) {
+        return Err(invalid("The StartDate you specify cannot be earlier than 5 minutes ago."));
+    }
     let dates = settings["StartDate"].as_f64().zip(settings["EndDate"].as_f64());
     if dates.is_some_and(|(start, end)| start >= end) {
         return Err(invalid("The StartDate you specify must come before the EndDate."));

@@ -1,5 +1,8 @@
 //! Pairs the declared wires with those that AWS has.
 
+use k8s_openapi::jiff::Timestamp;
+
+use crate::api::schedule::ScheduleSettings;
 use crate::api::status::Location;
 use crate::model::attachment::{Attachment, Key, Kind, Wanted};
 use crate::model::function::Observed;
@@ -8,6 +11,7 @@ use crate::model::problem::Reason;
 use crate::model::step::Subject;
 use crate::model::wire::id::{LOST_ENTRY, WireId};
 use crate::model::wire::kind::WireKind;
+use crate::model::wire::value::{Settings, Wire};
 use crate::plan::attachment::comparison::Comparison;
 
 /// Takes in the result of a search for wires whose claims were lost.
@@ -29,7 +33,7 @@ pub fn claim_what_was_lost(plan: &mut Plan, comparison: &mut Comparison, observe
     }
 }
 
-pub fn match_existing(comparison: &mut Comparison, function: &Location) {
+pub fn match_existing(comparison: &mut Comparison, function: &Location, now: Timestamp) {
     let is_wire = |key: &&Key| key.kind.wire().is_some();
     let mut undeclared: Vec<_> = comparison.claimed.keys().filter(is_wire).cloned().collect();
     undeclared.retain(|key| !comparison.declared.contains_key(key));
@@ -38,8 +42,9 @@ pub fn match_existing(comparison: &mut Comparison, function: &Location) {
     }
     let declared: Vec<_> = comparison.declared.keys().filter(is_wire).cloned().collect();
     for key in &declared {
-        refuse_unmarked(comparison, key);
         keep_ignored_switch(comparison, key);
+        drop_past_start(comparison, key, now);
+        refuse_unmarked(comparison, key);
         displace_overlapping(comparison, key);
     }
     comparison.block_unavailable();
@@ -77,12 +82,13 @@ fn hand_over(comparison: &mut Comparison, old: &Key, function: &Location) {
 fn refuse_unmarked(comparison: &mut Comparison, key: &Key) {
     let wanted = comparison.declared.get(key).and_then(Wanted::wire);
     let (Some(wanted), Some(live)) = (wanted, comparison.found.wire(key)) else { return };
-    if live.is_marked || comparison.claimed.contains_key(key) || wanted.means_the_same_as(live) {
+    let can_be_taken = wanted.means_the_same_as(live) && !live.is_shared;
+    if live.is_marked || comparison.claimed.contains_key(key) || can_be_taken {
         return;
     }
     let problem = Reason::NotOwned.because(
-        "someone else has made this trigger for the function, with other settings or for another \
-         alias: write the entry as `lambda-operator import` prints it to take it over, or delete it \
+        "someone else has made this trigger for the function, with other settings, other targets \
+         or for another alias: write the entry as `lambda-operator import` prints it to take it over, or delete it \
          in AWS",
     );
     comparison.found.present.insert(key.clone(), Attachment::Unavailable(problem).into());
@@ -96,6 +102,28 @@ fn keep_ignored_switch(comparison: &mut Comparison, key: &Key) {
         && let (Some(switch), Some(live)) = (wanted.settings.enabled(), live.enabled())
     {
         *switch = *live;
+    }
+}
+
+/// Scheduler refuses a `startDate` that has passed. So one is never sent, and is no difference.
+fn drop_past_start(comparison: &mut Comparison, key: &Key, now: Timestamp) {
+    let Comparison { declared, found, .. } = comparison;
+    let Some(Wanted { value: Ok(Attachment::Wire(wanted)), .. }) = declared.get_mut(key) else {
+        return;
+    };
+    let with_start = |wire: &Wire, start| {
+        let schedule = ScheduleSettings { start_date: start, ..wire.schedule()?.clone() };
+        Some(Wire { settings: Settings::Schedule(schedule), ..wire.clone() })
+    };
+    let past_start = |wire: &Wire| wire.schedule()?.start_date.clone().filter(|it| it.0 <= now);
+    if past_start(wanted).is_none() {
+        return;
+    }
+    let as_live = found.wire(key).and_then(|live| {
+        with_start(wanted, past_start(live)).filter(|it| it.means_the_same_as(live))
+    });
+    if let Some(wire) = as_live.or_else(|| with_start(wanted, None)) {
+        **wanted = wire;
     }
 }
 

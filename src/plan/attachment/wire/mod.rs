@@ -13,6 +13,8 @@ mod order;
 pub mod role;
 mod statements;
 
+use k8s_openapi::jiff::Timestamp;
+
 pub use self::matching::claim_what_was_lost;
 pub use self::order::order;
 use self::statements::Statements;
@@ -20,8 +22,8 @@ use super::comparison::Comparison;
 use crate::model::function::Desired;
 
 /// Changes what is declared, so that the diff can treat wires as it does any attachment.
-pub fn prepare(comparison: &mut Comparison, desired: &Desired) -> Statements {
-    matching::match_existing(comparison, &desired.location);
+pub fn prepare(comparison: &mut Comparison, desired: &Desired, now: Timestamp) -> Statements {
+    matching::match_existing(comparison, &desired.location, now);
     role::declare(comparison, desired);
     comparison.block_unavailable();
     statements::declare(comparison, &desired.location)

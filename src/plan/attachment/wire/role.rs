@@ -5,6 +5,7 @@ use crate::api::status::Location;
 use crate::model::attachment::{Attachment, Declared, Key, Kind, Wanted};
 use crate::model::function::Desired;
 use crate::model::problem::Reason;
+use crate::model::wire::kind::WireKind;
 use crate::model::wire::role;
 use crate::model::wire::value::Wire;
 use crate::plan::attachment::comparison::Comparison;
@@ -44,7 +45,9 @@ pub fn declare(comparison: &mut Comparison, desired: &Desired) {
         let boundary = allowance.and_then(|allowance| allowance.boundary.clone()).or(live);
         let value = Attachment::ScheduleRole(Box::new(role::wanted(function, boundary, rights)));
         declared.insert(key, Wanted::new(path, value));
-    } else if in_aws.clone().any(|(_, _, path)| ignored.covers(path)) {
+    } else if ignored.wires(WireKind::Schedule).next().is_some()
+        || in_aws.clone().any(|(_, _, path)| ignored.covers(path))
+    {
         // The schedule is left to someone else, and would be of no use without it.
         claimed.remove(&key);
     } else if in_aws.clone().any(|(_, wanted, _)| wanted.is_some_and(|it| it.value.is_err())) {

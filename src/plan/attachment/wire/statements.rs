@@ -56,7 +56,9 @@ fn declare_own(
     needed: &Permission,
 ) -> Key {
     let value = Attachment::Permission(needed.clone());
-    let mut key = wire_key.sibling(Kind::Permission).named(&statement::id(needed));
+    let mut key = wire_key
+        .sibling(Kind::Permission)
+        .named(&statement::id(needed, wire_key.qualifier.as_deref()));
     let path = format!("{}.permissions[{}]", wire.path, key.name);
     if !comparison.found.present.contains_key(&key) {
         key = find_equal(comparison, &key, &value).unwrap_or(key);
