@@ -35,7 +35,7 @@ def tell(sandbox: Sandbox, shell: Shell) -> None:
     rights = iam.actions_of(target["RoleArn"])
     check(rights == ["lambda:InvokeFunction"], "the schedule's role may invoke, and nothing else")
     result = Function(sandbox.aws_url, "notes").invoke(json.loads(target["Input"]), "live")
-    check(result == "tidied", "invoked by hand with the schedule's input, the function does the job")
+    check(result == "tidied", "invoked by hand with the schedule's input, it does the job")
 
     shell.show(f"kubectl delete -f {_FILE} --timeout=90s")
     check(not triggers.schedules() and not triggers.api_ids(), "the schedule and the API are gone")

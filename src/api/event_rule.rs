@@ -16,7 +16,8 @@ use super::rules::{
 #[schemars(
     transform = one_of(&["eventPattern", "scheduleExpression"]),
     transform = rule(
-        "[has(self.input), has(self.inputPath), has(self.inputTransformer)].filter(x, x).size() < 2",
+        "[has(self.input), has(self.inputPath), has(self.inputTransformer)]\
+         .filter(x, x).size() < 2",
         "write only one of input, inputPath and inputTransformer",
     ),
 )]

@@ -19,7 +19,8 @@ pub const ROUTE_KEY_IN_WORDS: &str = "a method in capitals, a space and a path i
     transform = rule(
         "!has(self.authorizationType) || (has(self.authorizer) || has(self.authorizerId)) \
          == (self.authorizationType in ['JWT', 'CUSTOM'])",
-        "write authorizer or authorizerId with authorizationType: JWT or CUSTOM, and only with those",
+        "write authorizer or authorizerId with authorizationType: JWT or CUSTOM, and only with \
+         those",
     ),
     transform = rule(
         "!has(self.authorizer) || !has(self.authorizationType) \

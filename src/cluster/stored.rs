@@ -98,7 +98,7 @@ struct PageMeta {
     next: String,
 }
 
-/// Like [`for_each_stored`]. Of an optional kind that may not be listed, there are taken to be none.
+/// Like [`for_each_stored`]. An optional kind that may not be listed is taken to have none.
 pub async fn for_each_of_kind(
     fetcher: &Fetcher,
     (kind, namespace): (ObjectKind, &str),

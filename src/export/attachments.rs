@@ -99,7 +99,8 @@ impl Exported {
             let needed = WireId::of(key).and_then(|id| statement::needed(function, id));
             let is_let_in = needed.as_ref().is_none_or(|needed| {
                 all.iter().any(|(_, other)| {
-                    matches!(&other.value, Attachment::Permission(it) if statement::covers(it, needed))
+                    let Attachment::Permission(other) = &other.value else { return false };
+                    statement::covers(other, needed)
                 })
             });
             let title = &wires::title(function, key, wire);
@@ -150,7 +151,7 @@ impl Exported {
     }
 }
 
-/// Makes an entry of a list of wires. It leaves out the names that the operator would choose itself.
+/// Makes an entry of a list of wires. It leaves out a name that the operator would choose itself.
 fn wire_entry(function: &Location, key: &Key, existing: &Existing, name: &str) -> Value {
     let mut entry = Members::from_iter([("name".into(), json!(name))]);
     entry.extend(wires::place(key));

@@ -10,8 +10,8 @@
 //!   *observed* is all that was read from AWS. The *live* function is one part of that.
 //! - [`attachment`] has a function's *attachments*: its aliases, URL, permissions, event sources
 //!   and so on.
-//! - [`wire`] has the attachments that are triggers in other services, and [`http_api`] the API that
-//!   routes are added to.
+//! - [`wire`] has the attachments that are triggers in other services, and [`http_api`] the API
+//!   that routes are added to.
 //! - [`role`] has the execution role that the operator makes, and the rights that it gets.
 //! - A [`plan`] is a list of *steps*, each one write to AWS. A [`step`] is about one *subject*,
 //!   such as the code or one attachment.

@@ -133,7 +133,7 @@ impl Action {
         }
     }
 
-    /// Whether it creates the function, a layer's version or an API, which AWS may not show at once.
+    /// Whether it creates a function, a layer's version or an API, which AWS may not show at once.
     pub fn is_creation(&self) -> bool {
         self.effect() == Effect::Creation
     }

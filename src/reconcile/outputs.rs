@@ -142,7 +142,7 @@ fn is_current<S: HasOutputs>(
         && mark_of(map) == Some(&own_mark(this))
 }
 
-/// The ConfigMap of the object that `adoptFrom` names follows the thing in AWS, once that has moved.
+/// The ConfigMap of the object that `adoptFrom` names follows the thing in AWS, once it has moved.
 fn check_may_write<S: HasOutputs>(
     this: &This<S>,
     Source { policy, live, .. }: &Source,

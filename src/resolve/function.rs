@@ -20,7 +20,7 @@ use crate::model::config::{Config, Field};
 use crate::model::function::{Desired, Live, Policy};
 use crate::model::ignore::Ignored;
 use crate::model::problem::Problem;
-use crate::model::role::state::DesiredRole;
+use crate::model::role::desired::DesiredRole;
 
 /// Resolves a function. Also returns the hash of its S3 object, if the status should remember one.
 ///

@@ -9,8 +9,9 @@ use crate::model::grant::{self, Denial, Name, Request};
 use crate::model::http_api::DesiredApi;
 use crate::model::problem::{Problem, Reason};
 use crate::model::role::allowance::{Allowance, Excess};
+use crate::model::role::desired::DesiredRole;
 use crate::model::role::name;
-use crate::model::role::state::{DesiredRole, RoleWrite};
+use crate::model::role::state::RoleWrite;
 use crate::model::wire::grant::allows;
 use crate::resolve::{self, Apis, Expanded};
 

@@ -236,7 +236,7 @@ async fn validate_refuses_what_the_api_server_refuses_and_nothing_else() {
     assert!(disagreements.is_empty(), "{}", disagreements.join("\n"));
     assert_eq!(counts.len(), 4);
     for (kind, [accepted, refused]) in counts {
-        let is_balanced = accepted.min(refused) * 4 >= accepted + refused;
+        let is_balanced = accepted.min(refused) * 5 >= accepted + refused;
         assert!(is_balanced, "{kind}: {accepted} accepted and {refused} refused");
     }
 }

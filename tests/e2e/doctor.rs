@@ -482,11 +482,17 @@ async fn the_rights_for_triggers_are_asked_for_only_where_there_are_some() {
     assert_mentions(&lacking, &actions);
     assert_mentions(&lacking, &["policy triggers"]);
 
-    let policy = policy::printed(ARGUMENTS).await;
-    let joined = policy::joined(policy["operator"].clone(), policy["triggers"].clone());
-    it.w.aws.put_role("lambda-operator", policy["trust-pod-identity"].clone(), joined);
-    it.w.of(API).check("shop").await;
-    it.w.check("fn").await;
+    let grant = async |more| {
+        let policy = policy::printed(&format!("{ARGUMENTS} {more}")).await;
+        let joined = policy::joined(policy["operator"].clone(), policy["triggers"].clone());
+        it.w.aws.put_role("lambda-operator", policy["trust-pod-identity"].clone(), joined);
+        it.w.of(API).check("shop").await;
+        it.w.check("fn").await;
+    };
+    grant("").await;
+    it.w.until("fn", "the cure", |status| status.to_string().contains("--role-prefix")).await;
+    assert_mentions(&it.doctor(&[]).await.at("fatal"), &["iam:PassRole", "role/scheduler"]);
+    grant("--role-prefix scheduler").await;
     it.w.ready("fn").await;
     it.doctor(&[]).await.assert_sound();
 }

@@ -55,8 +55,8 @@ impl Session {
                 return Ok(Some(Existing { handle, ..wire.into() }));
             }
             None if all.of(site.function, shape).is_taken => Reason::NotOwned.because(format!(
-                "API {api} has a route for these requests, which is not this function's: write another \
-                 routeKey, or have that one removed"
+                "API {api} has a route for these requests, which is not this function's: write \
+                 another routeKey, or have that one removed"
             )),
             None => return Ok(None),
         };

@@ -8,8 +8,7 @@ use std::time::Duration;
 
 use aws_sdk_s3::types::NotificationConfiguration;
 use aws_smithy_runtime_api::box_error::BoxError;
-use aws_smithy_runtime_api::client::interceptors::Intercept;
-use aws_smithy_runtime_api::client::interceptors::context::AfterDeserializationInterceptorContextRef;
+use aws_smithy_runtime_api::client::interceptors::{Intercept, context};
 use aws_smithy_runtime_api::client::runtime_components::RuntimeComponents;
 use aws_smithy_types::config_bag::ConfigBag;
 use parking_lot::Mutex;
@@ -110,7 +109,7 @@ impl Session {
                 let unchecked = Change { validates: false, ..change };
                 let document = self.change(function, bucket, unchecked).await?.ok();
                 let warning = format!(
-                    "bucket {bucket} also notifies {}, which S3 cannot reach; that was left as it is",
+                    "bucket {bucket} also notifies {}, which S3 cannot reach; that was kept",
                     listing(&invalid)
                 );
                 (document.flatten(), Some(warning))
@@ -222,13 +221,16 @@ impl Session {
                  name a bucket that is",
                 function.region
             )))),
-            Err(error) => Err(error.if_it_says("access denied", (Reason::AccessDenied, OF_BUCKETS))),
+            Err(error) => Err(error.if_it_says("access denied", DENIED)),
         }
     }
 }
 
-const OF_BUCKETS: &str = "check that the bucket is of the function's account, and that the \
-                          operator has the policy that `lambda-operator policy triggers` prints";
+const DENIED: (Reason, &str) = (
+    Reason::AccessDenied,
+    "check that the bucket is of the function's account, and that the operator has the policy \
+     that `lambda-operator policy triggers` prints",
+);
 
 #[derive(Clone, Copy)]
 struct Change<'a> {
@@ -292,7 +294,7 @@ impl Intercept for Answer {
 
     fn read_after_deserialization(
         &self,
-        context: &AfterDeserializationInterceptorContextRef<'_>,
+        context: &context::AfterDeserializationInterceptorContextRef<'_>,
         _: &RuntimeComponents,
         _: &mut ConfigBag,
     ) -> Result<(), BoxError> {

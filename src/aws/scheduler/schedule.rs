@@ -21,6 +21,8 @@ use crate::model::wire::mark;
 use crate::model::wire::value::{Settings, Wire};
 
 const NOT_TRUSTED: &str = "to assume the role";
+const ON_PASSING: &str = "give the operator what `lambda-operator policy triggers` prints with a \
+                          --role-prefix that covers the role";
 
 /// Builds CreateSchedule or UpdateSchedule. An update resets whatever it leaves out.
 macro_rules! request {
@@ -106,7 +108,10 @@ impl Session {
                 "create the role, and let scheduler.amazonaws.com assume it",
             )
         };
-        result.map_err(|error| error.if_it_says(NOT_TRUSTED, meaning))
+        let not_passed = (Reason::AccessDenied, ON_PASSING);
+        result.map_err(|it| {
+            it.if_it_says(NOT_TRUSTED, meaning).if_it_says("iam:passrole", not_passed)
+        })
     }
 
     pub(in crate::aws) async fn remove_schedule(

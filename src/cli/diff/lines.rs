@@ -7,7 +7,7 @@ use super::steps::{Change, Effect};
 use crate::model::text::printable;
 
 pub const WITHOUT_A_CLUSTER: &str = "No cluster was asked, so removals of tags, aliases, URLs, \
-                                     permissions, event sources and rollouts may be missing.";
+                                     permissions, triggers and rollouts may be missing.";
 
 /// The steps that would be run, counted.
 #[derive(Default)]

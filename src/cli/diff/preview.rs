@@ -12,6 +12,7 @@ use crate::model::function::Live;
 use crate::model::plan::Plan;
 use crate::model::problem::{Class, Problem, Reason};
 use crate::model::step::{Action, Subject};
+use crate::model::wire::statement::is_statement_of_a_wire;
 
 #[derive(Default, Serialize)]
 pub struct Preview {
@@ -95,7 +96,10 @@ impl Preview {
         // The creation sets the tags and the signing requirement, so their steps are not shown.
         let mut set_at_creation = BTreeSet::new();
         // The loss of rights that are kept for now is what a reviewer has to see.
-        for step in plan.steps.iter().filter(|it| !it.is_optional || it.action.is_of_a_role()) {
+        let steps = plan.steps.iter().filter(|it| !it.is_optional || it.action.is_of_a_role());
+        let mut steps: Vec<_> = steps.collect();
+        steps.sort_by_key(|step| lateness(&step.action));
+        for step in steps {
             let entry = entry(step, live);
             if let Action::Create { .. } = step.action {
                 set_at_creation.extend(entry.changes.iter().map(|change| change.field.clone()));
@@ -153,4 +157,10 @@ impl Preview {
         };
         self.add_note(r#type, &problem.message);
     }
+}
+
+/// A plan has its removals first. But an old wire waits for the new one, and its statement for it.
+fn lateness(action: &Action) -> u8 {
+    let Action::Remove { key, .. } = action else { return 0 };
+    u8::from(key.kind.wire().is_some()) + 2 * u8::from(is_statement_of_a_wire(key))
 }

@@ -24,7 +24,7 @@ pub const FIELDS: &[(&str, &str, &str)] = &[
     (
         "schedule cron",
         "schedules",
-        "write schedules, as a list such as [{name: nightly, scheduleExpression: cron(0 3 * * ? *)}]",
+        "write schedules, as a list such as [{name: nightly, scheduleExpression: rate(1 day)}]",
     ),
     ("sns topic", "snsSubscriptions", "write snsSubscriptions, as a list of {name, topicArn}"),
     ("s3 bucket", "s3Notifications", "write s3Notifications as a list, or code.s3 for a zip"),

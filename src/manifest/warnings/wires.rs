@@ -50,8 +50,8 @@ pub fn check_function(spec: &Value, warnings: &mut Findings) {
                 .any(|(_, it)| text(it, "/principal") == Some("apigateway.amazonaws.com"))
         {
             let message = format!(
-                "a policy has room for the statements of about {ROUTES_IN_A_POLICY} routes: add one \
-                 entry to permissions that lets the whole API in"
+                "a policy has room for the statements of about {ROUTES_IN_A_POLICY} routes: add \
+                 one entry to permissions that lets the whole API in"
             );
             warnings.add(format!("{field}.httpRoutes"), message);
         }

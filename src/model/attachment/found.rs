@@ -13,7 +13,8 @@ use crate::model::wire::value::Wire;
 pub struct Existing {
     pub value: Attachment,
     /// What AWS assigned to it: an alias's RevisionId, a mapping's UUID, a URL's address, or
-    /// the id of a rule's target, a subscription, a bucket's entry, an authorizer or an API mapping.
+    /// the id of a rule's target, a subscription, a bucket's entry, an authorizer or an API
+    /// mapping.
     pub handle: String,
     /// A mapping's ARN. It is empty for other kinds.
     pub arn: String,

@@ -10,6 +10,7 @@
 pub mod access;
 pub mod allowance;
 pub mod derived;
+pub mod desired;
 pub mod document;
 pub mod name;
 #[cfg(test)]

@@ -5,15 +5,13 @@ use std::time::Duration;
 
 use k8s_openapi::jiff::Timestamp;
 
-use super::allowance::Allowance;
 use super::document::{self, Document, Trusted};
 use super::name;
 use super::rights::Caseless;
-use super::wanted::WantedRole;
 use crate::api::role::RoleNote;
 use crate::api::status::Location;
 use crate::model::digest::Digest;
-use crate::model::problem::{Lookup, Problem};
+use crate::model::problem::Lookup;
 
 /// The path of the role in `pendingChanges`.
 pub const MANAGED_ROLE: &str = "managedRole";
@@ -27,15 +25,6 @@ pub const IAM_LAG: Duration = Duration::from_mins(1);
 
 /// How long Lambda may take to delete network interfaces, for which it uses the role.
 pub const NETWORK_CLEAN_UP: Duration = Duration::from_mins(20);
-
-#[derive(Clone, Debug, Default)]
-pub struct DesiredRole {
-    pub allowance: Option<Allowance>,
-    /// That of the schedule role, which is of the grant that allows the function's wires.
-    pub of_schedules: Option<Allowance>,
-    /// Absent unless the spec has `managedRole`.
-    pub wanted: Option<Result<WantedRole, Problem>>,
-}
 
 /// A role as it is in IAM, or as a write is to leave it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

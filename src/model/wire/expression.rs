@@ -29,8 +29,8 @@ pub fn mistake(expression: &str, dialect: Dialect) -> Option<String> {
         }
         Some(("at", time)) => {
             let is_valid = time.parse::<DateTime>().is_ok_and(|parsed| parsed.to_string() == time);
-            let cure = "at(…) takes a day that exists, and a time with no zone: write it like at(2030-01-31T12:00:00), \
-                        and the zone in scheduleExpressionTimezone";
+            let cure = "at(…) takes a day that exists, and a time with no zone: write it like \
+                        at(2030-01-31T12:00:00), and the zone in scheduleExpressionTimezone";
             (!is_valid).then(|| cure.into())
         }
         _ => Some("it is no expression: write it like cron(0 3 * * ? *) or rate(5 minutes)".into()),

@@ -152,7 +152,7 @@ prop_compose! {
             is_image: false,
             packaging,
             attachments: crate::resolve::attachments(&spec, "", &crate::resolve::Gaps::default()),
-            role: crate::model::role::state::DesiredRole::default(),
+            role: crate::model::role::desired::DesiredRole::default(),
             publish: spec.publishes(),
             history_limit: None,
             pinned: BTreeSet::new(),

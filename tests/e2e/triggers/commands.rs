@@ -30,6 +30,17 @@ async fn diff_shows_each_trigger_before_a_sync_and_nothing_after() {
         assert_eq!(after.code, 0, "{}{}", after.stdout, after.stderr);
     }
 
+    let mut renamed = objects.clone();
+    renamed[1]["spec"]["eventRules"][0]["name"] = json!("settled");
+    let text = diff(&w, &renamed, &FAST).await.stdout;
+    let steps = [
+        "set eventRules[settled].perm",
+        "set eventRules[settled]\n",
+        "remove eventRules[paid] ",
+        "remove eventRules[paid].perm",
+    ];
+    assert!(steps.map(|step| text.find(step).expect(&text)).is_sorted(), "{text}");
+
     let mut next = objects;
     next[1]["spec"]["schedules"][0]["scheduleExpression"] = json!("rate(1 day)");
     next[1]["spec"]["snsSubscriptions"] = json!([]);

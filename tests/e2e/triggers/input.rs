@@ -74,12 +74,13 @@ async fn the_rest_is_told_by_validate_and_in_the_status() {
             "httpRoutes[a]",
         ),
     ];
-    for (object, cure) in cases {
+    for (number, (object, cure)) in cases.into_iter().enumerate() {
+        let name = format!("fn-{number}");
         let report = validate(object.to_string()).await;
         assert_eq!(report.code, 1, "{object}");
         assert_mentions(&report.stdout, &[cure]);
-        w.apply("fn", object["spec"].clone()).await;
-        assert_mentions(&w.stalled("fn", "InvalidSpec").await, &[cure]);
+        w.apply(&name, object["spec"].clone()).await;
+        assert_mentions(&w.stalled(&name, "InvalidSpec").await, &[cure]);
     }
 }
 

@@ -39,7 +39,6 @@ fn any_history_is_told_truly_and_comes_to_rest() {
 }
 
 fn run(seed: u64) {
-    let seed = if std::env::var("ONLY").is_ok() { seed * 10 + 3 } else { seed };
     if seed.is_multiple_of(5) {
         simulate(seed, two_tenants::history(seed));
     } else if seed % 5 == 1 {

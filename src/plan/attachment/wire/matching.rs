@@ -88,8 +88,8 @@ fn refuse_unmarked(comparison: &mut Comparison, key: &Key) {
     }
     let problem = Reason::NotOwned.because(
         "someone else has made this trigger for the function, with other settings, other targets \
-         or for another alias: write the entry as `lambda-operator import` prints it to take it over, or delete it \
-         in AWS",
+         or for another alias: write the entry as `lambda-operator import` prints it to take it \
+         over, or delete it in AWS",
     );
     comparison.found.present.insert(key.clone(), Attachment::Unavailable(problem).into());
 }

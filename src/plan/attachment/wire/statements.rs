@@ -43,7 +43,10 @@ fn in_permissions(comparison: &Comparison, wire: &Key, needed: &Permission) -> O
     let policy = wire.sibling(Kind::Permission);
     let entries = comparison.declared.range(&policy..).take_while(|(key, _)| key.list() == policy);
     let mut entries = entries.filter(|(_, wanted)| !comparison.ignored.covers(&wanted.path));
-    let covers = |wanted: &Wanted| matches!(&wanted.value, Ok(Attachment::Permission(entry)) if statement::covers(entry, needed));
+    let covers = |wanted: &Wanted| {
+        let Ok(Attachment::Permission(entry)) = &wanted.value else { return false };
+        statement::covers(entry, needed)
+    };
     entries.find(|(_, wanted)| covers(wanted)).map(|(key, _)| key.clone())
 }
 
