@@ -19,9 +19,8 @@ pub async fn run() {
     let mut rig = Rig::with_values(100, json!({"triggers": {"enabled": true}})).await;
     add_sources(&rig.aws);
     take_time(&rig.aws, 5);
-    let apis = rig.functions.of(API);
-    apis.apply("shop", json!({})).await;
-    apis.ready("shop").await;
+    // It is ready long before the functions are.
+    rig.functions.of(API).apply("shop", json!({})).await;
     let spec = |key, lists| with(from_s3(key), in_alias(lists));
     rig.apply(names(FUNCTIONS), spec("one.zip", json!({})), "Synced").await;
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use fake_aws::base64_of;
 use serde_json::{Value, json};
-use testkit::{BUCKET, SECRET, condition, everything, from_s3, inline, secret_var, upload, with};
+use testkit::{BUCKET, SECRET, everything, from_s3, inline, secret_var, upload, with};
 use tokio::time::sleep;
 
 use super::api_server::{FUNCTIONS, Id, SECRETS};
@@ -130,8 +130,9 @@ fn an_object_that_waits_for_its_turn_says_so() {
         apply_many(&w, 100, |_| with(inline("one"), json!({"region": "ap-south-1"})));
         sleep(Duration::from_secs(10)).await;
 
-        let status = w.object(neighbour(99)).unwrap()["status"].take();
-        let message = condition(&status, "Ready")["message"].to_string();
-        assert!(message.contains("waits for its turn"), "{status}");
+        // One namespace gets half of the 64 reconciles of edits, and any of its objects may.
+        let says_so =
+            |n: &usize| w.status(neighbour(*n)).to_string().contains("waits for its turn");
+        assert_eq!((0..100).filter(says_so).count(), 100 - 32);
     });
 }
