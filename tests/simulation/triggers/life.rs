@@ -241,3 +241,25 @@ fn without_the_flag_none_of_the_services_is_called() {
         w.finish();
     });
 }
+
+/// A change to any of these would have an upgrade make every trigger again.
+#[test]
+fn the_names_and_marks_that_are_stored_stay_the_same() {
+    story(async |w| {
+        let mut lists = triggers();
+        lists["schedules"][0] = with(lists["schedules"][0].take(), json!({"roleArn": null}));
+        w.deploy(function(in_alias(lists))).await;
+        let statements = json!(w.aws.statements("fn:live"));
+        let stored =
+            format!("{}{statements}{}", trigger_picture(&w.aws), w.status("fn")["inventory"]);
+        let formats = [
+            "default/lfn-fn-nightly-517ac0b88baa",
+            "shop/lfn-fn-paid-554e9c9af94e",
+            "GET /orders/{} [lambda-operator ea465d59800c]",
+            "lambda-operator/lfn-fn-9f2eaaa1ce0400",
+            "lfn-fn-ea465d59800c-8e0b6dc9cbd0",
+            "lambda-operator-trigger-4094fc5fa0a5",
+        ];
+        assert_mentions(&stored, &formats);
+    });
+}
