@@ -182,6 +182,11 @@ impl Aws {
         }
     }
 
+    /// Notes that this process has become the leader, and knows nothing of the last one's writes.
+    pub fn note_takeover(&self) {
+        self.shared.note_takeover();
+    }
+
     pub fn fence(&self) -> &Fence {
         &self.fence
     }

@@ -21,15 +21,21 @@ const MAX_WAIT: Duration = Duration::from_secs(20);
 /// What no object has asked about for so long is forgotten.
 const KEPT_FOR: Duration = Duration::from_hours(1);
 
-/// By a text that names the thing, such as its ARN. Each has answers of one type.
 #[derive(Default)]
-pub struct Shared(Mutex<HashMap<String, (Instant, Arc<Thing>)>>);
+pub struct Shared {
+    /// By a text that names the thing, such as its ARN. Each has answers of one type.
+    things: Mutex<HashMap<String, (Instant, Arc<Thing>)>>,
+    /// When this process last became the leader. A command never does.
+    took_over_at: Mutex<Option<Instant>>,
+}
 
 struct Thing {
     turn: Pool,
     /// With the time at which it was asked for.
     answer: Mutex<Option<(Instant, Arc<dyn Any + Send + Sync>)>>,
     written_at: Mutex<Option<Instant>>,
+    /// When `written_at` was last set, also to `None`.
+    noted_at: Mutex<Option<Instant>>,
 }
 
 pub struct Turn {
@@ -72,15 +78,27 @@ impl Shared {
 
     /// Notes a write that the service may take a while to show, or with `None` that there is none.
     pub fn note_write(&self, name: &str, at: Option<Instant>) {
-        *self.thing(name).written_at.lock() = at;
+        let thing = self.thing(name);
+        *thing.written_at.lock() = at;
+        *thing.noted_at.lock() = Some(Instant::now());
     }
 
     pub fn was_written_within(&self, name: &str, period: Duration) -> bool {
         self.thing(name).written_at.lock().is_some_and(|at| at.elapsed() < period)
     }
 
+    pub fn note_takeover(&self) {
+        *self.took_over_at.lock() = Some(Instant::now());
+    }
+
+    /// Whether the last write may be one that the leader before this process made within `period`.
+    pub fn may_have_unknown_write(&self, name: &str, period: Duration) -> bool {
+        let took_over_at = self.took_over_at.lock().filter(|at| at.elapsed() < period);
+        took_over_at.is_some_and(|at| self.thing(name).noted_at.lock().is_none_or(|it| it < at))
+    }
+
     fn thing(&self, name: &str) -> Arc<Thing> {
-        let mut all = self.0.lock();
+        let mut all = self.things.lock();
         if let Some((used_at, thing)) = all.get_mut(name) {
             *used_at = Instant::now();
             return Arc::clone(thing);
@@ -92,6 +110,7 @@ impl Shared {
             turn: Pool::new(1),
             answer: Mutex::default(),
             written_at: Mutex::default(),
+            noted_at: Mutex::default(),
         });
         all.insert(name.into(), (Instant::now(), Arc::clone(&thing)));
         thing

@@ -7,7 +7,7 @@ use super::place::{Place, Site};
 use super::session::Session;
 use crate::api::status::Location;
 use crate::model::attachment::{Existing, Found, Key, Kind};
-use crate::model::problem::Problem;
+use crate::model::problem::{Problem, Reason};
 use crate::model::wire::id::WireId;
 use crate::model::wire::value::{Settings, Wire};
 
@@ -28,6 +28,40 @@ impl Session {
                 }),
             };
             found.note(key.clone(), answer);
+        }
+    }
+
+    /// Takes back each "not found" for these keys that may only lag behind a write of the last
+    /// leader. To give up a claim on such an answer would leave the thing in AWS for good.
+    pub fn doubt_absent_wires<'a>(
+        &self,
+        found: &mut Found,
+        function: &Location,
+        keys: impl IntoIterator<Item = &'a Key>,
+    ) {
+        for key in keys {
+            if found.get(key) == Ok(None) && self.may_hide(function, key) {
+                let waiting = Reason::Progressing.because(format!(
+                    "{} ({}) may have been made just before the operator started: it is looked \
+                     for again",
+                    key.path(""),
+                    name(key)
+                ));
+                found.note(key.clone(), Err(waiting));
+            }
+        }
+    }
+
+    fn may_hide(&self, function: &Location, key: &Key) -> bool {
+        match WireId::of(key) {
+            None => key.kind == Kind::ScheduleRole && self.may_hide_schedule_role(function),
+            Some(WireId::Rule { bus, name }) => self.may_hide_rule(function, bus, name),
+            Some(WireId::Notification { bucket, .. }) => {
+                self.may_hide_notification(function, bucket)
+            }
+            Some(WireId::Schedule { .. } | WireId::Subscription { .. } | WireId::Route { .. }) => {
+                false
+            }
         }
     }
 

@@ -81,6 +81,7 @@ pub(super) async fn lead(operator: &Arc<Operator>) {
     let context = &operator.context;
     // A reconcile that was aborted may have left notes after the last leadership ended.
     operator.stand_by();
+    context.aws.note_takeover();
     context.metrics.leader.set(1);
     let _guard = guard::start(operator);
     let mut controllers = pin!(controller::start_all(operator).fuse());

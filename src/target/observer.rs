@@ -287,6 +287,9 @@ impl<'a> Observer<'a> {
         let is_first_read = wires.is_disjoint(&self.done);
         let since = if is_first_read { to_confirm } else { to_act };
         let (at, ()) = dated(self.target.read_wires(&mut self.found, wires.clone(), since)).await;
+        let needed = plan::attachment_keys(self.desired, &Claims::new(), None);
+        let leaving = wires.difference(&needed);
+        self.aws.doubt_absent_wires(&mut self.found, &self.desired.location, leaving);
         self.recent.note_answers(&wires, &self.found, at);
         if since < to_act {
             let is_shared = |key: &Key| key.kind.wire().is_some_and(WireKind::is_read_with_others);

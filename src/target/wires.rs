@@ -82,6 +82,8 @@ impl Target {
 
         let mut found = Found::default();
         self.read_wires(&mut found, candidates.clone(), since).await;
+        let wires = candidates.iter().filter(|key| key.kind.wire().is_some());
+        self.session.doubt_absent_wires(&mut found, &self.location, wires);
         for key in candidates {
             let answer = found.get(&key);
             let is_a_guess = key.kind == Kind::ScheduleRole;

@@ -62,6 +62,10 @@ impl Session {
         Ok(Some(Existing { handle: own.map_or(TARGET_ID, |it| &it.id).into(), ..wire.into() }))
     }
 
+    pub(in crate::aws) fn may_hide_rule(&self, function: &Location, bus: &str, name: &str) -> bool {
+        self.shared.may_have_unknown_write(&rule_arn(function, bus, name), LAG)
+    }
+
     async fn targets(&self, bus: &str, name: &str) -> Result<Vec<sdk::Target>, AwsError> {
         let list = every_page(|token| async {
             let request = self.eventbridge().await.list_targets_by_rule().event_bus_name(bus);

@@ -46,6 +46,10 @@ impl Session {
         Ok(Some(Attachment::ScheduleRole(Box::new(Role { document, ..role })).into()))
     }
 
+    pub(in crate::aws) fn may_hide_schedule_role(&self, function: &Location) -> bool {
+        self.shared.may_have_unknown_write(&name::of_schedules(function), IAM_LAG)
+    }
+
     pub(in crate::aws) async fn put_schedule_role(
         &self,
         function: &str,

@@ -122,6 +122,10 @@ impl Session {
         }
     }
 
+    pub(in crate::aws) fn may_hide_notification(&self, function: &Location, bucket: &str) -> bool {
+        self.shared.may_have_unknown_write(&function.arn("s3", bucket), LAG)
+    }
+
     pub(in crate::aws) async fn remove_notification(
         &self,
         function: &Location,

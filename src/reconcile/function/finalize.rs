@@ -15,6 +15,7 @@ use crate::model::function::Live;
 use crate::model::ignore::Ignored;
 use crate::model::plan::Plan;
 use crate::model::problem::Problem;
+use crate::plan;
 use crate::plan::deletion::{self, DeletionSteps};
 use crate::reconcile::deletion::{conclude, policy as deletion_policy};
 use crate::reconcile::reconciliation::Reconciliation;
@@ -88,6 +89,8 @@ async fn next_steps(
     let (wires, others) = claims.keys().cloned().partition(|key| key.kind.is_in_another_service());
     let mut found = target.session.attachments(&target.location.name, &others, live).await;
     target.read_wires(&mut found, wires, this.fresh_since).await;
+    let claimed = plan::claims(&inventory);
+    target.session.doubt_absent_wires(&mut found, &target.location, claimed.keys());
     let of_attachments = deletion::removals(claims, found, &inventory)?;
     Ok(if of_attachments.is_empty() { of_function } else { of_attachments })
 }

@@ -263,3 +263,42 @@ fn the_names_and_marks_that_are_stored_stay_the_same() {
         assert_mentions(&stored, &formats);
     });
 }
+
+/// The next process does not know of the write, and its first read does not show it.
+#[test]
+fn what_was_made_just_before_a_restart_is_not_left_behind() {
+    let schedule = with(triggers()["schedules"][0].take(), json!({"roleArn": null}));
+    let cases = [
+        ("PutTargets", json!({"eventRules": triggers()["eventRules"]})),
+        ("CreateRole", json!({"schedules": [schedule]})),
+    ];
+    for (write, lists) in &cases {
+        for (is_deleted, is_wiped) in [(false, false), (true, false), (false, true), (true, true)] {
+            // Nothing points to a role whose claim is lost while IAM hides it.
+            if is_wiped && *write == "CreateRole" {
+                continue;
+            }
+            story(async |w| {
+                let empty = trigger_picture(&w.aws);
+                w.deploy(inline("one")).await;
+                w.aws.quirks(|quirks| {
+                    quirks.events_read_delay = Duration::from_secs(8);
+                    quirks.iam_read_delay = Duration::from_secs(30);
+                });
+                w.apply("fn", function(lists.clone()));
+                w.until(write, |w| w.aws.count(write) > 0).await;
+                w.kill();
+                if is_wiped {
+                    w.wipe_status("fn");
+                }
+                if is_deleted {
+                    w.remove("fn").await;
+                } else {
+                    w.deploy(inline("one")).await;
+                }
+                assert_eq!(trigger_picture(&w.aws), empty, "{write} {is_deleted} {is_wiped}");
+                assert!(w.aws.created_roles().is_empty(), "{is_deleted}");
+            });
+        }
+    }
+}
