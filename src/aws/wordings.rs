@@ -126,7 +126,7 @@ const BY_MESSAGE: &[(&[&str], Meaning)] = &[
     ),
     (
         &["remove all api mappings"],
-        (DependencyMissing, "remove the mappings that someone else has made for this API"),
+        (DependencyMissing, "remove the API's mappings that are not in its spec"),
     ),
     (
         &["maximum number of routes", "maximum number of authorizers", "maximum number of integ"],

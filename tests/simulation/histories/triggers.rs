@@ -24,7 +24,14 @@ pub async fn history(seed: u64) {
     disturb(w, &mut rng);
     let lag = Duration::from_secs(pick(&mut rng, [0, 0, 3]));
     w.aws.quirks(|quirks| quirks.events_read_delay = lag);
-    let mut story = Story { w, api, entries: Default::default(), code: 0, was_wiped: false };
+    let mut story = Story {
+        w,
+        api,
+        entries: Default::default(),
+        code: 0,
+        was_wiped: false,
+        api_was_wiped: false,
+    };
     for _ in 0..3 {
         story.edit(&mut rng);
     }
@@ -56,6 +63,7 @@ struct Story<'a> {
     entries: [Option<(&'static str, Value)>; 5],
     code: u8,
     was_wiped: bool,
+    api_was_wiped: bool,
 }
 
 impl Story<'_> {
@@ -70,10 +78,29 @@ impl Story<'_> {
                 w.apply(shop(), spec);
             }
             8 | 9 => w.kill(),
-            10 => w.wipe_status(shop()),
+            10 => {
+                w.wipe_status(shop());
+                self.api_was_wiped = true;
+            }
             _ => {
                 w.wipe_status("fn");
                 self.was_wiped = true;
+            }
+        }
+        if self.api_was_wiped {
+            self.remove_forgotten_mapping();
+        }
+    }
+
+    /// A mapping can bear no mark. One that neither the spec nor the status names is the user's.
+    fn remove_forgotten_mapping(&self) {
+        let (w, domain) = (self.w, "api.shop.example");
+        let object = w.object(shop()).unwrap();
+        let claims = object["status"]["inventory"]["claims"].to_string();
+        if object["spec"]["apiMappings"].is_null() && !claims.contains("apiMappings") {
+            for mapping in w.aws.api_mappings(domain) {
+                let input = json!({"domainName": domain, "apiMappingId": mapping["apiMappingId"]});
+                w.aws.console("DeleteApiMapping", input);
             }
         }
     }

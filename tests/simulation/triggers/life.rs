@@ -302,3 +302,22 @@ fn what_was_made_just_before_a_restart_is_not_left_behind() {
         }
     }
 }
+
+#[test]
+fn an_alias_stays_until_the_search_for_its_lost_triggers_has_succeeded() {
+    story(async |w| {
+        let empty = trigger_picture(&w.aws);
+        w.deploy(function(in_alias(triggers()))).await;
+        w.aws.on("ListAliases").deny();
+        w.wipe_status("fn");
+        w.apply("fn", function(json!({"aliases": [{"name": "live"}]})));
+        w.comes_to("fn", "AccessDenied").await;
+        w.apply("fn", inline("one"));
+        w.two_resyncs().await;
+        assert_eq!(w.aws.count("DeleteAlias"), 0);
+
+        w.aws.clear_faults();
+        w.until("the object to be ready", |w| w.is_ready("fn")).await;
+        assert_eq!((trigger_picture(&w.aws), w.aws.count("DeleteAlias")), (empty, 1));
+    });
+}

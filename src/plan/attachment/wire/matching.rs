@@ -14,6 +14,11 @@ use crate::model::wire::kind::WireKind;
 use crate::model::wire::value::{Settings, Wire};
 use crate::plan::attachment::comparison::Comparison;
 
+/// Stands for a search for lost claims. No wire has this key, so a failed one blocks no wire.
+pub(super) fn search() -> Subject {
+    Subject::Attachment(Key::of(None, Kind::Wire(WireKind::Schedule)))
+}
+
 /// Takes in the result of a search for wires whose claims were lost.
 pub fn claim_what_was_lost(plan: &mut Plan, comparison: &mut Comparison, observed: &Observed) {
     match &observed.lost_claims {
@@ -25,9 +30,7 @@ pub fn claim_what_was_lost(plan: &mut Plan, comparison: &mut Comparison, observe
             plan.inventory.may_lack_claims = (!lost.is_complete).then_some(true);
         }
         Some(Err(problem)) => {
-            // No wire has this key, so it blocks none.
-            let key = Key::of(None, Kind::Wire(WireKind::Schedule));
-            plan.obstacles.push((Subject::Attachment(key), problem.clone()));
+            plan.obstacles.push((search(), problem.clone()));
             plan.inventory.may_lack_claims = Some(true);
         }
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::matching::entry_name;
+use super::matching::{entry_name, search};
 use super::role;
 use super::statements::Statements;
 use crate::api::permission::Permission;
@@ -11,7 +11,7 @@ use crate::model::attachment::{Attachment, Existing, Key, Kind};
 use crate::model::problem::Reason;
 use crate::model::step::{Action, Step, Subject};
 use crate::model::wire::kind::WireKind;
-use crate::model::wire::statement::covers;
+use crate::model::wire::statement::{covers, is_statement_of_a_wire};
 use crate::model::wire::value::Wire;
 use crate::plan::attachment::comparison::Comparison;
 
@@ -28,6 +28,9 @@ pub fn order(
     for step in steps {
         let (keys, delay) = wires.waits_of(&step.action);
         step.after.extend(keys.into_iter().map(Subject::Attachment));
+        if matches!(&step.action, Action::Remove { key, .. } if may_serve_a_lost_wire(key)) {
+            step.after.push(search());
+        }
         if !delay.is_zero() {
             step.first_delay = delay;
             step.setback = Some(Reason::Progressing.because(format!(
@@ -37,6 +40,12 @@ pub fn order(
             )));
         }
     }
+}
+
+/// A wire whose claim was lost may need it. A statement is also the only way to find that wire, and
+/// an alias takes its statements with it.
+fn may_serve_a_lost_wire(key: &Key) -> bool {
+    matches!(key.kind, Kind::Alias | Kind::ScheduleRole) || is_statement_of_a_wire(key)
 }
 
 struct Wires<'a> {
