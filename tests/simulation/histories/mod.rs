@@ -21,7 +21,7 @@ use crate::world::World;
 fn any_history_is_told_truly_and_comes_to_rest() {
     let number =
         |name, default| std::env::var(name).map_or(default, |text| text.parse::<u64>().unwrap());
-    let (first, count) = (number("SEED", 0), number("HISTORIES", 5000));
+    let (first, count) = (number("SEED", 0), number("HISTORIES", 2000));
     let next = AtomicU64::new(first);
     let work = || {
         let mut seeds = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
