@@ -44,8 +44,9 @@ pub async fn client_of(kubeconfig: &str) -> Client {
 }
 
 fn install_crds(kubeconfig: &str) {
+    // `api-resources` renews kubectl's cache, in which `kubectl get lambda` looks up the category.
     let script = r#""$0" crds | kubectl apply --server-side --force-conflicts -f - &&
-        kubectl wait --for=condition=Established crd --all"#;
+        kubectl wait --for=condition=Established crd --all && kubectl api-resources"#;
     let output = std::process::Command::new("sh")
         .args(["-c", script, &binary()])
         .env("KUBECONFIG", kubeconfig)
