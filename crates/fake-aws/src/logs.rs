@@ -1,4 +1,4 @@
-//! CloudWatch Logs, as far as log groups go.
+//! CloudWatch Logs, as far as log groups go, and the reading of their events.
 
 use std::{
     collections::BTreeMap,
@@ -24,6 +24,7 @@ pub const OPERATIONS: &[Operation] = &[
         "Logs_20140328.DeleteRetentionPolicy", delete_retention),
     Operation::write("AssociateKmsKey", "Logs_20140328.AssociateKmsKey", associate_key),
     Operation::write("DisassociateKmsKey", "Logs_20140328.DisassociateKmsKey", disassociate_key),
+    Operation::read("FilterLogEvents", "Logs_20140328.FilterLogEvents", filter_events),
     Operation::read("ListTagsForResource", "Logs_20140328.ListTagsForResource", list_tags),
     Operation::write("TagResource", "Logs_20140328.TagResource", tag),
     Operation::write("UntagResource", "Logs_20140328.UntagResource", untag),
@@ -41,6 +42,8 @@ pub struct LogGroup {
     /// Its entry in DescribeLogGroups.
     view: Value,
     tags: Tags,
+    /// As FilterLogEvents has them, in the order of their arrival.
+    events: Vec<Value>,
 }
 
 impl LogGroup {
@@ -56,7 +59,7 @@ impl LogGroup {
             "logGroupArn": arn,
             "deletionProtectionEnabled": false,
         });
-        Self { view, tags: Tags::new() }
+        Self { view, tags: Tags::new(), events: Vec::new() }
     }
 }
 
@@ -115,6 +118,25 @@ fn describe(world: &mut World, request: &Request) -> Result<Response> {
     let page = paging::page(all, body["nextToken"].as_str(), size, &quirks)
         .ok_or_else(|| invalid("The specified nextToken is invalid."))?;
     Ok(answer(&page.into_body("logGroups", "nextToken")))
+}
+
+/// Of the filter patterns, only a single word is known here.
+fn filter_events(world: &mut World, request: &Request) -> Result<Response> {
+    let (body, quirks) = (&request.body, world.quirks.clone());
+    let pattern = text(&body["filterPattern"]);
+    if !pattern.chars().all(|c| c.is_ascii_alphanumeric()) {
+        return Err(Error::unimplemented("a filterPattern of more than a word"));
+    }
+    let mut events = named(world, request)?.events.clone();
+    events.retain(|event| {
+        event["timestamp"].as_i64() >= body["startTime"].as_i64()
+            && text(&event["message"]).contains(pattern)
+    });
+    events.sort_by(|a, b| text(&a["eventId"]).cmp(text(&b["eventId"])));
+    let all = events.into_iter().map(|event| (text(&event["eventId"]).to_owned(), event));
+    let page = paging::page(all, body["nextToken"].as_str(), 10_000, &quirks)
+        .ok_or_else(|| invalid("The specified nextToken is invalid."))?;
+    Ok(answer(&page.into_body("events", "nextToken")))
 }
 
 fn delete(world: &mut World, request: &Request) -> Result<Response> {
@@ -263,6 +285,17 @@ impl FakeAws {
     /// Adds a group as Lambda does at a first invocation: with no tags, key or retention.
     pub fn add_log_group(&self, name: &str) {
         self.console("CreateLogGroup", json!({"logGroupName": name}));
+    }
+
+    /// `at` is in milliseconds since 1970, and may be before that of earlier events.
+    pub fn add_log_event(&self, group: &str, stream: &str, at: i64, message: &str) {
+        let mut world = self.world();
+        let groups = &mut world.region(&self.scope).log_groups;
+        let events = &mut groups.get_mut(group).expect("no such group").events;
+        let id = format!("{at:020}{:010}", events.len());
+        events.push(
+            json!({"eventId": id, "timestamp": at, "logStreamName": stream, "message": message}),
+        );
     }
 
     /// Its entry in DescribeLogGroups.

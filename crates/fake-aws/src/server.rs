@@ -229,7 +229,9 @@ fn parse(parts: &Parts, body: &Bytes) -> (Option<Service>, Request) {
     };
     let service = Service::SIGNING_NAMES.iter().find(|(n, _)| *n == name);
     let service = service.map(|(_, service)| *service);
+    let is_an_object = service == Some(Service::S3) && s3::is_about_an_object(parts.uri.path());
     let json = match service {
+        _ if is_an_object => Some(Value::Null),
         Some(Service::Sts | Service::Iam | Service::Sns) => {
             Some(Value::from_iter(wire::pairs(&String::from_utf8_lossy(body))))
         }
@@ -245,6 +247,7 @@ fn parse(parts: &Parts, body: &Bytes) -> (Option<Service>, Request) {
         query: wire::pairs(parts.uri.query().unwrap_or_default()),
         headers: parts.headers.clone(),
         body_size: body.len(),
+        object: if is_an_object { body.clone() } else { Bytes::new() },
         is_malformed: json.is_none() && !body.is_empty(),
         ..Request::new(Scope::new(ACCOUNT, region), json.unwrap_or_default())
     };

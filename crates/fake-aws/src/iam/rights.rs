@@ -53,6 +53,9 @@ impl Call {
         let rights = match (self.service, self.operation) {
             (Service::Lambda, _) => [self.of_lambda(&scope), self.named_in_body(&scope)].concat(),
             (Service::S3, name) if name.contains("Notification") => self.of_notifications(&scope),
+            (Service::S3, "PutObject") => {
+                own("s3", &format!("arn:{}:s3:::{}", scope.partition(), self.resource))
+            }
             (Service::S3, _) => {
                 let version = self.query.iter().any(|(key, _)| key == "versionId");
                 let bucket = format!("arn:{}:s3:::{}", scope.partition(), self.labels[0]);

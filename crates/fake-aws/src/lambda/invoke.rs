@@ -13,8 +13,9 @@ use super::{
 };
 use crate::{
     FakeAws, Traffic,
+    archive::base64_of,
     logs::LogGroup,
-    wire::{Error, Request, Result, json_reply, no_content, text},
+    wire::{Error, Request, Result, json_reply, no_content, reply, text},
     world::{World, uuid},
 };
 
@@ -46,7 +47,7 @@ pub fn invoke(world: &mut World, request: &Request) -> Result<Response> {
     check_payload(request)?;
     let function = target.resolve(world).map_err(|_| target.clone().or_latest().missing())?;
     match request.header("x-amz-invocation-type") {
-        None | Some("RequestResponse") => {}
+        None | Some("RequestResponse" | "Event") => {}
         Some("DryRun") => return Ok(no_content()),
         Some(other) => return Err(Error::unimplemented(format!("InvocationType {other}"))),
     }
@@ -68,6 +69,13 @@ pub fn invoke(world: &mut World, request: &Request) -> Result<Response> {
     headers.insert("x-amz-executed-version", version.parse().unwrap());
     if outcome.is_err() {
         headers.insert("x-amz-function-error", "Unhandled".parse().unwrap());
+    }
+    if request.header("x-amz-invocation-type") == Some("Event") {
+        response = reply(202, "application/json", "");
+    } else if request.header("x-amz-log-type") == Some("Tail") {
+        let id = uuid();
+        let log = format!("START RequestId: {id} Version: {version}\nEND RequestId: {id}\n");
+        headers.insert("x-amz-log-result", base64_of(log.as_bytes()).parse().unwrap());
     }
     region.lambda.behaviour.invocations.push(Invocation {
         function: target.name.clone(),

@@ -4,6 +4,7 @@ mod console;
 mod destinations;
 mod entries;
 pub mod notifications;
+mod upload;
 
 use std::collections::HashMap;
 
@@ -21,6 +22,7 @@ use super::{
 pub const OPERATIONS: &[Operation] = &[
     Operation::read("HeadObject", "HEAD", read),
     Operation::read("GetObject", "GET", read),
+    Operation::write("PutObject", "PUT", upload::put),
     Operation::read("GetBucketNotificationConfiguration",
         "GET /{Bucket}?notification", notifications::get),
     Operation::write("PutBucketNotificationConfiguration",
@@ -71,6 +73,10 @@ pub struct Object {
     pub etag: String,
     /// Of the whole object, in base64, whether or not S3 reports it.
     pub sha256: String,
+}
+
+pub fn is_about_an_object(path: &str) -> bool {
+    path.trim_matches('/').contains('/')
 }
 
 pub fn route(request: &mut Request) -> Option<&'static Operation> {

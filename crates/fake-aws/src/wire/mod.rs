@@ -3,7 +3,7 @@
 mod error;
 
 use axum::{
-    body::Body,
+    body::{Body, Bytes},
     http::{HeaderMap, Method},
     response::Response,
 };
@@ -83,6 +83,8 @@ pub struct Request {
     pub headers: HeaderMap,
     pub body: Value,
     pub body_size: usize,
+    /// The body of an upload to S3, which is not parsed.
+    pub object: Bytes,
     /// There is a body, but it could not be parsed.
     pub is_malformed: bool,
     /// Empty until the request is routed, and for what a test does at the console.
@@ -107,6 +109,7 @@ impl Request {
             headers: HeaderMap::new(),
             body,
             body_size: 0,
+            object: Bytes::new(),
             is_malformed: false,
             operation: "",
             labels: Vec::new(),
