@@ -521,6 +521,22 @@ spec:
                         description: Its SHA-256, in base64.
                         type: string
                     type: object
+                  ignored:
+                    description: For each of those that applied to nothing, why.
+                    properties:
+                      abort:
+                        description: lambda-operator.dev/abort
+                        type: string
+                      promote:
+                        description: lambda-operator.dev/promote
+                        type: string
+                      retry:
+                        description: lambda-operator.dev/retry
+                        type: string
+                      rollback:
+                        description: lambda-operator.dev/rollback
+                        type: string
+                    type: object
                   keptVersions:
                     description: The versions beyond the history limit that AWS has refused to delete.
                     items:

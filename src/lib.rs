@@ -20,6 +20,7 @@ mod limits;
 mod manifest;
 mod metrics;
 mod model;
+mod package;
 mod plan;
 mod pool;
 mod reconcile;

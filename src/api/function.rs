@@ -74,7 +74,8 @@ use super::triggers::Triggers;
     transform = rule(
         "has(self.code) || (has(self.ignoreChanges) && 'code' in self.ignoreChanges)",
         "write code, with one of s3, image, inline, configMap or sourceRef; for an existing \
-         function whose code is deployed elsewhere, write ignoreChanges: [code]",
+         function whose code is deployed elsewhere, write ignoreChanges: [code]; for one with the \
+         annotation lambda-operator.dev/source, run lambda-operator package first",
     ),
     transform = rule(
         "!has(self.code) || has(self.code.image) \

@@ -43,6 +43,12 @@ pub const FINALIZER: &str = "lambda-operator.dev/finalizer";
 /// A new value of this annotation starts a full check.
 pub const REQUESTED_AT: &str = "reconcile.fluxcd.io/requestedAt";
 
+/// Names the folder or zip from which `package` makes the code. The operator does not read it.
+pub const SOURCE: &str = "lambda-operator.dev/source";
+
+/// With the value `false`, `package` installs no dependencies.
+pub const INSTALL: &str = "lambda-operator.dev/install";
+
 /// Variables that Lambda sets itself and refuses from users.
 pub const RESERVED_VARIABLES: [&str; 18] = [
     "_HANDLER",

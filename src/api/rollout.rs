@@ -144,7 +144,7 @@ pub struct Unwatched {
     pub since: Option<Time>,
 }
 
-/// The values of the annotations.
+/// A text for each of the annotations.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(default)]
 pub struct Requests {

@@ -190,6 +190,8 @@ pub struct Inventory {
     pub rollouts: Vec<RolloutNote>,
     /// The last requests to promote, abort, retry and roll back that were acted on.
     pub handled: Option<Requests>,
+    /// For each of those that applied to nothing, why.
+    pub ignored: Option<Requests>,
     /// The fields that updates have changed since the last release, if none is published.
     pub changed: Vec<String>,
     /// The function had the tag lambda-operator.dev/paused when it was last read.

@@ -171,6 +171,11 @@ impl AwsError {
         by_words.unwrap_or_else(|| wordings::of_code(&self.code, status))
     }
 
+    /// Returns what AWS said, for a command that words its own cure.
+    pub fn words(&self) -> String {
+        self.cause(&Env::default())
+    }
+
     /// Joins the error's code and message, or gives the HTTP status if both are empty.
     fn cause(&self, secrets: &Env) -> String {
         let message = without_what_changes(&secrets.redact(&self.message));

@@ -69,7 +69,7 @@ impl Intercept for Interceptor {
         config: &mut ConfigBag,
     ) -> Result<(), BoxError> {
         let operation = config.load::<Metadata>().map_or("", Metadata::name);
-        reply_limit::apply(operation, context.response_mut());
+        reply_limit::apply(operation, config, context.response_mut());
         Ok(())
     }
 

@@ -51,7 +51,8 @@ pub use aws_config::SdkConfig;
 
 pub use self::apply::{Refusal, Reply};
 pub use self::fence::Fence;
-pub use self::lambda::{ListedFunction, ListedMapping};
+pub use self::lambda::{Answer, Invocation, ListedFunction, ListedMapping};
+pub use self::logs::{LogEvent, LogQuery};
 pub use self::paging::{Page, every_page};
 pub use self::place::Site;
 pub use self::quota::{Quota, dated, on_behalf_of};

@@ -59,6 +59,7 @@ pub enum Quota {
     DeleteRetentionPolicy,
     AssociateKmsKey,
     DisassociateKmsKey,
+    FilterLogEvents,
     /// HeadObject counts against it too.
     GetObject,
     BatchGetImage,
@@ -109,7 +110,8 @@ impl Quota {
             Self::PutRetentionPolicy
             | Self::DeleteRetentionPolicy
             | Self::AssociateKmsKey
-            | Self::DisassociateKmsKey => 5,
+            | Self::DisassociateKmsKey
+            | Self::FilterLogEvents => 5,
             // S3 counts for each prefix, so this is the least that it allows.
             Self::GetObject => 5500,
             Self::BatchGetImage => 2000,

@@ -8,6 +8,7 @@ use std::time::Duration;
 use regex::Regex;
 
 use crate::api::account::{BOUNDARY_ARN, BOUNDARY_ARN_IN_WORDS};
+use crate::api::policy::DeletionPolicy;
 use crate::aws::{Aws, Options};
 
 #[derive(clap::Args)]
@@ -47,4 +48,15 @@ pub fn boundary(text: &str) -> Result<String, String> {
         return Ok(text.into());
     }
     Err(format!("write {BOUNDARY_ARN_IN_WORDS}"))
+}
+
+/// An alias or a version becomes part of an ARN.
+pub fn qualifier(text: &str) -> Result<String, &'static str> {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "-_$.".contains(c);
+    let fits = (1..=128).contains(&text.len()) && text.chars().all(is_allowed);
+    fits.then(|| text.into()).ok_or("write an alias such as live, or a version such as 7")
+}
+
+pub fn deletion_policy(text: &str) -> Result<DeletionPolicy, &'static str> {
+    serde_json::from_value(text.into()).map_err(|_| "write Delete or Retain")
 }

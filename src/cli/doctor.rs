@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::aws::connect;
 use super::cluster::ClusterFlags;
-use super::output::{print, printable_json};
+use super::output::{print, print_json};
 use crate::doctor::{self, Finding, Level, Options};
 use crate::model::identity::Identity;
 use crate::model::text::printable;
@@ -50,12 +50,10 @@ pub async fn run(args: &Args) -> anyhow::Result<ExitCode> {
     // Only STS and IAM are called, so any share of Lambda's quotas will do.
     let connect_to_aws = async |region: Option<&str>| connect(region, 100).await;
     let findings = doctor::examine(args.cluster.client().await, connect_to_aws, &options).await;
-    print(&match args.output {
-        Format::Text => text(&findings)?,
-        Format::Json => {
-            printable_json(&serde_json::to_string_pretty(&json!({"findings": findings}))?) + "\n"
-        }
-    })?;
+    match args.output {
+        Format::Text => print(&text(&findings)?)?,
+        Format::Json => print_json(&json!({"findings": findings}))?,
+    }
     let is_fatal = findings.iter().any(|finding| finding.level == Level::Fatal);
     Ok(if is_fatal { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }

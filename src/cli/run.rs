@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::builder::NonEmptyStringValueParser;
 
-use super::aws::{BoundaryOrOff, boundary_or_off, percent};
+use super::aws::{BoundaryOrOff, boundary_or_off, deletion_policy, percent};
 use super::logging;
 use crate::api::policy::DeletionPolicy;
 use crate::aws;
@@ -258,8 +258,4 @@ fn name(text: &str) -> Result<String, &'static str> {
         && text.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-');
     fits.then(|| text.to_owned())
         .ok_or("write a Kubernetes name: 1 to 63 lower-case letters, digits or '-'")
-}
-
-fn deletion_policy(text: &str) -> Result<DeletionPolicy, &'static str> {
-    serde_json::from_value(text.into()).map_err(|_| "write Delete or Retain")
 }

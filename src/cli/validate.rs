@@ -25,7 +25,7 @@ pub struct Args {
 }
 
 pub async fn run(args: &Args) -> anyhow::Result<ExitCode> {
-    let (files, diagnostics) = args.input.load("default".into(), None).await?;
+    let (files, diagnostics) = args.input.load("default".into(), None, false).await?;
     let mut report = String::new();
     for diagnostic in &diagnostics {
         writeln!(report, "{}", printable(&diagnostic.to_string()))?;

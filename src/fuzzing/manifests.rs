@@ -1,9 +1,10 @@
-//! The target for all that `validate` does with a file.
+//! The target for all that `validate` and `package --write` do with a file.
 
 use futures::executor::block_on;
+use serde_json::json;
 
 use super::target::Target;
-use crate::manifest::{self, Admission, Files};
+use crate::manifest::{self, Admission, Diagnostic, Document, Files};
 
 const EXAMPLE: &str = r#"
 apiVersion: v1
@@ -59,9 +60,9 @@ pub const MANIFESTS: Target = Target {
 
 fn run(bytes: &[u8]) {
     thread_local!(static ADMISSION: Option<Admission> = Admission::new().ok());
-    let parsed = manifest::parse(&"input".into(), bytes.into(), &mut manifest::Usage::default());
-    let diagnostics = match parsed {
+    let diagnostics = match parse(bytes) {
         Ok(documents) => {
+            edit(bytes, &documents);
             let files = Files::new(documents, "default".into(), None);
             ADMISSION.with(|admission| {
                 assert!(admission.is_some());
@@ -74,4 +75,21 @@ fn run(bytes: &[u8]) {
         let text = diagnostic.to_string();
         assert!(text.len() < 20_000, "a message repeats too much of its input");
     }
+}
+
+/// `package --write` either refuses a file, or leaves one that it would not change again.
+fn edit(bytes: &[u8], documents: &[Document]) {
+    let code = json!({"spec": {"code": {"s3": {"bucket": "zips", "key": "1e3"}, "sha256": "ab"}}});
+    let with_code = |bytes: &[u8], documents: &[Document]| {
+        let edits = documents.iter().map(|it| (it, Some(&code).filter(|_| it.is_ours())));
+        manifest::edit(bytes, &edits.collect::<Vec<_>>()).ok()
+    };
+    if let Some(edited) = with_code(bytes, documents) {
+        let again = parse(&edited).ok().and_then(|documents| with_code(&edited, &documents));
+        assert!(again == Some(edited), "a second edit changes the file");
+    }
+}
+
+fn parse(bytes: &[u8]) -> Result<Vec<Document>, Diagnostic> {
+    manifest::parse(&"input".into(), bytes.into(), &mut manifest::Usage::default())
 }

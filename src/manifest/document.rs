@@ -11,11 +11,15 @@ use crate::cluster::ObjectKind;
 
 pub const GROUP: &str = "lambda-operator.dev";
 pub const API_VERSION: &str = "lambda-operator.dev/v1alpha1";
+/// What stands for a file's name where there is none.
+pub const STANDARD_INPUT: &str = "<stdin>";
 
 /// A Kubernetes object of any kind. A `List` in a file gives one document for each item.
 pub struct Document {
     file: Arc<str>,
     pub(super) root: Node,
+    /// It names a source and has no code yet, and `root` has a stand-in for that.
+    pub is_unpackaged: bool,
 }
 
 impl From<&Value> for Document {
@@ -26,7 +30,32 @@ impl From<&Value> for Document {
 
 impl Document {
     pub(super) fn new(file: Arc<str>, root: Node) -> Self {
-        Self { file, root }
+        Self { file, root, is_unpackaged: false }
+    }
+
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
+    /// Whether both come from one reading of one file.
+    pub fn is_beside(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.file, &other.file)
+    }
+
+    pub fn is_from_a_file(&self) -> bool {
+        *self.file != *STANDARD_INPUT
+    }
+
+    /// Returns the object with every key that the file has.
+    pub fn as_written(&self) -> Value {
+        self.root.to_value(Nulls::Keep)
+    }
+
+    /// Like [`Self::as_written`], with these fields set.
+    pub fn merged_with(&self, fields: &Value) -> Value {
+        let mut root = Node::from(&self.as_written());
+        root.merge(fields);
+        root.to_value(Nulls::Keep)
     }
 
     /// Returns the object without the keys that have no value, which the API server drops.
@@ -57,6 +86,10 @@ impl Document {
         self.text(&["metadata", "name"])
     }
 
+    pub fn annotation(&self, name: &str) -> Option<&str> {
+        self.root.get("metadata")?.get("annotations")?.get(name)?.as_str()
+    }
+
     pub fn namespace<'a>(&'a self, default: &'a str) -> &'a str {
         match self.text(&["metadata", "namespace"]) {
             "" => default,
@@ -75,7 +108,7 @@ impl Document {
     }
 
     /// Returns `file:line` of its name, by which a diagnostic of another object points to it.
-    pub(super) fn place(&self) -> String {
+    pub fn place(&self) -> String {
         format!("{}:{}", self.file, self.root.follow("metadata.name").0.line)
     }
 

@@ -1,6 +1,6 @@
 //! The resolver's view of a cluster, made of files first and then of a real cluster, if any.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use k8s_openapi::api::core::v1::{ConfigMap, Secret};
@@ -32,6 +32,8 @@ pub struct Files {
     discovery: Discovery,
     /// Where each object is in `documents`. If several have one name, the last wins.
     positions: HashMap<Identity, usize>,
+    /// The objects that the cluster may have now, and that a sync would prune.
+    pruned: HashSet<Identity>,
     /// The Secrets and ConfigMaps that have been parsed, by position. Many objects may name one.
     contents: Mutex<HashMap<usize, Result<Arc<Content>, Problem>>>,
 }
@@ -60,6 +62,7 @@ impl Files {
         });
         Self {
             positions: positions.collect(),
+            pruned: HashSet::new(),
             contents: Mutex::default(),
             documents,
             namespace,
@@ -68,6 +71,18 @@ impl Files {
             apis: Mutex::default(),
             discovery: Discovery::default(),
         }
+    }
+
+    /// Returns the objects of `base` that are not among these, which from now on count as absent.
+    /// An account does not, as it is not deleted while it is in use.
+    pub fn prune<'a>(&mut self, base: &'a Self) -> Vec<&'a Document> {
+        let gone =
+            base.positions.iter().filter(|(identity, _)| !self.positions.contains_key(*identity));
+        let mut gone: Vec<_> =
+            gone.filter(|([_, kind, ..], _)| **kind != *ObjectKind::Account.as_str()).collect();
+        gone.sort_by_key(|(_, position)| **position);
+        self.pruned = gone.iter().map(|(identity, _)| (*identity).clone()).collect();
+        gone.iter().filter_map(|(_, position)| base.documents.get(**position)).collect()
     }
 
     pub fn within<'a>(&'a self, namespace: &'a str) -> InNamespace<'a> {
@@ -104,6 +119,9 @@ impl InNamespace<'_> {
     /// Reads an object from the cluster. With no cluster that is an error, as it is unknown whether
     /// the object exists.
     pub async fn in_cluster(&self, id: ObjectId<'_>) -> Lookup<Value> {
+        if self.files.pruned.contains(&identity(id, self.namespace)) {
+            return Ok(None);
+        }
         let client = self.client.ok_or_else(|| unknown(id))?;
         let Ok(version) = id.api_version.parse::<GroupVersion>() else { return Ok(None) };
         let kind = version.with_kind(id.kind);

@@ -77,6 +77,26 @@ impl Node {
             .min_by_key(|(_, rest)| rest.len())
     }
 
+    /// Sets the fields of `fields`, at any depth, and keeps the others. New ones get this line.
+    pub fn merge(&mut self, fields: &Value) {
+        let Value::Object(fields) = fields else {
+            self.content = Self::from(fields).content;
+            return;
+        };
+        let content = std::mem::replace(&mut self.content, Content::Null);
+        let mut members = if let Content::Map(members) = content { members.into() } else { vec![] };
+        for (name, field) in fields {
+            if let Some((_, member)) = members.iter_mut().find(|(key, _)| **key == **name) {
+                member.merge(field);
+            } else {
+                let mut member = Self { line: self.line, content: Content::Null };
+                member.merge(field);
+                members.push((name.as_str().into(), member));
+            }
+        }
+        self.content = Content::Map(members.into());
+    }
+
     /// Returns the size as compact JSON, not counting escapes.
     pub fn json_bytes(&self) -> usize {
         match &self.content {

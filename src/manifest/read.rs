@@ -1,11 +1,12 @@
 //! Finding and reading the files that `-f` names.
 
+use std::collections::HashSet;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::diagnostic::Diagnostic;
-use super::document::Document;
+use super::document::{Document, STANDARD_INPUT};
 use super::limits::{MAX_FILE_BYTES, MAX_FOLDER_DEPTH, MAX_FOLDER_ENTRIES};
 use super::usage::Usage;
 use super::yaml::{self, FileError};
@@ -29,7 +30,34 @@ pub fn read(paths: &[PathBuf]) -> (Vec<Document>, Vec<Diagnostic>) {
             Err(diagnostic) => diagnostics.push(diagnostic),
         }
     }
+    let sources = folders_of_source(&documents);
+    let is_source = |file: &str| {
+        let is_named = paths.iter().any(|path| path == file);
+        let file = Path::new(file).canonicalize().unwrap_or_default();
+        !is_named && file.ancestors().any(|folder| sources.contains(folder))
+    };
+    if !sources.is_empty() {
+        documents.retain(|document| document.is_ours() || !is_source(document.file()));
+        diagnostics.retain(|diagnostic| !is_source(&diagnostic.file));
+    }
     (documents, diagnostics)
+}
+
+/// Returns the folders that objects name as their source and in which none of them lies. The YAML
+/// and JSON in those is the function's own, such as its test events, and need not be manifests.
+fn folders_of_source(documents: &[Document]) -> HashSet<PathBuf> {
+    let mut folders = HashSet::new();
+    let mut manifests = HashSet::new();
+    for document in documents {
+        if let Some(source) = document.source() {
+            folders.extend(source.canonicalize());
+            manifests.extend(Path::new(document.file()).canonicalize());
+        }
+    }
+    for folder in manifests.iter().flat_map(|manifest| manifest.ancestors()) {
+        folders.remove(folder);
+    }
+    folders
 }
 
 pub fn parse(
@@ -46,7 +74,7 @@ fn fault(file: &Arc<str>, (line, message): FileError) -> Diagnostic {
 }
 
 fn label(file: &Path) -> Arc<str> {
-    if file == "-" { "<stdin>".into() } else { file.to_string_lossy().into() }
+    if file == "-" { STANDARD_INPUT.into() } else { file.to_string_lossy().into() }
 }
 
 /// Lists the files to read. A file that the user named is among them whatever its extension.
@@ -79,7 +107,7 @@ struct Search {
 }
 
 impl Search {
-    /// Adds the manifests under `folder`, sorted and without hidden ones.
+    /// Adds the manifests under `folder`, sorted, and without hidden ones and installed packages.
     fn folder(&mut self, folder: &Path, depth: usize) -> io::Result<()> {
         if depth >= MAX_FOLDER_DEPTH {
             return Err(io::Error::other(format!(
@@ -97,14 +125,17 @@ impl Search {
             }
             names.push(entry?.file_name());
         }
-        names.retain(|name| !name.as_encoded_bytes().starts_with(b"."));
+        if names.iter().any(|name| name == "pyvenv.cfg") {
+            return Ok(());
+        }
+        names.retain(|name| !name.as_encoded_bytes().starts_with(b".") && name != "node_modules");
         names.sort();
         for path in names.into_iter().map(|name| folder.join(name)) {
             match path.metadata() {
                 Ok(metadata) if metadata.is_dir() => self.folder(&path, depth + 1)?,
                 // To open a pipe that lies in a folder could wait for ever.
                 Ok(metadata) if !metadata.is_file() => {}
-                _ if is_manifest(&path) => self.files.push(path),
+                _ if has_manifest_extension(&path) => self.files.push(path),
                 _ => {}
             }
         }
@@ -112,7 +143,7 @@ impl Search {
     }
 }
 
-fn is_manifest(path: &Path) -> bool {
+pub fn has_manifest_extension(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
     ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }

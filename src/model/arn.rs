@@ -44,6 +44,13 @@ pub fn account_id(text: &str) -> Option<&str> {
 }
 
 impl Location {
+    /// Returns where the function is that has this ARN, with no qualifier.
+    pub fn of_function(arn: &str) -> Option<Self> {
+        let Arn { region, account, resource, .. } = Arn::parse(arn)?;
+        let name = resource.strip_prefix("function:")?;
+        Some(Self { account_id: account.into(), region: region.into(), name: name.into() })
+    }
+
     /// Returns the ARN of something in this account and region.
     pub fn arn(&self, service: &str, resource: &str) -> String {
         let Self { account_id, region, .. } = self;

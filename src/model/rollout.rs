@@ -6,7 +6,9 @@ use k8s_openapi::jiff::{SignedDuration, Timestamp};
 
 use super::problem::Problem;
 use super::signals::Coverage;
-use crate::api::rollout::{Rollout, RolloutNote, RolloutStep, Unwatched};
+use crate::api::rollout::{
+    ABORT, PROMOTE, RETRY, ROLLBACK, Requests, Rollout, RolloutNote, RolloutStep, Unwatched,
+};
 use crate::api::status::{AliasStatus, FunctionStatus};
 
 /// The value of a note's `step` before the first canary step.
@@ -127,6 +129,18 @@ impl RolloutNote {
     /// Whether its signals cannot be read at present.
     pub fn is_unwatched(&self) -> bool {
         matches!(self.unwatched, Some(Unwatched { since: Some(_), .. }))
+    }
+}
+
+impl Requests {
+    pub fn get(&self, annotation: &str) -> Option<&String> {
+        match annotation {
+            PROMOTE => self.promote.as_ref(),
+            ABORT => self.abort.as_ref(),
+            RETRY => self.retry.as_ref(),
+            ROLLBACK => self.rollback.as_ref(),
+            _ => None,
+        }
     }
 }
 

@@ -11,19 +11,17 @@ use super::reconciliation::Reconciliation;
 use super::run::Reconcile;
 use crate::api::FINALIZER;
 use crate::api::function::FunctionSpec;
-use crate::api::http_api::{HttpApi, HttpApiSpec, HttpApiStatus};
+use crate::api::http_api::{HttpApi, HttpApiStatus};
 use crate::api::policy::DeletionPolicy;
 use crate::api::status::{FunctionStatus, Location};
 use crate::cluster::{ObjectKind, Stored, for_each_stored};
-use crate::model::attachment::{ApiPart, Declared, Kind};
 use crate::model::function::Policy;
-use crate::model::http_api::LiveApi;
 use crate::model::outcome::Outcome;
 use crate::model::plan::Plan;
 use crate::model::problem::{Problem, Reason, listing};
 use crate::model::wire::id::WireId;
 use crate::plan;
-use crate::resolve::{self, Expanded, Gaps};
+use crate::resolve;
 use crate::target::{Purpose, Target, http_api, inputs, spec};
 
 type This<'a> = Reconciliation<'a, HttpApiStatus>;
@@ -110,7 +108,8 @@ async fn clean_up(this: &mut This<'_>, policy: DeletionPolicy) -> Result<(), Pro
         };
         if policy == DeletionPolicy::Delete {
             wait_for_routes(this, &live.id).await?;
-            read_mappings(this, &target, &mut live).await?;
+            let inventory = &this.object.status.inventory;
+            target.read_api_mappings(this.spec().ok(), inventory, &mut live).await?;
         }
         let steps = plan::http_api::deletion(policy, &live)?;
         let plan = target.grants.authorize(Plan { steps, ..Plan::default() }, None);
@@ -143,25 +142,4 @@ async fn wait_for_routes(this: &This<'_>, id: &str) -> Result<(), Problem> {
          routes out of them: {}",
         listing(&users)
     )))
-}
-
-/// What is declared counts as claimed, in case the status was lost.
-async fn read_mappings(
-    this: &This<'_>,
-    target: &Target,
-    live: &mut LiveApi,
-) -> Result<(), Problem> {
-    let declared = this.spec::<HttpApiSpec>().map_or(Declared::new(), |spec| {
-        let expanded = Expanded { spec, gaps: Gaps::default() };
-        let desired = resolve::http_api(&expanded, target.location.clone(), target.owner.clone());
-        if target.grants.check_api(&desired).is_ok() {
-            desired.attachments
-        } else {
-            Declared::new()
-        }
-    });
-    let mut keys = plan::http_api::keys(&declared, &this.object.status.inventory);
-    keys.retain(|key| key.kind == Kind::OfApi(ApiPart::Mapping));
-    target.session.read_api_attachments(live, &keys).await;
-    keys.iter().try_for_each(|key| live.attachments.get(key).map(drop))
 }

@@ -11,6 +11,7 @@
 //! carried out only from an [`Authorized`] plan, which only `Grants::authorize` can make.
 
 mod authorize;
+mod deletion;
 mod grants;
 pub mod http_api;
 pub mod inputs;

@@ -10,6 +10,7 @@ mod code_signing;
 mod config;
 mod function;
 mod instances;
+mod invoke;
 mod invoke_config;
 mod layer;
 mod mapping;
@@ -26,4 +27,5 @@ mod url;
 mod version;
 
 pub use self::function::ListedFunction;
+pub use self::invoke::{Answer, Invocation};
 pub use self::mapping::ListedMapping;

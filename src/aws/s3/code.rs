@@ -34,6 +34,11 @@ pub struct ObjectHead {
 impl Session {
     /// Returns the metadata of `object`, or `None` if it does not exist.
     pub async fn head(&self, object: &S3Object) -> Lookup<ObjectHead> {
+        self.head_and_region(object).await.0
+    }
+
+    /// Also returns the bucket's region, which S3 tells even where it denies the rest.
+    pub async fn head_and_region(&self, object: &S3Object) -> (Lookup<ObjectHead>, String) {
         let head_in = |s3: &aws_sdk_s3::Client, region: &str| {
             s3.head_object()
                 .bucket(&object.bucket)
@@ -56,14 +61,15 @@ impl Session {
             result = head_in(self.s3().await, &region).await;
         }
 
-        match result.map_err(AwsError::from) {
-            Ok(response) => (read_head(object, &response, region).map(Some))
+        let head = match result.map_err(AwsError::from) {
+            Ok(response) => (read_head(object, &response, region.clone()).map(Some))
                 .map_err(|error| error.read_problem(&s3_uri(object))),
             // S3 answers 405 for a version that is a delete marker.
             Err(error) if matches!(error.status, Some(404 | 405)) => Ok(None),
             Err(error) if error.status == Some(403) => Err(access_denied(object)),
             Err(error) => Err(error.read_problem(&s3_uri(object))),
-        }
+        };
+        (head, region)
     }
 
     /// Downloads exactly the object that `head` describes, and returns its digest. The content is
@@ -139,6 +145,6 @@ fn access_denied(object: &S3Object) -> Problem {
     Reason::AccessDenied.because(message).unsure()
 }
 
-fn in_region(region: &str) -> Builder {
+pub(super) fn in_region(region: &str) -> Builder {
     Builder::default().region(Region::new(region.to_owned()))
 }

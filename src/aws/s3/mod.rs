@@ -3,5 +3,6 @@
 mod code;
 mod document;
 mod notification;
+mod upload;
 
 pub use self::code::ObjectHead;

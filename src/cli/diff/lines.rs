@@ -51,10 +51,9 @@ pub fn name(preview: &Preview) -> String {
 
 /// Returns an object's title and the lines under it, each of which starts with its mark.
 pub fn of(preview: &Preview) -> Vec<String> {
-    let mut lines = vec![match &preview.location {
-        Some(location) => format!("{} ({location})", name(preview)),
-        None => name(preview),
-    }];
+    let location = preview.location.as_ref().map(|it| format!(" ({it})")).unwrap_or_default();
+    let pruned = if preview.pruned { " is pruned" } else { "" };
+    let mut lines = vec![format!("{}{location}{pruned}", name(preview))];
     lines.extend(preview.held.iter().map(|why| format!("# held: {why}")));
     for step in &preview.steps {
         let (mark, warning) = match step.effect {

@@ -76,7 +76,8 @@ fn table(previews: &[&Preview]) -> String {
 
 fn row(preview: &Preview) -> String {
     let Totals { steps, removals, public, widenings } = Totals::of([preview]);
-    let mut notes = Vec::from_iter((widenings > 0).then_some("widens its role"));
+    let mut notes = Vec::from_iter(preview.pruned.then_some("pruned"));
+    notes.extend((widenings > 0).then_some("widens its role"));
     notes.extend(preview.error.as_ref().map(|_| "error"));
     notes.extend(preview.held.as_ref().map(|_| "held"));
     let types = preview.notes.iter().map(|note| note.r#type);

@@ -3,35 +3,42 @@
 //! `surveyor` plans for each manifest as the operator would, a `preview` describes that plan, and
 //! `render` prints the previews.
 
+mod concerns;
 mod intent;
 mod lines;
 mod markdown;
 mod preview;
+mod pruning;
 mod render;
 mod role;
 mod steps;
 mod surveyor;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{anyhow, bail};
 use kube::Client;
 use tokio::time::Instant;
 
+use self::concerns::Concern;
 use self::preview::Preview;
 use self::surveyor::Surveyor;
-use super::aws::{BoundaryOrOff, QuotaShare, boundary_or_off, connect};
+use super::aws::{BoundaryOrOff, QuotaShare, boundary_or_off, connect, deletion_policy};
 use super::cluster::ClusterFlags;
-use super::input::ManifestPaths;
+use super::input::{self, ManifestPaths};
 use super::output::{print, tell};
-use crate::cluster::{ObjectKind, call, cluster_uid};
-use crate::manifest::Diagnostic;
+use crate::api::policy::DeletionPolicy;
+use crate::cluster::{ObjectKey, ObjectKind, call, cluster_uid};
+use crate::manifest::{Diagnostic, Document, Files};
 use crate::metrics::Metrics;
+use crate::model::problem::listing;
 use crate::resolve::Artifacts;
 
 /// Prints what a sync would do in AWS. It writes nothing.
 ///
-/// The exit status is 0 if nothing differs, 1 if something does or is unknown, and 2 on an error.
+/// The exit status is 0 if nothing differs, 1 if something does or is unknown, 2 on an error, and
+/// 3 for what --fail-on names.
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  lambda-operator diff -f functions/ --namespace shop -o markdown"
@@ -39,6 +46,12 @@ use crate::resolve::Artifacts;
 pub struct Args {
     #[command(flatten)]
     input: ManifestPaths,
+    /// The manifests before the change. Objects that only they have are shown as pruned
+    #[arg(long, num_args = 1.., value_name = "PATH")]
+    base: Vec<PathBuf>,
+    /// Exit with 3 if the plan has one of these
+    #[arg(long, value_delimiter = ',', value_name = "WHAT")]
+    fail_on: Vec<Concern>,
     /// The namespace of objects that name none [default: that of your kubeconfig]
     #[arg(short, long)]
     namespace: Option<String>,
@@ -55,6 +68,10 @@ pub struct Args {
     #[arg(long, env = "LAMBDA_OPERATOR_ROLE_BOUNDARY", value_name = "ARN")]
     #[arg(value_parser = boundary_or_off)]
     role_boundary: Option<BoundaryOrOff>,
+    /// The operator's --default-deletion-policy, for --base
+    #[arg(long, env = "LAMBDA_OPERATOR_DEFAULT_DELETION_POLICY", value_name = "POLICY")]
+    #[arg(default_value = "Delete", value_parser = deletion_policy)]
+    default_deletion_policy: DeletionPolicy,
     /// Ask no cluster, even if a kubeconfig names one
     #[arg(long)]
     no_cluster: bool,
@@ -72,8 +89,11 @@ pub async fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let client = if args.no_cluster { Ok(None) } else { args.cluster.client().await };
     let client = client.map_err(|error| anyhow!("{error}; or pass --no-cluster"))?;
     let namespace = args.namespace.as_deref().or(client.as_ref().map(Client::default_namespace));
-    let (files, diagnostics) =
-        args.input.load(namespace.unwrap_or("default").into(), client.clone()).await?;
+    let namespace = namespace.unwrap_or("default");
+    // The change may take the last object away.
+    let has_a_base = !args.base.is_empty();
+    let (mut files, diagnostics) =
+        args.input.load(namespace.into(), client.clone(), has_a_base).await?;
     let has_faults = diagnostics.iter().any(Diagnostic::is_fault);
     if has_faults {
         tell("error: the manifests have faults");
@@ -82,6 +102,16 @@ pub async fn run(args: &Args) -> anyhow::Result<ExitCode> {
     if has_faults {
         return Ok(ExitCode::from(2));
     }
+    if let Some(document) = files.documents.iter().find(|document| document.is_unpackaged) {
+        bail!(
+            "{}: {} has a source and no code yet: give diff what `lambda-operator package` prints",
+            document.place(),
+            document.name()
+        );
+    }
+    let base = if has_a_base { input::read(&args.base, "--base")? } else { Vec::new() };
+    let base = Files::new(base, namespace.into(), client.clone());
+    let pruned = files.prune(&base);
     let default_cluster_id = match &client {
         Some(client) => reach_cluster(client).await?,
         None => None,
@@ -99,9 +129,11 @@ pub async fn run(args: &Args) -> anyhow::Result<ExitCode> {
         sessions: parking_lot::Mutex::default(),
         began: Instant::now(),
     };
-    let previews = preview_all(&surveyor).await;
+    let mut previews = preview_all(&surveyor).await;
+    let of_base = Surveyor { files: &base, ..surveyor };
+    previews.extend(preview_pruned(&of_base, &pruned, args.default_deletion_policy).await);
     print(&render::render(&previews, args.output, client.is_some()))?;
-    Ok(previews.iter().map(exit_status).max().unwrap_or_default().into())
+    Ok(exit_status(&previews, &args.fail_on).into())
 }
 
 /// Checks that the cluster answers, and returns its uid if that can be read.
@@ -125,6 +157,36 @@ async fn preview_all(surveyor: &Surveyor<'_>) -> Vec<Preview> {
     previews
 }
 
-fn exit_status(preview: &Preview) -> u8 {
-    if preview.error.is_some() { 2 } else { u8::from(preview.differs()) }
+/// Previews in the order of their deletion, which is the other way round.
+async fn preview_pruned(
+    surveyor: &Surveyor<'_>,
+    documents: &[&Document],
+    default_policy: DeletionPolicy,
+) -> Vec<Preview> {
+    let mut previews = Vec::new();
+    for kind in ObjectKind::all().rev() {
+        for &document in documents.iter().filter(|document| document.own_kind() == Some(kind)) {
+            let survey = async |key: &ObjectKey, preview: &mut Preview| {
+                pruning::preview(surveyor, (key, document), default_policy, preview).await
+            };
+            previews.push(Preview {
+                pruned: true,
+                ..surveyor.preview_with(kind, document, survey).await
+            });
+        }
+    }
+    previews
+}
+
+fn exit_status(previews: &[Preview], fail_on: &[Concern]) -> u8 {
+    let mut status = u8::from(previews.iter().any(Preview::differs));
+    for concern in fail_on {
+        let found = previews.iter().filter(|preview| concern.applies_to(preview));
+        let found: Vec<_> = found.map(lines::name).collect();
+        if !found.is_empty() {
+            tell(format!("--fail-on {}: {}", <&str>::from(concern), listing(&found)));
+            status = 3;
+        }
+    }
+    if previews.iter().any(|preview| preview.error.is_some()) { 2 } else { status }
 }

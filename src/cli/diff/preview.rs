@@ -11,7 +11,7 @@ use crate::manifest::Document;
 use crate::model::function::Live;
 use crate::model::plan::Plan;
 use crate::model::problem::{Class, Problem, Reason};
-use crate::model::step::{Action, Subject};
+use crate::model::step::{Action, Step, Subject};
 use crate::model::wire::statement::is_statement_of_a_wire;
 
 #[derive(Default, Serialize)]
@@ -20,6 +20,8 @@ pub struct Preview {
     pub namespace: String,
     pub name: String,
     pub location: Option<String>,
+    /// Whether only the base has it.
+    pub pruned: bool,
     /// Why none of the steps would be run, as when the object is suspended.
     pub held: Option<String>,
     pub steps: Vec<Entry>,
@@ -128,6 +130,11 @@ impl Preview {
                 self.note(problem);
             }
         }
+    }
+
+    /// Adds steps that are in their order already.
+    pub fn add_steps(&mut self, steps: &[Step]) {
+        self.steps.extend(steps.iter().map(|step| entry(step, None)));
     }
 
     /// Adds a note after the others of its type, unless it is there.

@@ -1,7 +1,5 @@
 //! Previews as text, Markdown or JSON.
 
-use std::io::IsTerminal;
-
 use serde_json::json;
 
 use super::lines::{self, WITHOUT_A_CLUSTER};
@@ -28,7 +26,7 @@ pub fn render(previews: &[Preview], format: Format, asked_a_cluster: bool) -> St
 }
 
 fn text(previews: &[Preview], asked_a_cluster: bool) -> String {
-    let colour = wants_colour();
+    let colour = console::colors_enabled();
     let mut all = Vec::new();
     for preview in previews.iter().filter(|preview| preview.is_shown()) {
         let lines = lines::of(preview).into_iter();
@@ -40,11 +38,6 @@ fn text(previews: &[Preview], asked_a_cluster: bool) -> String {
         all.push(WITHOUT_A_CLUSTER.into());
     }
     all.join("\n") + "\n"
-}
-
-fn wants_colour() -> bool {
-    std::io::stdout().is_terminal()
-        && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
 fn coloured(line: &str) -> String {

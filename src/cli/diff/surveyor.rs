@@ -26,7 +26,7 @@ use crate::model::info::ReconcileInfo;
 use crate::model::outcome::{Outcome, Seen};
 use crate::model::owner::owner;
 use crate::model::plan::Plan;
-use crate::model::problem::{Problem, Reason};
+use crate::model::problem::{Lookup, Problem, Reason};
 use crate::model::rollout::GuardReport;
 use crate::model::step::Subject;
 use crate::report;
@@ -65,25 +65,69 @@ struct Located<'a, Status> {
 impl Surveyor<'_> {
     /// Previews one document. Returns `None` for a kind that changes nothing in AWS.
     pub async fn preview(&self, kind: ObjectKind, document: &Document) -> Option<Preview> {
+        let survey = async |key: &ObjectKey, preview: &mut Preview| match kind {
+            ObjectKind::LambdaFunction => self.function(key, document, preview).await,
+            ObjectKind::LambdaLayer => self.layer(key, document, preview).await,
+            ObjectKind::HttpApi => self.http_api(key, document, preview).await,
+            ObjectKind::Account => Ok(()),
+        };
+        let preview = self.preview_with(kind, document, survey).await;
+        (kind != ObjectKind::Account).then_some(preview)
+    }
+
+    /// Has `survey` fill in a preview, from the start again whenever AWS throttles it.
+    pub async fn preview_with(
+        &self,
+        kind: ObjectKind,
+        document: &Document,
+        survey: impl AsyncFn(&ObjectKey, &mut Preview) -> Result<(), Problem>,
+    ) -> Preview {
         let key = ObjectKey::new(kind, document.namespace(&self.files.namespace), document.name());
         let blank = || Preview::of(document, &self.files.namespace);
         let attempt = async || {
             let mut preview = blank();
-            let result = match kind {
-                ObjectKind::LambdaFunction => self.function(&key, document, &mut preview).await,
-                ObjectKind::LambdaLayer => self.layer(&key, document, &mut preview).await,
-                ObjectKind::HttpApi => self.http_api(&key, document, &mut preview).await,
-                ObjectKind::Account => return Ok(None),
-            };
-            if let Err(problem) = result {
+            if let Err(problem) = survey(&key, &mut preview).await {
                 preview = preview.failed_with(&problem);
             }
-            match preview.throttled.take() {
-                Some(problem) => Err(problem),
-                None => Ok(Some(preview)),
-            }
+            preview.throttled.take().map_or(Ok(preview), Err)
         };
-        retry_throttled(attempt).await.unwrap_or_else(|problem| Some(blank().failed_with(&problem)))
+        retry_throttled(attempt).await.unwrap_or_else(|problem| blank().failed_with(&problem))
+    }
+
+    /// Returns the object as the cluster has it, if there is a cluster to ask.
+    pub async fn stored(&self, key: &ObjectKey, document: &Document) -> Lookup<Value> {
+        if self.files.client.is_none() {
+            return Ok(None);
+        }
+        let api_version = document.api_version();
+        let id = ObjectId { api_version, kind: key.kind.as_str(), name: &key.name };
+        self.files.within(&key.namespace).in_cluster(id).await
+    }
+
+    pub async fn target(
+        &self,
+        key: &ObjectKey,
+        spec: &Value,
+        status: &impl TargetStatus,
+        purpose: Purpose,
+    ) -> Result<Target, Problem> {
+        let locator = Locator {
+            aws: self.aws,
+            cluster_id: self.cluster_id.or(self.cluster_uid).unwrap_or("CLUSTER-ID"),
+            caller: Caller::Person { assume_role: self.assume_role },
+            role_boundary: self.role_boundary,
+        };
+        let cluster = self.files.within(&key.namespace);
+        let target = locator.locate(&cluster, key, spec, status, purpose).await?;
+        self.sessions.lock().insert(target.session.key(), Arc::clone(&target.session));
+        Ok(target)
+    }
+
+    /// Fails if a layer's versions cannot be told from those of others.
+    pub fn knows_the_cluster(&self) -> Result<(), Problem> {
+        let message = "its versions are known by the cluster's id: pass --cluster-id";
+        let id = self.cluster_id.or(self.cluster_uid);
+        id.map(drop).ok_or_else(|| Reason::DependencyMissing.because(message).unsure())
     }
 
     async fn locate<'a, Status: TargetStatus + DeserializeOwned>(
@@ -94,12 +138,7 @@ impl Surveyor<'_> {
     ) -> Result<Located<'a, Status>, Problem> {
         let spec = document.spec();
         let cluster = self.files.within(&key.namespace);
-        let mut stored = Value::Null;
-        if self.files.client.is_some() {
-            let api_version = document.api_version();
-            let id = ObjectId { api_version, kind: key.kind.as_str(), name: &key.name };
-            stored = cluster.in_cluster(id).await?.unwrap_or_default();
-        }
+        let stored = self.stored(key, document).await?.unwrap_or_default();
         let status = stored.get("status").and_then(|status| Status::deserialize(status).ok());
         let status = status.unwrap_or_default();
         let stored_spec = stored.get("spec").unwrap_or(&Value::Null);
@@ -108,20 +147,13 @@ impl Surveyor<'_> {
         }
         intent::note_source(preview, &spec);
 
-        let locator = Locator {
-            aws: self.aws,
-            cluster_id: self.cluster_id.or(self.cluster_uid).unwrap_or("CLUSTER-ID"),
-            caller: Caller::Person { assume_role: self.assume_role },
-            role_boundary: self.role_boundary,
-        };
-        let located = locator.locate(&cluster, key, &spec, &status, Purpose::Converge).await;
+        let located = self.target(key, &spec, &status, Purpose::Converge).await;
         let target = located.map_err(|problem| match &status.inventory().location {
             Some(noted) if problem.reason == Reason::LocationChanged => {
                 intent::explain_move(problem, noted, key, [stored_spec, &spec])
             }
             _ => problem,
         })?;
-        self.sessions.lock().insert(target.session.key(), Arc::clone(&target.session));
         Ok(Located { spec, cluster, status: target.status(&status), target })
     }
 
@@ -231,10 +263,7 @@ impl Surveyor<'_> {
         let object = self.locate::<LayerStatus>(key, document, preview).await?;
         let Located { target, status, .. } = &object;
         preview.location = Some(target.location.to_string());
-        if self.cluster_id.or(self.cluster_uid).is_none() {
-            let message = "its versions are known by the cluster's id: pass --cluster-id";
-            return Err(Reason::DependencyMissing.because(message).unsure());
-        }
+        self.knows_the_cluster()?;
         let spec: LayerSpec = spec::parse(&object.spec)?;
         let code = read_code(&object.cluster, &spec.code).await;
         let plan =
@@ -267,7 +296,7 @@ fn as_reconciled(name: &str, spec: LayerSpec, status: &LayerStatus, plan: &Plan)
 
 /// Returns an owner tag if it has this object's namespace and name. Without
 /// `--cluster-id`, that is taken to be this object, whichever cluster the tag names.
-fn owner_in_any_cluster(key: &ObjectKey, tag: &String) -> Option<String> {
+pub fn owner_in_any_cluster(key: &ObjectKey, tag: &String) -> Option<String> {
     let cluster_id = tag.split('/').next()?;
     Some(owner(cluster_id, &key.namespace, &key.name)).filter(|owner| owner == tag)
 }

@@ -15,7 +15,7 @@ use tokio::time::Instant;
 
 use self::read::read;
 use super::aws::{QuotaShare, connect};
-use super::output::{print, printable_json, tell};
+use super::output::{print, tell, to_yaml};
 use crate::aws::retry_throttled;
 use crate::aws::{Session, every_page};
 use crate::export::{Manifest, Variables};
@@ -171,14 +171,6 @@ fn render(name: &str, manifest: Manifest, admission: &Admission) -> anyhow::Resu
     }
     let objects: Result<Vec<_>, _> = objects.iter().map(to_yaml).collect();
     Ok(text + &objects?.join("---\n"))
-}
-
-/// The YAML writer leaves a few characters that are not text as they are. An object with one of
-/// those is written as JSON, which is YAML too and in which any character can be escaped.
-fn to_yaml(object: &Value) -> anyhow::Result<String> {
-    let yaml = serde_saphyr::to_string(object)?;
-    let is_text = yaml.split(['\n', '\t']).all(|part| printable(part) == part);
-    Ok(if is_text { yaml } else { printable_json(&format!("{object:#}\n")) })
 }
 
 /// Makes a Kubernetes name of a function's name. One that had to change ends in a hash, so that no

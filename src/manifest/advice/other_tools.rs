@@ -57,7 +57,8 @@ pub const FIELDS: &[(&str, &str, &str)] = &[
     (
         "codeUri contentUri content filename package artifact path sourcePath source",
         "code",
-        "write code, with one of s3, inline, configMap or sourceRef, or image for a function",
+        "write code, with one of s3, inline, configMap or sourceRef, or image for a function; name \
+         a folder of source in the annotation lambda-operator.dev/source",
     ),
     ("inlineCode zipFile", "code", "write code.inline, with each file's text under its name"),
     ("s3Bucket s3Key s3ObjectVersion", "code", "write code.s3, with bucket, key and version"),

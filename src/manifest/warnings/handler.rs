@@ -1,5 +1,6 @@
 //! A handler that the code does not have. Lambda takes it, and fails at the first invocation.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
@@ -26,6 +27,32 @@ const CONVENTIONS: [Convention; 3] = [
     Convention { language: "ruby", endings: &[".rb"] },
 ];
 
+/// The signs that a file may have names which are not written in it.
+const PASSES_NAMES_ON: [&str; 9] = [
+    "import *",
+    "export *",
+    "export*",
+    "module.exports",
+    "exports[",
+    "(exports",
+    "__exportStar",
+    "__getattr__",
+    "globals()",
+];
+
+/// The files in which a handler is looked for.
+pub trait CodeFiles {
+    fn has(&self, file: &str) -> bool;
+
+    /// Returns a file's text, if that is at hand.
+    fn text(&self, file: &str) -> Option<Cow<'_, str>>;
+
+    /// Returns the file that was probably meant.
+    fn likely(&self, file: &str) -> Option<String>;
+
+    fn only_file(&self) -> Option<String>;
+}
+
 /// The files of a function, where the input has them.
 enum Code<'a> {
     Inline(&'a Map<String, Value>),
@@ -36,24 +63,41 @@ pub fn check(files: &Files, namespace: &str, spec: &Value, warnings: &mut Findin
     let (Some(runtime), Some(handler)) = (text(spec, "/runtime"), text(spec, "/handler")) else {
         return;
     };
-    if handler.contains("$(") || handler.starts_with('/') || handler.len() > MAX_NAME_BYTES {
-        return;
-    }
     let code = Code::of(files, namespace, spec);
+    let code = code.as_ref().map(|code| code as &dyn CodeFiles);
     // A layer may bring the handler, or the bootstrap.
     let has_layers = !select(spec, "layers[]").is_empty();
-    let language = language(runtime);
-    if let Some(convention) = CONVENTIONS.iter().find(|known| known.language == language) {
-        if let Some(message) = convention.mistake(handler, code.as_ref(), has_layers) {
-            warnings.add("spec.handler", message);
-        }
-    } else if language == "provided" && !has_layers && code.is_some_and(|c| !c.has("bootstrap")) {
-        warnings.add("spec.code", "this runtime starts a file named bootstrap: add one");
+    if let Some((field, message)) = mistake(runtime, handler, code, has_layers) {
+        warnings.add(field, message);
     }
 }
 
+/// Returns why Lambda would not find the handler, with the field to correct.
+pub fn mistake(
+    runtime: &str,
+    handler: &str,
+    code: Option<&dyn CodeFiles>,
+    has_layers: bool,
+) -> Option<(&'static str, String)> {
+    if handler.contains("$(") || handler.starts_with('/') || handler.len() > MAX_NAME_BYTES {
+        return None;
+    }
+    let language = language(runtime);
+    if let Some(convention) = CONVENTIONS.iter().find(|known| known.language == language) {
+        return Some(("spec.handler", convention.mistake(handler, code, has_layers)?));
+    }
+    let lacks_bootstrap = language == "provided" && !has_layers && !code?.has("bootstrap");
+    lacks_bootstrap
+        .then(|| ("spec.code", "this runtime starts a file named bootstrap: add one".into()))
+}
+
 impl Convention {
-    fn mistake(&self, handler: &str, code: Option<&Code>, has_layers: bool) -> Option<String> {
+    fn mistake(
+        &self,
+        handler: &str,
+        code: Option<&dyn CodeFiles>,
+        has_layers: bool,
+    ) -> Option<String> {
         let Some((module, function)) = self.split(handler) else {
             return (!has_layers)
                 .then(|| "must name a file and a function, as app.handler does".into());
@@ -62,7 +106,7 @@ impl Convention {
         let code = code.filter(|code| !(has_layers && code.has(handler)))?;
         let mut candidates = self.endings.iter().map(|ending| format!("{module}{ending}"));
         if let Some(file) = candidates.find(|file| code.has(file)) {
-            return missing_function(code.text(&file)?, &file, function);
+            return missing_function(&code.text(&file)?, &file, function);
         }
         let usual = format!("{module}{}", self.endings.first()?);
         let near = self.endings.iter().find_map(|ending| code.likely(&format!("{module}{ending}")));
@@ -105,10 +149,9 @@ fn missing_function(source: &str, file: &str, function: &str) -> Option<String> 
     }
     // What only looks like code, such as a placeholder, has none of these.
     let defines = ["def ", "export"].iter().any(|keyword| source.contains(keyword));
-    let passes_on = ["import *", "export *", "module.exports", "__getattr__", "globals()"];
     let start = format!("{file} has no function {name}");
     match likely(name, words()) {
-        _ if !defines || passes_on.iter().any(|sign| source.contains(sign)) => None,
+        _ if !defines || PASSES_NAMES_ON.iter().any(|sign| source.contains(sign)) => None,
         Some(meant) => Some(format!("{start}: did you mean {meant}?")),
         None => Some(format!("{start}: add it, or correct the handler")),
     }
@@ -125,7 +168,9 @@ impl<'a> Code<'a> {
         let is_a_zip = content.data.binary_data.values().next().is_some_and(|bytes| is_zip(bytes));
         (!is_a_zip).then_some(Self::ConfigMap(content))
     }
+}
 
+impl CodeFiles for Code<'_> {
     fn has(&self, file: &str) -> bool {
         match self {
             Self::Inline(files) => files.contains_key(file),
@@ -134,9 +179,9 @@ impl<'a> Code<'a> {
     }
 
     /// Returns the text of an inline file. A ConfigMap's would be searched again for each function.
-    fn text(&self, file: &str) -> Option<&str> {
+    fn text(&self, file: &str) -> Option<Cow<'_, str>> {
         match self {
-            Self::Inline(files) => files.get(file)?.as_str(),
+            Self::Inline(files) => files.get(file)?.as_str().map(Into::into),
             Self::ConfigMap(_) => None,
         }
     }

@@ -13,10 +13,13 @@ mod wires;
 
 use serde_json::Value;
 
+pub use self::handler::{CodeFiles, mistake as handler_mistake};
 use self::inputs::Inputs;
+pub use self::runtime::language;
 use super::document::Document;
 use super::files::Files;
 use super::findings::Findings;
+use super::source;
 use crate::cluster::ObjectKind;
 
 pub struct Warnings<'a> {
@@ -33,6 +36,7 @@ impl<'a> Warnings<'a> {
     pub fn of(&self, kind: ObjectKind, document: &Document, spec: &Value) -> Findings {
         let mut warnings = Findings::default();
         runtime::check(spec, &mut warnings);
+        source::warn(document, &mut warnings);
         settings::check_region(spec, &mut warnings);
         self.inputs.check(document, spec, &mut warnings);
         if kind == ObjectKind::HttpApi {

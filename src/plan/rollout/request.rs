@@ -56,21 +56,24 @@ impl Request {
         self.why_not = why.into();
     }
 
-    /// Returns the value to note as handled.
+    /// Notes its value as handled, unless it has to wait, and why it was ignored if it was.
     fn finish(
         self,
         plan: &mut Plan,
         asked: Option<&String>,
-        before: Option<String>,
-    ) -> Option<String> {
+        [handled, ignored]: [&mut Option<String>; 2],
+    ) {
         if self.must_reach_all || (self.is_new() && self.must_wait && !self.is_used) {
-            return before;
+            return;
         }
         if self.is_new() && !self.is_used {
             let message = format!("{} is ignored, as {}", self.annotation, self.why_not);
             plan.ignored_requests.push(message);
+            *ignored = Some(self.why_not);
+        } else if self.is_new() || asked.is_none() {
+            *ignored = None;
         }
-        asked.cloned()
+        *handled = asked.cloned();
     }
 }
 
@@ -102,14 +105,16 @@ impl NewRequests {
 
     /// Notes in the inventory which values have been handled.
     pub fn finish(self, plan: &mut Plan, asked: &Requests) {
-        let before = plan.inventory.handled.take().unwrap_or_default();
-        let handled = Requests {
-            promote: self.promote.finish(plan, asked.promote.as_ref(), before.promote),
-            abort: self.abort.finish(plan, asked.abort.as_ref(), before.abort),
-            retry: self.retry.finish(plan, asked.retry.as_ref(), before.retry),
-            rollback: self.rollback.finish(plan, asked.rollback.as_ref(), before.rollback),
-        };
+        let mut handled = plan.inventory.handled.take().unwrap_or_default();
+        let mut ignored = plan.inventory.ignored.take().unwrap_or_default();
+        let Self { promote, abort, retry, rollback } = self;
+        promote.finish(plan, asked.promote.as_ref(), [&mut handled.promote, &mut ignored.promote]);
+        abort.finish(plan, asked.abort.as_ref(), [&mut handled.abort, &mut ignored.abort]);
+        retry.finish(plan, asked.retry.as_ref(), [&mut handled.retry, &mut ignored.retry]);
+        let notes = [&mut handled.rollback, &mut ignored.rollback];
+        rollback.finish(plan, asked.rollback.as_ref(), notes);
         plan.inventory.handled = (handled != Requests::default()).then_some(handled);
+        plan.inventory.ignored = (ignored != Requests::default()).then_some(ignored);
     }
 }
 

@@ -6,20 +6,14 @@
 use std::collections::BTreeSet;
 
 use super::finalize_roles;
-use crate::api::function::FunctionSpec;
 use crate::api::policy::DeletionPolicy;
 use crate::api::status::FunctionStatus;
-use crate::api::triggers::Triggers;
-use crate::model::attachment::Declared;
 use crate::model::function::Live;
-use crate::model::ignore::Ignored;
 use crate::model::plan::Plan;
 use crate::model::problem::Problem;
-use crate::plan;
 use crate::plan::deletion::{self, DeletionSteps};
 use crate::reconcile::deletion::{conclude, policy as deletion_policy};
 use crate::reconcile::reconciliation::Reconciliation;
-use crate::resolve::{self, Apis, Expanded, Gaps};
 use crate::target::Target;
 
 /// `Ok` means that the finalizer can go.
@@ -77,40 +71,7 @@ async fn next_steps(
     if policy == DeletionPolicy::Retain || is_anothers {
         return Ok(of_function);
     }
-    let mut inventory = inventory.clone();
-    let ignored =
-        Ignored(this.spec::<FunctionSpec>().map(|it| it.ignore_changes).unwrap_or_default());
-    if let Some(live) = live.filter(|_| target.may_lack_claims(&inventory)) {
-        let lost = target.find_lost_claims(live, &ignored, this.fresh_since).await?;
-        inventory.claims.extend(lost.claims.iter().map(|(key, path)| key.claim(path)));
-    }
-    target.release_ignored_wires(&mut inventory, &ignored);
-    let claims = deletion::survivors(&inventory, &declared(this, target), live.is_some());
-    let (wires, others) = claims.keys().cloned().partition(|key| key.kind.is_in_another_service());
-    let mut found = target.session.attachments(&target.location.name, &others, live).await;
-    target.read_wires(&mut found, wires, this.fresh_since).await;
-    let claimed = plan::claims(&inventory);
-    target.session.doubt_absent_wires(&mut found, &target.location, claimed.keys());
-    let of_attachments = deletion::removals(claims, found, &inventory)?;
+    let of_attachments =
+        target.removals(this.spec().ok(), inventory, live, this.fresh_since).await?;
     Ok(if of_attachments.is_empty() { of_function } else { of_attachments })
-}
-
-/// Returns the attachments in the spec as it is written, with no reference expanded.
-fn declared(this: &Reconciliation<FunctionStatus>, target: &Target) -> Declared {
-    let Ok(mut spec) = this.spec::<FunctionSpec>() else {
-        return Declared::new();
-    };
-    // These have never been made, and the log group's `Retain` must count all the same.
-    if resolve::check_attachments(&spec).is_err() {
-        spec.aliases.clear();
-        spec.triggers = Triggers::default();
-    }
-    let ignored = Ignored(spec.ignore_changes.clone());
-    let expanded = Expanded { spec, gaps: Gaps::default() };
-    let mut declared = resolve::wires(&expanded, &target.location, &Apis::default());
-    target.grants.block_refused_wires(&mut declared);
-    declared.retain(|_, wanted| wanted.value.is_ok());
-    declared.extend(resolve::attachments(&expanded.spec, "", &expanded.gaps));
-    declared.retain(|_, wanted| !ignored.covers(&wanted.path));
-    declared
 }
