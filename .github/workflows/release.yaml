@@ -49,7 +49,9 @@ jobs:
       - run: docker login "$REGISTRY" --username "$GITHUB_ACTOR" --password-stdin <<<"$TOKEN"
         env:
           TOKEN: ${{ github.token }}
-      - run: scripts/publish "$GITHUB_REF_NAME" --to "$REGISTRY/$GITHUB_REPOSITORY_OWNER"
+      - run: >-
+          scripts/publish "$GITHUB_REF_NAME" --to "$REGISTRY/$GITHUB_REPOSITORY_OWNER"
+          --downloads "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/download/$GITHUB_REF_NAME"
       - run: gh release create "$GITHUB_REF_NAME" target/dist/* --verify-tag --generate-notes
         env:
           GH_TOKEN: ${{ github.token }}

@@ -13,6 +13,11 @@ from . import Failure
 from .environment import REGION
 
 
+def create_bucket(endpoint: str, name: str) -> None:
+    s3 = boto3.client("s3", endpoint_url=endpoint, region_name=REGION)
+    s3.create_bucket(Bucket=name, CreateBucketConfiguration={"LocationConstraint": REGION})
+
+
 class Function:
     def __init__(self, endpoint: str, name: str) -> None:
         self._name = name

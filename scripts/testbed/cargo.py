@@ -21,7 +21,8 @@ def run(*args: str, env: Mapping[str, str] = os.environ, stdout: IO[bytes] | Non
 def build(name: str, *options: str) -> Path:
     """Builds an executable, and returns its path wherever the target folder is."""
     # --examples turns on the tests' features, so that both share one build of the AWS SDK.
-    command = ["build", "--locked", "--bins", "--examples", *options]
+    shared = [] if "--release" in options else ["--examples"]
+    command = ["build", "--locked", "--bins", *shared, *options]
     with tempfile.TemporaryFile() as messages:
         if run(*command, "--message-format=json-render-diagnostics", stdout=messages):
             raise Failure("the build failed")

@@ -25,9 +25,11 @@ TEST_TOOLS = (
     "actionlint==1.7.12",
     "cargo-deny==0.19.0",
     "kubernetes-helm==4.2.0",
+    "curl==8.23.0",
     "flux==2.8.8",
     "kustomize==5.8.1",
     "lua==5.1.5",  # The dialect of Argo CD's health checks.
+    "nodejs==22.22.3",
     "prometheus==2.34.0",
     "shellcheck==0.11.0",
 )
@@ -35,6 +37,8 @@ TEST_TOOLS = (
 RELEASE_TOOLS = ("cosign==3.0.4", "kubernetes-helm==4.2.0", "syft==1.44.0")
 
 TERRAFORM = ("terraform==1.15.5", "terraform-provider-aws==6.46.0")
+
+SAM = "aws-sam-cli==1.170.0"
 
 _OLDEST_PYTHON = (3, 10)
 _ASSETS = ("etcd", "kube-apiserver", "kubectl")
@@ -46,21 +50,12 @@ _ASSETS_HINT = (
 
 def python() -> Path:
     """The virtual environment, with the packages of `requirements.txt`."""
-    requirements = SCRIPTS / "requirements.txt"
+    return _venv("venv", ["-r", SCRIPTS / "requirements.txt"])
 
-    def create(prefix: Path) -> None:
-        if sys.version_info < _OLDEST_PYTHON:
-            raise Failure(f"ministack needs Python 3.10 or later, not {platform.python_version()}")
-        _run(
-            [os.path.realpath(sys.executable), "-m", "venv", prefix],
-            "cannot make a virtual environment; on Debian and Ubuntu, install python3-venv",
-        )
-        _run(
-            [prefix / "bin/python", "-m", "pip", "install", "--quiet", "-r", requirements],
-            "cannot install the Python packages",
-        )
 
-    return _once("venv", f"{sys.version_info[:2]}\n{requirements.read_text()}", create)
+def sam() -> Path:
+    """For the benchmark."""
+    return _venv("sam", [SAM])
 
 
 def kubernetes(*, oldest: bool = False) -> Path:
@@ -89,6 +84,23 @@ def release_tools() -> Path:
 def terraform() -> Path:
     """For the benchmark. The AWS provider is in `../plugins`."""
     return _conda("terraform", TERRAFORM, "and that these versions exist for this platform")
+
+
+def _venv(name: str, wanted: list[str | Path]) -> Path:
+    def create(prefix: Path) -> None:
+        if sys.version_info < _OLDEST_PYTHON:
+            raise Failure(f"ministack needs Python 3.10 or later, not {platform.python_version()}")
+        _run(
+            [os.path.realpath(sys.executable), "-m", "venv", prefix],
+            "cannot make a virtual environment; on Debian and Ubuntu, install python3-venv",
+        )
+        _run(
+            [prefix / "bin/python", "-m", "pip", "install", "--quiet", *wanted],
+            "cannot install the Python packages",
+        )
+
+    pins = "".join(part.read_text() for part in wanted if isinstance(part, Path)) or str(wanted)
+    return _once(name, f"{sys.version_info[:2]}\n{pins}", create)
 
 
 def _conda(name: str, specs: tuple[str, ...], hint: str) -> Path:

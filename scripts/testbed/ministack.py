@@ -17,7 +17,8 @@ def start(sandbox: Sandbox, programs: Path) -> None:
     settings = {
         "BIND_HOST": HOST,
         "GATEWAY_PORT": str(sandbox.aws_port),
-        "MINISTACK_HOST": HOST,
+        # Only a name for its URLs. curl takes every name under it for loopback.
+        "MINISTACK_HOST": "localhost",
         "MINISTACK_ACCOUNT_ID": ACCOUNT,
         "MINISTACK_REGION": REGION,
         "STATE_DIR": str(state),

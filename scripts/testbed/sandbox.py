@@ -6,7 +6,7 @@ import contextlib
 import shutil
 import tempfile
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -22,11 +22,10 @@ class Sandbox:
     """Leaving the `with` block stops every server and removes the folder.
 
     After an error the logs stay, and their ends are shown. `path` lists the folders that clients
-    search first for programs.
+    search first for programs, after `programs`.
     """
 
     def __init__(self, path: Sequence[Path]) -> None:
-        self._path = path
         self._servers: list[Child] = []
         self._folder = Path(tempfile.mkdtemp(prefix="lambda-operator-"))
         self.state = self._folder / "state"
@@ -34,6 +33,9 @@ class Sandbox:
         self.keep_logs = False
         self.state.mkdir()
         self.logs.mkdir()
+        self.programs = self.state / "bin"
+        self.programs.mkdir()
+        self._path = [self.programs, *path]
 
         self.kubeconfig = self.state / "kubeconfig"
         self.aws_port = loopback.free_port()
@@ -41,7 +43,7 @@ class Sandbox:
         self._settings = environment.settings(self.state, self.kubeconfig, self.aws_url)
         # What a killed child leaves in its temporary folder goes when ours does.
         ours = {**self._settings, "TMPDIR": str(self.state)}
-        self.client_env = environment.for_clients(ours, path)
+        self.client_env = environment.for_clients(ours, self._path)
         self.server_env = environment.for_servers(ours)
 
     def __enter__(self) -> Sandbox:
@@ -90,6 +92,18 @@ class Sandbox:
     def exports(self) -> str:
         """Shell lines that point another terminal at this sandbox."""
         return environment.as_shell(self._settings, self._path)
+
+    @contextlib.contextmanager
+    def exported_to(self, file: Path) -> Iterator[None]:
+        """Has those lines in `file` for as long as the block lasts."""
+        file.write_text(self.exports())
+        try:
+            yield
+        finally:
+            # A later sandbox may have taken the file over.
+            with contextlib.suppress(FileNotFoundError):
+                if file.read_text() == self.exports():
+                    file.unlink()
 
     def stay(self) -> None:
         """Returns on a stop signal."""

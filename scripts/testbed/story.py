@@ -11,8 +11,8 @@ from .objects import FunctionObject, ready
 from .rollouts import Rollouts
 from .sandbox import Sandbox
 
-APPLY = "kubectl apply -f examples/hello.yaml"
-CREATE_SECRET = "kubectl create secret generic hello --from-literal=greeting=Hello"
+_APPLY = "kubectl apply -f examples/hello.yaml"
+_CREATE_SECRET = "kubectl create secret generic hello --from-literal=greeting=Hello"
 
 _NEW_CODE = """\
 import os
@@ -49,7 +49,7 @@ class Story:
     def _apply_too_early(self) -> None:
         heading("1. A function is applied before its Secret exists: it waits, and says for what")
         self._shell.show("cat examples/hello.yaml")
-        self._shell.show(APPLY)
+        self._shell.show(_APPLY)
         self._object.wait_for("False", "DependencyMissing")
         self._shell.show("kubectl get lambdafunctions -o wide")
         message = ready(self._object.status())["message"]
@@ -58,7 +58,7 @@ class Story:
 
     def _create_secret(self) -> str:
         heading("2. The Secret arrives, and the function is deployed with no further edit")
-        self._shell.show(CREATE_SECRET)
+        self._shell.show(_CREATE_SECRET)
         digest = self._expect_ready()
         self._expect_answer("Hello, world!")
         role = self._function.role()
