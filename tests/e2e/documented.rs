@@ -1,4 +1,5 @@
-//! Every manifest in the README, the docs and the examples, through `validate` and the API server.
+//! Every manifest in the README, the docs and the examples, through `validate` and the API server,
+//! and every link between them.
 
 use std::path::{Path, PathBuf};
 
@@ -7,6 +8,7 @@ use testkit::*;
 
 use crate::agreement::dry_run;
 use crate::generated::{crds, schema_of};
+use crate::package::SOURCE;
 use crate::validate::stream;
 
 fn files_under(folder: &Path) -> Vec<PathBuf> {
@@ -23,7 +25,9 @@ fn yaml_of(file: &Path) -> Vec<String> {
             let text = text();
             let fenced = text.split("```").skip(1).step_by(2);
             let blocks = fenced.filter_map(|block| block.split_once('\n'));
-            let yaml = blocks.filter(|(language, _)| ["yaml", "yml"].contains(&language.trim()));
+            let is_yaml =
+                |info: &str| matches!(info.split_whitespace().next(), Some("yaml" | "yml"));
+            let yaml = blocks.filter(|(language, _)| is_yaml(language));
             yaml.map(|(_, block)| block.to_owned()).collect()
         }
         _ => Vec::new(),
@@ -109,10 +113,50 @@ async fn every_manifest_that_is_shown_passes_validate_and_the_api_server() {
             for object in
                 objects.iter().filter(|o| o["apiVersion"] == "lambda-operator.dev/v1alpha1")
             {
+                // As `package` would complete it.
+                let is_packaged = object["metadata"]["annotations"].get(SOURCE).is_some();
+                let code = json!({"spec": {"code": from_s3("app.zip")["code"]}});
+                let object = &with(object.clone(), if is_packaged { code } else { json!({}) });
                 assert_eq!(dry_run(&w, object).await, Ok(()), "{}", file.display());
                 *(if has_a_fragment { &mut fragments } else { &mut whole }) += 1;
             }
         }
     }
     assert!(whole >= 12 && fragments >= 2, "only {whole} objects and {fragments} fragments");
+}
+
+/// Returns the anchors that GitHub gives the headings of a page.
+fn anchors(page: &Path) -> Vec<String> {
+    let text = std::fs::read_to_string(page).unwrap();
+    let headings = text.lines().filter(|line| line.starts_with('#'));
+    let anchor = |heading: &str| {
+        let words = heading.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-");
+        words.replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "")
+    };
+    headings.map(anchor).collect()
+}
+
+#[test]
+fn every_link_leads_somewhere_and_the_readme_leads_to_every_page() {
+    let link = regex::Regex::new(r"\]\(([^):#]*)(?:#([^)]+))?\)").unwrap();
+    let docs = files_under(&root().join("docs"));
+    let others = ["README.md", "CONTRIBUTING.md", "SECURITY.md", "examples/README.md"];
+    let mut broken = Vec::new();
+    for page in docs.iter().cloned().chain(others.map(|name| root().join(name))) {
+        for found in link.captures_iter(&std::fs::read_to_string(&page).unwrap()) {
+            let target =
+                if found[1].is_empty() { page.clone() } else { page.with_file_name(&found[1]) };
+            let has_anchor =
+                |anchor: regex::Match| anchors(&target).contains(&anchor.as_str().into());
+            if !target.exists() || !found.get(2).is_none_or(has_anchor) {
+                broken.push(format!("{}: {}", page.display(), &found[0]));
+            }
+        }
+    }
+    assert_eq!(broken, [""; 0]);
+
+    let readme = std::fs::read_to_string(root().join("README.md")).unwrap();
+    for page in docs {
+        assert_mentions(&readme, &[&format!("(docs/{})", page.file_name().unwrap().display())]);
+    }
 }

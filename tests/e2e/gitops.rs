@@ -293,7 +293,7 @@ async fn both_network_policies_admit_each_pod_of_flux_that_serves_artifacts() {
 async fn the_steps_for_someone_on_call_work_and_are_not_written_as_kubectl() {
     let w = World::start().await;
     w.deploy("orders", inline("one")).await;
-    let page = include_str!("../../docs/operations.md");
+    let page = include_str!("../../docs/on-call.md");
     let patches: Vec<_> = page.lines().filter(|line| line.starts_with("kubectl patch")).collect();
     let seen =
         [("suspend", json!(true)), ("suspend", Value::Null), ("deletionPolicy", json!("Retain"))];

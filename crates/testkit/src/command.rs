@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 
-use super::{World, binary, cluster};
+use super::{Running, Screen, World, binary, cluster};
 
 /// A person's access key. The operator's IAM policy does not bind it.
 pub const USER: &str = "person";
@@ -38,19 +38,37 @@ impl World {
         args: &[&str],
         stdin: impl AsRef<[u8]>,
     ) -> Answer {
+        finish(self.prepare(Screen::Pipe, variables, args), stdin.as_ref()).await
+    }
+
+    pub fn start_command(
+        &self,
+        screen: Screen,
+        variables: &[(&str, &str)],
+        args: &[&str],
+    ) -> Running {
+        Running::start(&mut self.prepare(screen, variables, args))
+    }
+
+    fn prepare(&self, screen: Screen, variables: &[(&str, &str)], args: &[&str]) -> Command {
         let (kubeconfig, endpoint) = (cluster::kubeconfig(), self.aws.endpoint());
         let env = [
             ("KUBECONFIG", &*kubeconfig),
             ("AWS_ENDPOINT_URL", &endpoint),
             ("AWS_REGION", "eu-west-1"),
         ];
-        command(args, &[&env, variables].concat(), stdin.as_ref()).await
+        prepare(screen, args, &[&env, variables].concat())
     }
 }
 
 /// With dummy keys, and with no cluster and no AWS but those in `env`.
 pub async fn command(args: &[&str], env: &[(&str, &str)], stdin: &[u8]) -> Answer {
-    let mut child = Command::new(binary())
+    finish(prepare(Screen::Pipe, args, env), stdin).await
+}
+
+fn prepare(screen: Screen, args: &[&str], env: &[(&str, &str)]) -> Command {
+    let mut command = screen.command(&binary());
+    command
         .args(args)
         .env_clear()
         .envs([
@@ -61,8 +79,14 @@ pub async fn command(args: &[&str], env: &[(&str, &str)], stdin: &[u8]) -> Answe
             ("AWS_EC2_METADATA_DISABLED", "true"),
             ("AWS_CONFIG_FILE", "/dev/null"),
             ("AWS_SHARED_CREDENTIALS_FILE", "/dev/null"),
+            ("TERM", "xterm"),
         ])
-        .envs(env.iter().copied())
+        .envs(env.iter().copied());
+    command
+}
+
+async fn finish(mut command: Command, stdin: &[u8]) -> Answer {
+    let mut child = command
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
