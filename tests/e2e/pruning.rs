@@ -105,7 +105,7 @@ async fn layers_and_apis_are_pruned_too_and_a_pruned_secret_is_missed() {
     w.of(API).apply("shop", api.clone()).await;
     w.of(API).ready("shop").await;
     w.secret("db", json!({"a": SECRET})).await;
-    let function = with(inline("one"), json!({"env": [secret_var("A", "db", "a")]}));
+    let function = with(inline("one"), json!({"env": [secret_var("KEY", "db", "a")]}));
     w.deploy("fn", function.clone()).await;
     let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "db"}});
     let head = [manifest("fn", function)];

@@ -53,7 +53,7 @@ async fn the_exit_status_tells_a_failed_function_from_a_failed_call() {
     assert_mentions(&failure(&w, "invoke fn", 2).await, &["it may have run"]);
     assert_eq!(w.aws.count("Invoke"), 1);
 
-    w.apply("waits", with(inline("one"), json!({"env": [secret_var("A", "absent", "a")]}))).await;
+    w.apply("waits", with(inline("one"), json!({"env": [secret_var("KEY", "absent", "a")]}))).await;
     w.reconciling("waits", "DependencyMissing").await;
     assert_mentions(
         &failure(&w, "invoke waits", 2).await,

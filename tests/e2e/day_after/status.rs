@@ -48,7 +48,7 @@ async fn each_trigger_is_shown_and_is_synced_only_once_aws_has_it() {
     let w = World::with_triggers().await;
     w.of(API).apply("shop", json!({})).await;
     let url = w.of(API).ready("shop").await["url"].take();
-    let role = json!({"role": null, "managedRole": {}, "url": {"authType": "NONE"}, "env": [{"name": "A", "value": SECRET}]});
+    let role = json!({"role": null, "managedRole": {}, "url": {"authType": "NONE"}, "env": [{"name": "KEY", "value": SECRET}]});
     let spec = with(with(inline("one"), role), in_alias(triggers()));
     let status = w.deploy("fn", spec).await;
 
@@ -110,7 +110,7 @@ async fn a_watch_fails_on_a_rejection_and_on_a_deletion() {
     assert!(printed.lines().last().unwrap().starts_with("Stalled (RolledBack): version 2 gets no"));
     assert!(!printed.contains('\u{1b}'));
 
-    w.apply("waits", with(inline("one"), json!({"env": [secret_var("A", "absent", "a")]}))).await;
+    w.apply("waits", with(inline("one"), json!({"env": [secret_var("KEY", "absent", "a")]}))).await;
     let mut watch = start(&w, "status waits -w", Screen::Pipe, &[]);
     watch.wait_for("Secret absent").await;
     w.delete("waits").await;
@@ -176,7 +176,7 @@ async fn the_history_has_each_release_with_its_outcome() {
     let w = stable(&manual()).await;
     w.apply(
         "fn",
-        with(rolling("two", &manual()), json!({"env": [{"name": "A", "value": SECRET}]})),
+        with(rolling("two", &manual()), json!({"env": [{"name": "KEY", "value": SECRET}]})),
     )
     .await;
     let status = at(&w, "10% (1/2)").await;
@@ -190,7 +190,7 @@ async fn the_history_has_each_release_with_its_outcome() {
         listed.lines().map(columns).collect::<Vec<_>>(),
         [
             ["VERSION", "OUTCOME", "CHANGED", "SOURCE"],
-            ["2", "live: RollingOut", "code, env[A]", "inline"],
+            ["2", "live: RollingOut", "code, env[KEY]", "inline"],
             ["1", "live: Serving", "-", "inline"]
         ]
     );

@@ -84,20 +84,23 @@ async fn secrets_and_environments_stay_out_and_an_ignore_file_has_the_last_word(
 #[tokio::test]
 async fn a_link_is_followed_inside_the_folder_and_refused_where_it_leaves() {
     let project = Project::new().await;
-    project.write("src/lib/util.py", "util");
+    // A hidden folder is not searched for manifests, which has a refusal of its own for a loop.
+    project.declare(&[sourced("fn", ".src", json!({}))]);
+    project.write(".src/app.py", HANDLER);
+    project.write(".src/lib/util.py", "util");
     project.write("outside.txt", SECRET);
-    symlink("lib", project.path("src/alias")).unwrap();
+    symlink("lib", project.path(".src/alias")).unwrap();
     assert_eq!(project.zip().await["alias/util.py"].1, b"util");
 
     for (target, words) in
         [("../../outside.txt", "leaves the folder"), ("absent", "leads nowhere"), ("..", "loop")]
     {
-        symlink(target, project.path("src/lib/link")).unwrap();
+        symlink(target, project.path(".src/lib/link")).unwrap();
         assert_mentions(&project.refusal().await, &["link", words, ".lambdaignore"]);
-        project.write("src/.lambdaignore", "link");
+        project.write(".src/.lambdaignore", "link");
         project.digest(&[]).await;
-        fs::remove_file(project.path("src/.lambdaignore")).unwrap();
-        fs::remove_file(project.path("src/lib/link")).unwrap();
+        fs::remove_file(project.path(".src/.lambdaignore")).unwrap();
+        fs::remove_file(project.path(".src/lib/link")).unwrap();
     }
 }
 
