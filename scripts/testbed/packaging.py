@@ -98,7 +98,9 @@ def _time(commands: Sequence[Command], folder: Path, env: dict[str, str]) -> tup
             _, status, usage = os.wait4(child.pid, 0)
             if status:
                 log.seek(0)
-                raise Failure(f"{command[1]} failed:\n{log.read()[-2000:].decode(errors='replace')}")
+                raise Failure(
+                    f"{command[1]} failed:\n{log.read()[-2000:].decode(errors='replace')}"
+                )
             peak = max(peak, usage.ru_maxrss >> 10)
     return time.monotonic() - began, peak
 
@@ -122,7 +124,9 @@ def _measure(case: Case, commands: Sequence[Command], path: list[Path]) -> str:
             "npm_config_cache": str(cache / "npm"),
         }
         cold, peak = _time(commands, folder, env)
-        unchanged = statistics.median(_time(commands, folder, env)[0] for _ in range(_UNCHANGED_RUNS))
+        unchanged = statistics.median(
+            _time(commands, folder, env)[0] for _ in range(_UNCHANGED_RUNS)
+        )
     return f"cold {cold:.1f} s, unchanged {unchanged:.2f} s, {peak} MiB"
 
 

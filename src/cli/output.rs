@@ -51,8 +51,8 @@ pub fn printable_json(json: &str) -> String {
     shown
 }
 
-/// Splits what a function has written into printable lines, which keep their tabs. Lambda's runtimes
-/// put a lone carriage return between the lines of one message.
+/// Splits what a function has written into printable lines, which keep their tabs. Lambda's
+/// runtimes put a lone carriage return between the lines of one message.
 pub fn printable_lines(text: &str) -> impl Iterator<Item = String> {
     let lines = text.trim_end_matches(['\n', '\r']).lines().flat_map(|line| line.split('\r'));
     lines.map(|line| line.split('\t').map(printable).collect::<Vec<_>>().join("\t"))

@@ -76,7 +76,8 @@ pub fn lists_packages(folder: &Path) -> bool {
 
 fn own_build() -> String {
     format!(
-        "bundle it with esbuild, or install it yourself and annotate the object {INSTALL}: \"false\""
+        "bundle it with esbuild, or install it yourself and annotate the object {INSTALL}: \
+         \"false\""
     )
 }
 

@@ -14,7 +14,9 @@ table = boto3.resource("dynamodb").Table(os.environ["TABLE_ARN"].rpartition("/")
 def handler(event: dict[str, Any], _context: object) -> dict[str, Any]:
     if event["routeKey"] == "POST /notes":
         return add(event)
-    note = table.get_item(Key={"id": event["pathParameters"]["id"]}, ConsistentRead=True).get("Item")
+    note = table.get_item(Key={"id": event["pathParameters"]["id"]}, ConsistentRead=True).get(
+        "Item"
+    )
     return reply(200, note) if note else reply(404, {"error": "there is no such note"})
 
 

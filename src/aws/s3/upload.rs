@@ -16,8 +16,8 @@ use crate::model::digest::Digest;
 const UPLOAD_TIMEOUT: Duration = Duration::from_hours(1);
 
 impl Session {
-    /// Streams `file` to a bucket in `region`. S3 refuses bytes that do not have `digest`, and keeps
-    /// that, so the operator need not download them. An error has its cause and its cure.
+    /// Streams `file` to a bucket in `region`. S3 refuses bytes that do not have `digest`, and
+    /// keeps that, so the operator need not download them. An error has its cause and cure.
     pub async fn upload(
         &self,
         object: &S3Object,

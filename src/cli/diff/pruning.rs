@@ -1,7 +1,7 @@
 //! What the operator would delete for an object that a sync prunes.
 //!
-//! A real deletion takes round after round, each from a fresh read. Here the same planners are asked
-//! for all the rounds at once.
+//! A real deletion takes round after round, each from a fresh read. Here the same planners are
+//! asked for all the rounds at once.
 
 use k8s_openapi::jiff::Timestamp;
 use serde::de::DeserializeOwned;

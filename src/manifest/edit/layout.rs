@@ -62,7 +62,7 @@ fn flatten(placed: Placed, objects: &mut Vec<Placed>) {
     }
 }
 
-/// Reads the value that starts with `event`. The file has been read before, so its depth is limited.
+/// Reads the value that starts with `event`. An earlier reading has limited its depth.
 fn value<'a>(
     (event, span): (Event<'a>, Span),
     rest: &mut impl Iterator<Item = (Event<'a>, Span)>,

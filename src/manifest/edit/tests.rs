@@ -45,12 +45,15 @@ fn each_way_to_write_a_spec_keeps_its_style() {
         ("spec:\n  code: {}\n", format!("spec:\n  code: {braces}\n")),
         (
             "spec:\n  code:\n    sha256:   'old' # pinned\n    s3: {key: \"old\", bucket: old}\n",
-            "spec:\n  code:\n    sha256:   'abc' # pinned\n    s3: {key: \"new.zip\", bucket: zips}\n"
+            "spec:\n  code:\n    sha256:   'abc' # pinned\n    s3: {key: \"new.zip\", \
+             bucket: zips}\n"
                 .into(),
         ),
         (
             "b: &b zips\nspec:\n  code:\n    s3: {bucket: *b, key: *b}\n",
-            "b: &b zips\nspec:\n  code:\n    s3: {bucket: *b, key: new.zip}\n    sha256: abc\n".into(),
+            "b: &b zips\nspec:\n  code:\n    s3: {bucket: *b, key: new.zip}\n    sha256: \
+             abc\n"
+                .into(),
         ),
     ] {
         assert_eq!(edited(&format!("{HEAD}{before}")), format!("{HEAD}{after}"));
@@ -73,8 +76,8 @@ fn json_stays_json_and_gains_one_line() {
 fn objects_are_found_in_lists_and_among_other_documents() {
     let file = |added: &str| {
         format!(
-            "---\n---\nkind: Secret\nspec: {{a: 1}}\n\u{feff}---\nkind: List\nitems:\n- {{kind: Other, \
-             spec: {{}}}}\n- kind: LambdaFunction\n  spec: {{a: 1{added}}}\n"
+            "---\n---\nkind: Secret\nspec: {{a: 1}}\n\u{feff}---\nkind: List\nitems:\n\
+             - {{kind: Other, spec: {{}}}}\n- kind: LambdaFunction\n  spec: {{a: 1{added}}}\n"
         )
     };
     assert_eq!(edited(&file("")), file(", code: {s3: {bucket: zips, key: new.zip}, sha256: abc}"));

@@ -97,7 +97,7 @@ fn read<T: DeserializeOwned>(path: &Path) -> anyhow::Result<T> {
 }
 
 impl Project {
-    /// Returns `None` if there is nothing to install. `requirements.txt` wins over `pyproject.toml`.
+    /// Returns `None` if there is nothing to install. `requirements.txt` goes first.
     pub fn find(folder: &Path) -> anyhow::Result<Option<Self>> {
         let mut project = Self {
             folder: folder.into(),
