@@ -39,7 +39,7 @@ pub struct PromoteArgs {
 pub struct RollbackArgs {
     #[command(flatten)]
     request: Args,
-    /// Go back even though the newest version has no traffic already
+    /// Go back even though the newest version was stopped before it had all traffic
     #[arg(long)]
     force: bool,
 }
@@ -168,7 +168,10 @@ fn result(
     let serving: Vec<_> = now.status.aliases.iter().map(serving).collect();
     let serving = serving.join("; ");
     let cause = |note: &RolloutNote| note.rejected.clone().unwrap_or_default();
+    // An operator that is older than this program notes no reason for what it ignores.
+    let is_as_before = notes(now) == notes(before) && now.status.aliases == before.status.aliases;
     Some(match (annotation, rejected) {
+        (_, None) if is_as_before => (Exit::No, "is unchanged: see its Events".into()),
         (ABORT, _) => (Exit::Yes, format!("aborted: {serving}")),
         (ROLLBACK, _) => {
             let details = notes(now).iter().filter_map(|it| it.rejected.as_ref()?.split_once(" ("));

@@ -102,6 +102,10 @@ impl Document {
         self.api_version().split('/').next() == Some(GROUP)
     }
 
+    pub fn is_for_kustomize(&self) -> bool {
+        self.api_version().starts_with("kustomize.config.k8s.io/")
+    }
+
     /// Returns its kind, if that is one of the operator's.
     pub fn own_kind(&self) -> Option<ObjectKind> {
         ObjectKind::all().find(|kind| self.is_ours() && kind.as_str() == self.kind())

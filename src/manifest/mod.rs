@@ -39,7 +39,7 @@ pub use self::diagnostic::{Diagnostic, clipped};
 pub use self::document::Document;
 pub use self::edit::edit;
 pub use self::files::{Files, InNamespace};
-pub use self::read::{has_manifest_extension, read};
+pub use self::read::{is_for_the_cluster, read};
 pub use self::spelling::likely;
 pub use self::warnings::{CodeFiles, handler_mistake, language};
 #[cfg(feature = "fuzzing")]

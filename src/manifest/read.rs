@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::diagnostic::Diagnostic;
-use super::document::{Document, STANDARD_INPUT};
+use super::document::{API_VERSION, Document, STANDARD_INPUT};
 use super::limits::{MAX_FILE_BYTES, MAX_FOLDER_DEPTH, MAX_FOLDER_ENTRIES};
 use super::usage::Usage;
 use super::yaml::{self, FileError};
@@ -30,34 +30,51 @@ pub fn read(paths: &[PathBuf]) -> (Vec<Document>, Vec<Diagnostic>) {
             Err(diagnostic) => diagnostics.push(diagnostic),
         }
     }
-    let sources = folders_of_source(&documents);
+    let sources = folders_of_source(&documents, &diagnostics);
     let is_source = |file: &str| {
         let is_named = paths.iter().any(|path| path == file);
         let file = Path::new(file).canonicalize().unwrap_or_default();
         !is_named && file.ancestors().any(|folder| sources.contains(folder))
     };
     if !sources.is_empty() {
-        documents.retain(|document| document.is_ours() || !is_source(document.file()));
+        documents.retain(|document| !is_source(document.file()));
         diagnostics.retain(|diagnostic| !is_source(&diagnostic.file));
     }
     (documents, diagnostics)
 }
 
-/// Returns the folders that objects name as their source and in which none of them lies. The YAML
-/// and JSON in those is the function's own, such as its test events, and need not be manifests.
-fn folders_of_source(documents: &[Document]) -> HashSet<PathBuf> {
-    let mut folders = HashSet::new();
-    let mut manifests = HashSet::new();
-    for document in documents {
-        if let Some(source) = document.source() {
-            folders.extend(source.canonicalize());
-            manifests.extend(Path::new(document.file()).canonicalize());
-        }
+/// Returns the folders that objects name as their source, and in which no manifest of ours lies.
+/// The YAML and JSON in those is the function's own, such as its test events.
+fn folders_of_source(documents: &[Document], unreadable: &[Diagnostic]) -> HashSet<PathBuf> {
+    let sources = documents.iter().filter_map(|document| document.source()?.canonicalize().ok());
+    let mut folders: HashSet<_> = sources.collect();
+    if folders.is_empty() {
+        return folders;
     }
+    let ours = documents.iter().filter(|document| document.is_ours()).map(Document::file);
+    let broken = unreadable.iter().map(|diagnostic| &*diagnostic.file);
+    let ours: HashSet<_> =
+        ours.chain(broken.filter(|it| is_for_the_cluster(Path::new(it)))).collect();
+    let manifests: Vec<_> = ours.into_iter().flat_map(std::fs::canonicalize).collect();
     for folder in manifests.iter().flat_map(|manifest| manifest.ancestors()) {
         folders.remove(folder);
     }
     folders
+}
+
+/// Whether a file has one of our objects, a Secret or a kustomization, or was meant to have one of
+/// ours. No zip should hold such a file: with its own digest in it, a zip could never settle.
+pub fn is_for_the_cluster(path: &Path) -> bool {
+    let is_a_file = has_manifest_extension(path) && path.is_file();
+    let Some(bytes) = is_a_file.then(|| read_bytes(path).ok()).flatten() else { return false };
+    let text = rlsp_yaml_parser::encoding::decode(&bytes).unwrap_or_default();
+    if !text.contains("apiVersion") {
+        return path.file_stem().is_some_and(|name| name == "kustomization");
+    }
+    let Ok(documents) = parse(&label(path), bytes, &mut Usage::default()) else {
+        return text.contains(API_VERSION);
+    };
+    documents.iter().any(|it| it.is_ours() || it.kind() == "Secret" || it.is_for_kustomize())
 }
 
 pub fn parse(
@@ -143,7 +160,7 @@ impl Search {
     }
 }
 
-pub fn has_manifest_extension(path: &Path) -> bool {
+fn has_manifest_extension(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
     ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }

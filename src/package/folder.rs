@@ -9,14 +9,18 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::contents::{Contents, File, MAX_FILES, read_text};
 use crate::limits::{MIB, PATH_BYTES};
+use crate::manifest::is_for_the_cluster;
 
 const IGNORE_FILE: &str = ".lambdaignore";
 
 /// What is secret, or differs from one machine to the next. An ignore file can bring it back.
 const LEFT_OUT: &str = "\
     .git .hg .svn .gitignore .gitattributes .lambdaignore .env .env.* *.env .envrc .npmrc .netrc \
-    .pypirc .aws/ .aws-sam/ .serverless/ .venv .tox/ __pycache__/ .pytest_cache/ .mypy_cache/ \
-    .ruff_cache/ *.egg-info/ .idea/ .vscode/ .DS_Store Thumbs.db *.swp *~";
+    .pypirc .git-credentials .yarnrc.yml uv.toml pip.conf .aws/ .aws-sam/ .serverless/ .venv .tox/ \
+    __pycache__/ .pytest_cache/ .mypy_cache/ .ruff_cache/ *.egg-info/ .idea/ .vscode/ .DS_Store \
+    Thumbs.db *.swp *~";
+/// How the name of the folder starts in which a library of the user's own is being built.
+pub const BUILD_FOLDER: &str = ".lambda-operator-build-";
 
 /// A folder with one of these is a virtual environment, whatever its name.
 const SIGNS_OF_AN_ENVIRONMENT: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
@@ -28,7 +32,8 @@ const MAX_DEPTH: usize = 100;
 /// Lists a folder of source. `also` has more patterns to leave out, and `own` the files and folders
 /// that the command itself writes to.
 pub fn of_source(root: &Path, also: &[&str], own: &[PathBuf]) -> anyhow::Result<Contents> {
-    let defaults = rules(root, LEFT_OUT.split(' ').chain(also.iter().copied()))?;
+    let builds = format!("{BUILD_FOLDER}*/");
+    let defaults = rules(root, LEFT_OUT.split(' ').chain(also.iter().copied()).chain([&*builds]))?;
     Walk { rules: vec![defaults], is_source: true, own, ..Walk::new(root) }.run()
 }
 
@@ -113,10 +118,22 @@ impl<'a> Walk<'a> {
         let name = self.name(&path);
         let cure = format!("or list it in {IGNORE_FILE}");
         if entry.file_type()?.is_symlink() {
+            let Some(target) = path.canonicalize().ok().filter(|it| it.starts_with(self.root))
+            else {
+                bail!(
+                    "{} is a link that leaves the folder or leads nowhere: put a copy there, \
+                     {cure}",
+                    name.display()
+                );
+            };
+            let defaults = self.rules.first();
             ensure!(
-                path.canonicalize().is_ok_and(|target| target.starts_with(self.root)),
-                "{} is a link that leaves the folder or leads nowhere: put a copy there, {cure}",
-                name.display()
+                !defaults.is_some_and(|it| it
+                    .matched_path_or_any_parents(&target, target.is_dir())
+                    .is_ignore()),
+                "{} is a link to {}, which stays out of a zip: put a copy there, {cure}",
+                name.display(),
+                self.name(&target).display()
             );
         }
         let metadata = metadata.with_context(|| format!("{} cannot be read", name.display()))?;
@@ -149,17 +166,14 @@ impl<'a> Walk<'a> {
         match verdicts.find(|verdict| !verdict.is_none()) {
             Some(verdict) => verdict.is_ignore(),
             None if is_dir => SIGNS_OF_AN_ENVIRONMENT.iter().any(|sign| path.join(sign).exists()),
-            None => metadata.is_some_and(|it| it.len() <= MAX_MANIFEST_BYTES) && is_manifest(path),
+            None => {
+                metadata.is_some_and(|it| it.len() <= MAX_MANIFEST_BYTES)
+                    && is_for_the_cluster(path)
+            }
         }
     }
 
     fn name<'p>(&self, path: &'p Path) -> &'p Path {
         path.strip_prefix(self.root).unwrap_or(path)
     }
-}
-
-/// A manifest holds the digest of the zip, which could never settle if the zip held the manifest.
-fn is_manifest(path: &Path) -> bool {
-    crate::manifest::has_manifest_extension(path)
-        && read_text(path).is_ok_and(|text| text.contains("lambda-operator.dev/"))
 }

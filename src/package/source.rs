@@ -147,7 +147,7 @@ fn laid_out(recipe: &Recipe, mut files: Contents) -> anyhow::Result<Contents> {
         return Ok(files);
     }
     let is_for_any_runtime = |name: &str| {
-        let is_a_library = name.starts_with("lib/") && name.contains(".so");
+        let is_a_library = name.starts_with("lib/") && name.split('.').skip(1).any(|it| it == "so");
         is_a_library || name.starts_with("bin/") || name.starts_with("extensions/")
     };
     let moved = files.extract_if(.., |name, _| !is_for_any_runtime(name)).collect();

@@ -325,3 +325,19 @@ async fn the_values_in_the_gitops_examples_fit_the_chart() {
         assert_mentions(&container["args"].to_string(), &["--cluster-id=production"]);
     }
 }
+
+/// Sets fields as a GitOps tool does.
+pub async fn sync_as(w: &World, manager: &str, object: Value) {
+    let args = [
+        "apply",
+        "--server-side",
+        "--force-conflicts",
+        "--field-manager",
+        manager,
+        "-n",
+        &w.namespace,
+        "-f",
+        "-",
+    ];
+    run("kubectl", &args, &object.to_string()).await.ok();
+}

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use testkit::*;
 
 use crate::diff::diff;
+use crate::gitops::sync_as;
 
 async fn against(w: &World, base: &[Value], head: &[Value], more: &[&str]) -> Answer {
     let file = tempfile::NamedTempFile::new().unwrap();
@@ -59,12 +60,21 @@ async fn what_it_shows_for_a_pruned_function_is_what_its_deletion_does() {
 }
 
 #[tokio::test]
-async fn what_would_stay_in_aws_is_no_removal() {
+async fn only_what_would_stay_in_aws_is_no_removal() {
     let w = World::start().await;
     let kept = json!({"metadata": {"annotations": {"argocd.argoproj.io/sync-options": "Replace=true, Prune=false"}}});
     w.deploy("first", inline("one")).await;
     w.deploy("retained", with(inline("one"), json!({"deletionPolicy": "Retain"}))).await;
-    w.try_put(FUNCTION, "kept", with(json!({"spec": inline("one")}), kept)).await.unwrap();
+    for (name, manager) in [("kept", "argocd-controller"), ("other-tool", "kustomize-controller")] {
+        sync_as(&w, manager, with(manifest(name, inline("one")), kept.clone())).await;
+        w.ready(name).await;
+    }
+    for name in ["suspended", "paused"] {
+        w.deploy(name, inline("one")).await;
+    }
+    w.edit("suspended", json!({"suspend": true})).await;
+    let arn = w.status("paused").await["functionArn"].take();
+    w.aws.console("TagResource", json!({"Resource": arn, "Tags": {PAUSED_TAG: "why"}}));
     w.apply("second", with(inline("one"), json!({"functionName": "first"}))).await;
     w.apply(
         "observer",
@@ -79,6 +89,9 @@ async fn what_would_stay_in_aws_is_no_removal() {
         ("observer", &[], 1, "it only observes"),
         ("kept", &[], 0, "left in the cluster, by argocd.argoproj.io/sync-options: Prune=false"),
         ("second", &[], 0, "nothing in AWS is its own"),
+        ("other-tool", &[], 3, "- delete the function"),
+        ("suspended", &[], 3, "once it is no longer suspended"),
+        ("paused", &[], 3, "once it is no longer suspended or paused"),
         ("never-applied", &[], 0, "the cluster does not have it"),
         ("first", &[], 3, "- delete the function  [REMOVAL]"),
     ] {

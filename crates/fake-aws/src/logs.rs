@@ -130,6 +130,7 @@ fn filter_events(world: &mut World, request: &Request) -> Result<Response> {
     let mut events = named(world, request)?.events.clone();
     events.retain(|event| {
         event["timestamp"].as_i64() >= body["startTime"].as_i64()
+            && body["endTime"].as_i64().is_none_or(|end| event["timestamp"].as_i64() <= Some(end))
             && text(&event["message"]).contains(pattern)
     });
     events.sort_by(|a, b| text(&a["eventId"]).cmp(text(&b["eventId"])));

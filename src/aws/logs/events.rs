@@ -18,6 +18,8 @@ pub struct LogQuery<'a> {
     pub group: &'a str,
     pub filter: Option<&'a str>,
     pub since: Timestamp,
+    /// With no end, the pages of a busy group would have none either.
+    pub until: Timestamp,
 }
 
 pub struct LogEvent {
@@ -39,6 +41,7 @@ impl Session {
         let request = (self.logs_for(Quota::FilterLogEvents).await.filter_log_events())
             .log_group_name(query.group)
             .start_time(query.since.as_millisecond().max(0))
+            .end_time(query.until.max(query.since).as_millisecond())
             .set_filter_pattern(query.filter.map(Into::into))
             .set_next_token(token);
         let retries = RetryConfig::standard().with_max_attempts(MAX_TRIES);

@@ -42,7 +42,7 @@ impl Session {
             "NoSuchBucket" => "create it in the functions' region, or correct --bucket",
             "AccessDenied" | "AllAccessDisabled" => {
                 "allow your own credentials s3:PutObject and s3:GetObject on it, and \
-                 kms:GenerateDataKey on its key if it has one"
+                 kms:GenerateDataKey and kms:Decrypt on its key if it has one"
             }
             "BadDigest" => "the zip changed meanwhile, so run the command again",
             _ => "check your credentials and the network, and run the command again",

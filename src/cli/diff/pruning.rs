@@ -26,11 +26,13 @@ use crate::model::step::{Step, Subject};
 use crate::plan::{self, deletion};
 use crate::target::{Purpose, Target, TargetStatus, http_api, spec};
 
-/// The annotations and labels with which Flux, Argo CD and Helm leave an object in the cluster.
-const KEPT_BY: [(&str, &str); 3] = [
-    ("kustomize.toolkit.fluxcd.io/prune", "disabled"),
-    ("argocd.argoproj.io/sync-options", "Prune=false"),
-    ("helm.sh/resource-policy", "keep"),
+/// The marks with which Flux, Argo CD and Helm leave an object in the cluster. Each counts only for
+/// its own tool, whose field managers' names start as given.
+const KEPT_BY: [(&str, &str, &str); 4] = [
+    ("kustomize-controller", "annotations/kustomize.toolkit.fluxcd.io~1prune", "disabled"),
+    ("kustomize-controller", "labels/kustomize.toolkit.fluxcd.io~1prune", "disabled"),
+    ("argocd", "annotations/argocd.argoproj.io~1sync-options", "Prune=false"),
+    ("helm", "annotations/helm.sh~1resource-policy", "keep"),
 ];
 
 /// An object that is about to be deleted.
@@ -71,12 +73,22 @@ pub async fn preview(
 }
 
 fn mark_that_keeps(object: &Value) -> Option<String> {
-    KEPT_BY.iter().find_map(|(name, word)| {
-        let values = ["annotations", "labels"].map(|it| object.get("metadata")?.get(it)?.get(name));
-        let mut words =
-            values.into_iter().flatten().filter_map(Value::as_str).flat_map(|it| it.split(','));
-        words.any(|it| it.trim() == *word).then(|| format!("{name}: {word}"))
+    let metadata = object.get("metadata")?;
+    let entries = metadata.get("managedFields")?.as_array()?;
+    let managers: Vec<_> = entries.iter().filter_map(|it| it.get("manager")?.as_str()).collect();
+    KEPT_BY.iter().find_map(|(tool, place, word)| {
+        let mut words = metadata.pointer(&format!("/{place}"))?.as_str()?.split(',');
+        let is_synced_by_it = managers.iter().any(|manager| manager.starts_with(tool));
+        let name = place.split_once('/')?.1.replace("~1", "/");
+        (is_synced_by_it && words.any(|it| it.trim() == *word)).then(|| format!("{name}: {word}"))
     })
+}
+
+/// A suspension or a pause only puts a deletion off, so its steps are shown all the same.
+fn note_delay(preview: &mut Preview, is_delayed: bool) {
+    if is_delayed {
+        preview.add_note(NoteType::Waits, "it is deleted once it is no longer suspended or paused");
+    }
 }
 
 impl Pruned<'_> {
@@ -107,8 +119,10 @@ impl Pruned<'_> {
     ) -> Result<(Target, Status), Problem> {
         let status = self.object.get("status").and_then(|status| Status::deserialize(status).ok());
         let status = status.unwrap_or_default();
-        let target =
-            self.surveyor.target(self.key, self.spec(), &status, Purpose::Finalize).await?;
+        let mut spec = self.spec().clone();
+        let suspend = spec.as_object_mut().and_then(|spec| spec.remove("suspend"));
+        note_delay(preview, suspend.is_some_and(|suspend| suspend == true));
+        let target = self.surveyor.target(self.key, &spec, &status, Purpose::Finalize).await?;
         preview.location = Some(target.location.to_string());
         Ok((target, status))
     }
@@ -123,7 +137,10 @@ impl Pruned<'_> {
 
     async fn function(&self, preview: &mut Preview) -> Result<Vec<Step>, Problem> {
         let (mut target, mut status) = self.locate::<FunctionStatus>(preview).await?;
-        let live = target.session.function(&target.location.name).await?;
+        let mut live = target.session.function(&target.location.name).await?;
+        if let Some(Live { marks: Ok(marks), .. }) = &mut live {
+            note_delay(preview, std::mem::take(&mut marks.paused));
+        }
         self.recognise(&mut target, live.as_ref().and_then(Live::owner));
         let (live, inventory) = (live.as_ref(), &mut status.inventory);
         let policy = DeletionPolicy::Delete;
@@ -177,6 +194,7 @@ impl Pruned<'_> {
         target
             .read_api_mappings(spec::parse(self.spec()).ok(), &status.inventory, &mut live)
             .await?;
+        note_delay(preview, std::mem::take(&mut live.marks.paused));
         plan::http_api::deletion(DeletionPolicy::Delete, &live)
     }
 }

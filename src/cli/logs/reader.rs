@@ -33,7 +33,7 @@ impl<'a> Reader<'a> {
         filter: Option<&'a str>,
         since: Timestamp,
     ) -> Self {
-        let query = LogQuery { group, filter, since };
+        let query = LogQuery { group, filter, since, until: end_of_round() };
         Self {
             session,
             query,
@@ -47,6 +47,7 @@ impl<'a> Reader<'a> {
 
     pub fn start_again(&mut self) {
         self.query.since = self.next_start().max(self.query.since);
+        self.query.until = end_of_round();
         (self.token, self.is_at_the_end, self.began) = (None, false, Timestamp::now());
     }
 
@@ -71,4 +72,9 @@ impl<'a> Reader<'a> {
         self.seen.retain(|_, at| *at >= start);
         Ok(Some(events))
     }
+}
+
+/// A little after now, as this machine's clock may be behind Lambda's.
+fn end_of_round() -> Timestamp {
+    Timestamp::now().checked_add(LATENESS).unwrap_or(Timestamp::MAX)
 }

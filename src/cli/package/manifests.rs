@@ -44,12 +44,11 @@ pub fn print_all(
     let mut objects = Vec::new();
     let mut secrets = Vec::new();
     for (position, document) in documents.iter().enumerate() {
-        let is_for_kustomize = document.api_version().starts_with("kustomize.config.k8s.io/");
         if document.kind() == "Secret" && !with_secrets {
             secrets.push(name(document));
         } else if let Some(fields) = fields.get(&position) {
             objects.push(document.merged_with(fields));
-        } else if !document.kind().is_empty() && !is_for_kustomize {
+        } else if !document.kind().is_empty() && !document.is_for_kustomize() {
             objects.push(document.as_written());
         }
     }

@@ -170,9 +170,9 @@ async fn worker(args: &Args, documents: &[Document]) -> anyhow::Result<Worker> {
             .with_context(|| format!("--save-to {} cannot be made", folder.display()))?;
     }
     let cache = args.cache_dir.clone().or_else(usual_cache);
-    let scratch = std::env::temp_dir();
+    let (scratch, output) = (std::env::temp_dir(), "/dev/stdout".into());
     let manifests = documents.iter().filter(|it| it.source().is_some()).map(|it| it.file().into());
-    let own = manifests.chain(cache.clone()).chain(args.save_to.clone()).chain([scratch]);
+    let own = manifests.chain(cache.clone()).chain(args.save_to.clone()).chain([scratch, output]);
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     Ok(Worker {
         turns: tokio::sync::Semaphore::new(args.jobs.map_or(cores.clamp(4, 16), usize::from)),

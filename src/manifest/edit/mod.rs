@@ -24,8 +24,8 @@ pub enum EditError {
     Changed,
     #[error(
         "cannot be edited without changing more than spec.code: give each packaged object a spec \
-         and a code that it shares with no other by an anchor, put --- between objects, or print \
-         the manifests in place of --write"
+         and a code that it shares with no other by an anchor, write its values on one line, and \
+         put --- between objects; or print the manifests in place of --write"
     )]
     Entangled,
 }

@@ -1,18 +1,23 @@
 //! Having `uv`, or else `pip`, install wheels for a platform that need not be this machine's.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, ensure};
-use serde_json::json;
+use percent_encoding::percent_decode_str;
+use serde_json::{Value, json};
 use tokio::process::Command;
 
 use super::project::{List, Project};
 use super::requirements::logical_lines;
 use crate::api::code::Architecture;
+use crate::model::digest::Digest;
+use crate::package::folder::BUILD_FOLDER;
 use crate::package::tool::{self, Failure};
 
 const PIP_FOR_TARGET: &str = include_str!("pip_for_target.py");
+/// Names a file of more settings for setuptools.
+const SETUPTOOLS: &str = "DIST_EXTRA_CONFIG";
 
 /// How uv and pip say that a dependency has no wheel that fits.
 const NO_WHEEL: [&str; 5] = [
@@ -61,6 +66,8 @@ impl Target {
 /// Installs into `folder`, and may put files of its own beside that.
 pub async fn install(project: &Project, target: &Target, folder: &Path) -> anyhow::Result<()> {
     fs::create_dir(folder)?;
+    let settings = format!("[build]\nbuild_base = {}\n", build_folder(folder));
+    fs::write(setuptools_settings(folder), settings)?;
     let (name, result) = match with_uv(project, target, folder).await? {
         Err(Failure::NotInstalled) => ("pip", with_pip(project, target, folder).await?),
         result => ("uv", result),
@@ -83,12 +90,30 @@ pub async fn install(project: &Project, target: &Target, folder: &Path) -> anyho
     })
 }
 
+/// setuptools builds a library inside its own folder, and ships whatever an earlier build has left
+/// there. So each installation gives it a new place in that folder.
+fn build_folder(folder: &Path) -> String {
+    format!("{BUILD_FOLDER}{}", Digest::of(folder.as_os_str().as_encoded_bytes()).short(12))
+}
+
+fn setuptools_settings(folder: &Path) -> PathBuf {
+    folder.with_added_extension("cfg")
+}
+
+/// Removes that place from the library that `origin` names, if it has one.
+pub fn remove_build(origin: &Value, folder: &Path) {
+    if let Some(path) = origin.get("url").and_then(|url| url.as_str()?.strip_prefix("file://")) {
+        let library = PathBuf::from(&*percent_decode_str(path).decode_utf8_lossy());
+        fs::remove_dir_all(library.join(build_folder(folder))).ok();
+    }
+}
+
 type Outcome = anyhow::Result<Result<String, Failure>>;
 
 async fn with_uv(project: &Project, target: &Target, folder: &Path) -> Outcome {
     let uv = || {
         let mut uv = Command::new("uv");
-        uv.current_dir(&project.folder).arg("--quiet");
+        uv.current_dir(&project.folder).env(SETUPTOOLS, setuptools_settings(folder)).arg("--quiet");
         uv
     };
     let mut install = uv();
@@ -101,6 +126,9 @@ async fn with_uv(project: &Project, target: &Target, folder: &Path) -> Outcome {
     for name in &project.needs.local {
         install.args([format!("--no-binary={name}"), format!("--reinstall-package={name}")]);
     }
+    // It would also reuse a wheel that has been replaced under its name.
+    install
+        .args(project.needs.in_wheel_folders().iter().map(|it| format!("--refresh-package={it}")));
     install.args((!project.needs.local.is_empty()).then_some("--no-editable"));
     let List::Pyproject { is_locked, .. } = project.list else {
         return Ok(tool::run(install.args(["-r", "requirements.txt"])).await);
@@ -137,6 +165,7 @@ async fn with_pip(project: &Project, target: &Target, folder: &Path) -> Outcome 
     });
     let mut pip = Command::new("python3");
     pip.current_dir(&project.folder).arg(script).arg(markers.to_string());
+    pip.env(SETUPTOOLS, setuptools_settings(folder));
     pip.env("PIP_REQUIRE_VIRTUALENV", "false").env("PIP_ROOT_USER_ACTION", "ignore");
     pip.args(["install", "--quiet", "--no-input", "--no-user", "--disable-pip-version-check"]);
     pip.args(["--no-compile", "--no-warn-conflicts", "--only-binary=:all:", "--implementation=cp"]);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{anyhow, ensure};
 use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::DeserializeOwned;
 
 use super::requirements::{Needs, normalized};
 use crate::package::contents::read_text;
@@ -56,8 +56,15 @@ struct Tools {
 #[serde(rename_all = "kebab-case", default)]
 struct Uv {
     sources: BTreeMap<String, toml::Value>,
-    index: Option<IgnoredAny>,
-    find_links: Option<IgnoredAny>,
+    index: Vec<Index>,
+    find_links: Vec<String>,
+    pip: Option<Box<Self>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Index {
+    url: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -116,7 +123,26 @@ impl Project {
             project.needs.is_any || requirements.exists() || !folder.join("Pipfile").exists(),
             "the dependencies in a Pipfile are not installed: {EXPORT}"
         );
+        project.find_wheel_folders();
         Ok(Some(project).filter(|project| project.needs.is_any))
+    }
+
+    /// Adds those of the installers' own settings, which uv also takes from the folders above.
+    fn find_wheel_folders(&mut self) {
+        for home in self.folder.ancestors() {
+            let in_pyproject = read::<Pyproject>(&home.join("pyproject.toml")).map(|it| it.tool.uv);
+            for uv in [read(&home.join("uv.toml")), in_pyproject].into_iter().flatten() {
+                let links = uv.pip.iter().flat_map(|pip| &pip.find_links).chain(&uv.find_links);
+                for folder in links.chain(uv.index.iter().map(|index| &index.url)) {
+                    self.needs.add_wheel_folder(home, folder);
+                }
+            }
+        }
+        for list in ["UV_FIND_LINKS", "PIP_FIND_LINKS"].map(std::env::var).into_iter().flatten() {
+            for folder in list.split([',', ' ']).filter(|folder| !folder.is_empty()) {
+                self.needs.add_wheel_folder(&self.folder, folder);
+            }
+        }
     }
 
     fn read_pyproject(&mut self) -> anyhow::Result<()> {
@@ -132,7 +158,6 @@ impl Project {
         for dependency in &project.dependencies {
             self.needs.add(dependency, &self.folder);
         }
-        self.needs.has_find_links |= tool.uv.find_links.is_some();
         let is_a_folder = |source: &toml::Value| {
             let path = source.get("path").and_then(toml::Value::as_str);
             source.get("workspace").is_some()
@@ -143,7 +168,7 @@ impl Project {
         self.list = List::Pyproject {
             dependencies: project.dependencies,
             is_locked: self.read_lock()?,
-            has_uv_sources: !tool.uv.sources.is_empty() || tool.uv.index.is_some(),
+            has_uv_sources: !tool.uv.sources.is_empty() || !tool.uv.index.is_empty(),
         };
         Ok(())
     }

@@ -21,7 +21,10 @@ pub struct Needs {
     pub locked: BTreeSet<(String, String)>,
     /// The names of the projects that are taken from folders, and so have to be built.
     pub local: BTreeSet<String>,
-    pub has_find_links: bool,
+    /// The folders of wheels, in which a version may be replaced.
+    pub wheel_folders: Vec<PathBuf>,
+    /// It includes a file from the network or from a variable, which may change unseen.
+    pub includes_unknown: bool,
 }
 
 impl Needs {
@@ -42,20 +45,38 @@ impl Needs {
         for line in logical_lines(&read_text(file)?) {
             match option(&line) {
                 Some(("-r" | "--requirement" | "-c" | "--constraint", other)) => {
-                    // One from the network, or from a variable, cannot be told to have changed.
                     if other.contains("://") || other.contains("${") {
-                        (self.is_any, self.has_find_links) = (true, true);
+                        (self.is_any, self.includes_unknown) = (true, true);
                     } else {
                         self.read_file(&file.with_file_name("").join(other), home, files)?;
                     }
                 }
-                Some(("-f" | "--find-links", _)) => self.has_find_links = true,
+                Some(("-f" | "--find-links", folder)) => {
+                    self.add_wheel_folder(home, folder);
+                    self.add_wheel_folder(&file.with_file_name(""), folder);
+                }
                 Some(("-e" | "--editable", requirement)) => self.add(requirement, home),
                 Some(_) => {}
                 None => self.add(&line, home),
             }
         }
         Ok(())
+    }
+
+    /// Anything but a folder is an index, and is passed over.
+    pub fn add_wheel_folder(&mut self, home: &Path, folder: &str) {
+        let folder = home.join(folder.trim_start_matches("file://"));
+        self.wheel_folders.extend(folder.is_dir().then_some(folder));
+    }
+
+    /// Returns the names of the projects that those folders have wheels of.
+    pub fn in_wheel_folders(&self) -> BTreeSet<String> {
+        let files = self.wheel_folders.iter().flat_map(std::fs::read_dir).flatten().flatten();
+        let names = files.filter_map(|file| {
+            let name = file.file_name().into_string().ok()?;
+            Some(normalized(name.strip_suffix(".whl")?.split_once('-')?.0))
+        });
+        names.collect()
     }
 
     pub fn add(&mut self, requirement: &str, home: &Path) {

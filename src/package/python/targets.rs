@@ -23,7 +23,8 @@ impl Project {
     pub async fn install(&self, recipe: &Recipe, scratch: &Path) -> anyhow::Result<Installed> {
         let mut all = Contents::new();
         let mut unpinned = BTreeSet::new();
-        let mut is_from_an_index = !self.needs.has_find_links;
+        let mut is_from_an_index = !self.needs.includes_unknown;
+        let in_folders = self.needs.in_wheel_folders();
         for runtime in &recipe.runtimes {
             for architecture in &recipe.architectures {
                 let target = Target::new(runtime, *architecture)?;
@@ -31,8 +32,11 @@ impl Project {
                 installer::install(self, &target, &folder).await?;
                 let (files, distributions) = blocking::run(|| tidy::list(&folder))?;
                 for it in distributions {
-                    is_from_an_index &= !it.is_direct;
-                    if !it.is_direct && !self.needs.pins(&it.name, &it.version) {
+                    is_from_an_index &= it.origin.is_none() && !in_folders.contains(&it.name);
+                    if let Some(origin) = &it.origin {
+                        installer::remove_build(origin, &folder);
+                    }
+                    if it.origin.is_none() && !self.needs.pins(&it.name, &it.version) {
                         unpinned.insert(format!("{} {}", it.name, it.version));
                     }
                 }

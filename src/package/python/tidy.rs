@@ -18,8 +18,8 @@ const OF_THE_INSTALLER: [&str; 5] =
 pub struct Distribution {
     pub name: String,
     pub version: String,
-    /// It came from a path or a URL, and not from an index.
-    pub is_direct: bool,
+    /// Its `direct_url.json`, if it came from a path or a URL and not from an index.
+    pub origin: Option<serde_json::Value>,
 }
 
 pub fn list(installed: &Path) -> anyhow::Result<(Contents, Vec<Distribution>)> {
@@ -53,10 +53,11 @@ fn describe(folder: &str, files: &Contents) -> anyhow::Result<Distribution> {
     let stem = folder.trim_end_matches(".dist-info");
     let (name, version) = stem.rsplit_once('-').unwrap_or((stem, ""));
     let origin = text("direct_url.json").transpose()?;
+    let origin = origin.map(|json| serde_json::from_str::<serde_json::Value>(&json)).transpose()?;
     let wheel = text("WHEEL").transpose()?.unwrap_or_default();
     if let Some(origin) = &origin {
         ensure!(
-            !origin.replace(' ', "").contains(r#""editable":true"#),
+            origin.pointer("/dir_info/editable").is_none_or(|editable| editable != true),
             "{name} is installed as editable, which points to this machine: remove its -e"
         );
         let mut tags = wheel.lines().filter(|line| line.starts_with("Tag:"));
@@ -66,11 +67,7 @@ fn describe(folder: &str, files: &Contents) -> anyhow::Result<Distribution> {
              it, and name that"
         );
     }
-    Ok(Distribution {
-        name: normalized(name),
-        version: version.into(),
-        is_direct: origin.is_some(),
-    })
+    Ok(Distribution { name: normalized(name), version: version.into(), origin })
 }
 
 /// Keeps the lines of the files that are left, in one order. `importlib.metadata` reads them.

@@ -6,23 +6,8 @@ use serde_json::{Value, json};
 use testkit::*;
 
 use super::{ask, failure, json_of, text};
+use crate::gitops::sync_as;
 use crate::rollouts::{all_on, at, canary, manual, rolling, stable, traffic};
-
-/// Sets fields as a GitOps tool does.
-async fn sync_as(w: &World, manager: &str, object: Value) {
-    let args = [
-        "apply",
-        "--server-side",
-        "--force-conflicts",
-        "--field-manager",
-        manager,
-        "-n",
-        &w.namespace,
-        "-f",
-        "-",
-    ];
-    run("kubectl", &args, &object.to_string()).await.ok();
-}
 
 #[tokio::test]
 async fn promote_abort_and_retry_each_wait_for_aws() {

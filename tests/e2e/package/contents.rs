@@ -89,12 +89,16 @@ async fn a_link_is_followed_inside_the_folder_and_refused_where_it_leaves() {
     project.write(".src/app.py", HANDLER);
     project.write(".src/lib/util.py", "util");
     project.write("outside.txt", SECRET);
+    project.write(".src/.env", SECRET);
     symlink("lib", project.path(".src/alias")).unwrap();
     assert_eq!(project.zip().await["alias/util.py"].1, b"util");
 
-    for (target, words) in
-        [("../../outside.txt", "leaves the folder"), ("absent", "leads nowhere"), ("..", "loop")]
-    {
+    for (target, words) in [
+        ("../../outside.txt", "leaves the folder"),
+        ("../.env", "stays out"),
+        ("absent", "leads nowhere"),
+        ("..", "loop"),
+    ] {
         symlink(target, project.path(".src/lib/link")).unwrap();
         assert_mentions(&project.refusal().await, &["link", words, ".lambdaignore"]);
         project.write(".src/.lambdaignore", "link");
@@ -130,7 +134,7 @@ async fn a_layer_is_laid_out_as_its_runtime_expects() {
         "flat/util.py",
         "flat/bin/tool",
         "flat/lib/libz.so.1",
-        "flat/lib/own.py",
+        "flat/lib/own.socket.py",
         "ready/python/a.py",
         "ready/ca.pem",
     ] {
@@ -145,9 +149,9 @@ async fn a_layer_is_laid_out_as_its_runtime_expects() {
     ]);
     let (layers, _) = project.packaged(&[]).await;
     let expected: [&[&str]; 4] = [
-        &["bin/tool", "lib/libz.so.1", "python/lib/own.py", "python/util.py"],
-        &["bin/tool", "lib/libz.so.1", "nodejs/lib/own.py", "nodejs/util.py"],
-        &["bin/tool", "lib/libz.so.1", "lib/own.py", "util.py"],
+        &["bin/tool", "lib/libz.so.1", "python/lib/own.socket.py", "python/util.py"],
+        &["bin/tool", "lib/libz.so.1", "nodejs/lib/own.socket.py", "nodejs/util.py"],
+        &["bin/tool", "lib/libz.so.1", "lib/own.socket.py", "util.py"],
         &["ca.pem", "python/a.py"],
     ];
     for (layer, expected) in layers.iter().zip(expected) {
@@ -218,4 +222,15 @@ async fn a_bootstrap_is_executable_and_must_be_for_the_functions_architecture() 
 
     project.declare(&[sourced("fn", "out", on("x86_64"))]);
     assert_mentions(&project.refusal().await, &["not built for Linux on x86_64"]);
+}
+
+#[tokio::test]
+async fn what_is_for_the_cluster_stays_out_of_a_zip_of_the_manifests_own_folder() {
+    let project = Project::new().await;
+    project.declare(&[sourced("fn", ".", json!({"handler": "src/app.handler"}))]);
+    project
+        .write("secret.yaml", format!("apiVersion: v1\nkind: Secret\nstringData: {{a: {SECRET}}}"));
+    project.write("kustomization.yaml", "resources: [app.yaml]");
+    project.write("settings.json", r#"{"apiVersion": 2, "tag": "lambda-operator.dev/owner"}"#);
+    assert_eq!(names(&project.zip().await), ["settings.json", "src/app.py"]);
 }

@@ -164,3 +164,10 @@ async fn validate_takes_a_source_for_code_and_diff_asks_for_the_package() {
     assert_mentions(&diff.stderr, &["fn has a source and no code yet", "package"]);
     assert!(project.aws.all_calls().is_empty());
 }
+
+#[tokio::test]
+async fn a_broken_manifest_is_not_passed_over_for_lying_in_a_source() {
+    let project = Project::new().await;
+    project.write("src/k8s/layer.yaml", "apiVersion: lambda-operator.dev/v1alpha1\nspec: [\n");
+    assert_mentions(&project.refusal().await, &["k8s/layer.yaml"]);
+}

@@ -262,3 +262,50 @@ async fn an_empty_list_needs_no_tool_and_neither_does_an_object_that_installs_no
     project.declare(&[with(sourced("fn", "src", json!({})), off)]);
     assert_eq!(names(&project.zip().await), ["app.py", "requirements.txt"]);
 }
+
+#[tokio::test]
+async fn a_wheel_that_is_replaced_in_its_folder_is_seen() {
+    let project = Project::with_an_index().await;
+    project.install(&["uv"]);
+    let wheel = "plain-1.0-py3-none-any.whl";
+    let original = std::fs::read(project.beside("index/plain").join(wheel)).unwrap();
+    std::fs::remove_dir_all(project.beside("index/plain")).unwrap();
+    for (requirements, settings) in
+        [("-f ../wheels\nplain==1.0", ""), ("plain==1.0", "find-links = ['wheels']")]
+    {
+        project.write("src/requirements.txt", requirements);
+        project.write("uv.toml", settings);
+        for name in ["one.py", "other.py"] {
+            let mut zip =
+                zip::ZipWriter::new_append(std::io::Cursor::new(original.clone())).unwrap();
+            zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+            project.write(&format!("wheels/{wheel}"), zip.finish().unwrap().into_inner());
+            assert!(project.zip().await.contains_key(name), "{requirements}: {name}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn setuptools_ships_nothing_of_an_earlier_build_and_leaves_none() {
+    let project = Project::new().await;
+    let wheels = project.path("wheels");
+    let download = ["-m", "pip", "download", "--quiet", "setuptools==80.9.0", "--dest"];
+    run("python3", &[&download[..], &[wheels.to_str().unwrap()]].concat(), "").await.ok();
+    project.write(
+        "shared/pyproject.toml",
+        "[project]\nname = 'shared'\nversion = '1'\n[build-system]\nrequires = ['setuptools']\n\
+         build-backend = 'setuptools.build_meta'\n",
+    );
+    project.write("shared/shared/__init__.py", "");
+    project.write("shared/build/lib/shared/deleted.py", "");
+    project.write("src/requirements.txt", "--no-index\n-f ../wheels\n../shared\n");
+    for tool in TOOLS {
+        project.install(&[tool]);
+        assert_eq!(
+            names(&project.zip().await),
+            ["app.py", "requirements.txt", "shared/__init__.py"]
+        );
+        let mut left = std::fs::read_dir(project.path("shared")).unwrap().flatten();
+        assert!(!left.any(|entry| entry.file_name().to_string_lossy().starts_with('.')), "{tool}");
+    }
+}
