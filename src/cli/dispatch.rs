@@ -52,6 +52,7 @@ enum ObjectCommand {
     /// Starts the rollout of a rejected version again.
     Retry(request::Args),
     /// Puts each alias that follows one release back, and keeps it there through a sync.
+    #[command(alias = "undo")]
     Rollback(request::RollbackArgs),
     /// Has the operator check an object now.
     Reconcile(reconcile::Args),

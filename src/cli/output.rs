@@ -5,9 +5,12 @@
 
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
+use std::os::fd::AsFd;
 
 use serde::Serialize;
 use serde_json::Value;
+use tokio::io::Interest;
+use tokio::net::unix::pipe;
 
 use crate::model::text::{is_not_text, printable};
 
@@ -24,6 +27,15 @@ pub fn print_while_read(bytes: &[u8]) -> anyhow::Result<bool> {
         Ok(()) => Ok(true),
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(false),
         Err(error) => Err(error.into()),
+    }
+}
+
+/// Returns once standard output is a pipe that no one reads any more.
+pub async fn no_reader() {
+    let stdout = std::io::stdout().as_fd().try_clone_to_owned();
+    match stdout.and_then(pipe::Sender::from_owned_fd_unchecked) {
+        Ok(pipe) if pipe.ready(Interest::ERROR).await.is_ok() => {}
+        _ => std::future::pending().await,
     }
 }
 

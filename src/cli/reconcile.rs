@@ -7,7 +7,6 @@ use super::object::{Exit, ObjectArgs, Phase, Snapshot, WaitFlags};
 use super::output::tell;
 use super::request::annotate;
 use crate::api::REQUESTED_AT;
-use crate::api::rollout::RolloutNote;
 use crate::model::owner::PAUSED_TAG;
 use crate::model::problem::Reason;
 
@@ -57,23 +56,24 @@ pub async fn suspend(args: &Args) -> anyhow::Result<Exit> {
 pub async fn resume(args: &Args) -> anyhow::Result<Exit> {
     let handle = args.object.of_any_kind().await?;
     let mut snapshot = handle.get().await?;
+    let done = if snapshot.spec.suspend { "resumed" } else { "was not suspended" };
     if snapshot.spec.suspend {
         if let Some(tool) = snapshot.tool_that_owns(&["spec", "suspend"]) {
             bail!("{tool} sets spec.suspend from Git, and would put it back: remove it there");
         }
         snapshot = handle.patch(json!({"spec": {"suspend": null}})).await?;
     }
-    let conclusion = args.wait.until(&handle, snapshot, |now| verdict("resumed", now)).await?;
+    let conclusion = args.wait.until(&handle, snapshot, |now| verdict(done, now)).await?;
     conclusion.print(&handle, args.object.output).await
 }
 
 /// A rollout at one of its steps is as far as a check can take the object.
 fn verdict(done: &str, now: &Snapshot) -> Option<(Exit, String)> {
     let standing = now.standing();
-    let notes = &now.status.inventory.rollouts;
     let rests = now.is_seen()
-        && notes.iter().any(RolloutNote::is_under_way)
-        && notes.iter().all(|note| now.is_at_rest(note));
+        && now.has_a_rollout()
+        && !now.has_a_release_coming()
+        && now.rollouts().iter().all(|note| now.is_at_rest(note));
     match standing.phase {
         Phase::Ready => Some((Exit::Yes, format!("{done}: {}", standing.message))),
         Phase::Progressing if rests => Some((Exit::Yes, format!("{done}: {}", standing.message))),

@@ -16,9 +16,9 @@ const IGNORE_FILE: &str = ".lambdaignore";
 /// What is secret, or differs from one machine to the next. An ignore file can bring it back.
 const LEFT_OUT: &str = "\
     .git .hg .svn .gitignore .gitattributes .lambdaignore .env .env.* *.env .envrc .npmrc .netrc \
-    .pypirc .git-credentials .yarnrc.yml uv.toml pip.conf .aws/ .aws-sam/ .serverless/ .venv .tox/ \
-    __pycache__/ .pytest_cache/ .mypy_cache/ .ruff_cache/ *.egg-info/ .idea/ .vscode/ .DS_Store \
-    Thumbs.db *.swp *~";
+    .pypirc .git-credentials .yarnrc.yml uv.toml pip.conf .aws/ .ssh/ id_rsa id_ecdsa id_ed25519 \
+    .aws-sam/ .serverless/ .venv .tox/ __pycache__/ .pytest_cache/ .mypy_cache/ .ruff_cache/ \
+    *.egg-info/ .idea/ .vscode/ .DS_Store Thumbs.db *.swp *~";
 /// How the name of the folder starts in which a library of the user's own is being built.
 pub const BUILD_FOLDER: &str = ".lambda-operator-build-";
 

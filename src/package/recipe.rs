@@ -78,7 +78,7 @@ impl Recipe {
         let source = source.canonicalize().with_context(|| {
             format!(
                 "{} cannot be read: build it first, or correct {SOURCE}, which is relative to the \
-                 manifest's folder",
+                 manifest's folder, or for standard input to yours",
                 source.display()
             )
         })?;

@@ -74,6 +74,23 @@ impl<'a> Source<'a> {
         Ok(Self { recipe, entries, files, dependencies, fingerprint })
     }
 
+    /// Returns a warning if Python's dependencies are listed one folder too high, as beside `src/`.
+    pub fn misplaced_list(&self) -> Option<String> {
+        let Recipe { source, installs, .. } = self.recipe;
+        let lists_none =
+            *installs && source.is_dir() && !lists_dependencies(&home_of_dependencies(self.recipe));
+        let above = source
+            .parent()
+            .filter(|_| lists_none && self.recipe.language() == Some(Language::Python))?;
+        python::Project::find(above).ok()??;
+        Some(format!(
+            "nothing is installed, as the dependencies are listed in {}, outside the source: move \
+             that list in, or name that folder as the source. An empty requirements.txt says that \
+             none are needed",
+            above.display()
+        ))
+    }
+
     /// Works in the empty folder `scratch`, and tells `doing` of each stage.
     pub async fn build(
         self,

@@ -15,7 +15,7 @@ use self::reader::Reader;
 use self::streams::{Streams, version_of};
 use super::aws::{connect, qualifier};
 use super::object::{Exit, Format, ObjectArgs, Snapshot, duration};
-use super::output::{print_while_read, printable_json, printable_lines, tell};
+use super::output::{no_reader, print_while_read, printable_json, printable_lines, tell};
 use crate::api::status::Location;
 use crate::aws::{LogEvent, Session};
 use crate::model::config::Logging;
@@ -90,7 +90,9 @@ pub async fn run(args: &Args) -> anyhow::Result<Exit> {
             return Ok(Exit::Yes);
         }
         (tail, is_first_round) = (None, false);
-        tokio::time::sleep(POLL).await;
+        if tokio::time::timeout(POLL, no_reader()).await.is_ok() {
+            return Ok(Exit::Yes);
+        }
         // The alias may move. If the cluster cannot say so, its versions so far still hold.
         if let Some(alias) = &args.alias
             && let Ok(snapshot) = handle.get().await

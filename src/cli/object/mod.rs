@@ -9,9 +9,11 @@ mod handle;
 mod snapshot;
 mod view;
 mod wait;
+mod words;
 
 pub use self::args::{Exit, Format, Name, NamespaceFlags, ObjectArgs, duration};
 pub use self::handle::{Handle, list};
 pub use self::snapshot::{Phase, Snapshot};
 pub use self::view::{AliasView, RolloutView, StageState, Trigger, View, place_of};
 pub use self::wait::{Conclusion, WaitFlags};
+pub use self::words::with_commands;

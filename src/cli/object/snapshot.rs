@@ -12,6 +12,7 @@ use crate::api::status::{AliasStatus, FunctionStatus, Location};
 use crate::cluster::ObjectKind;
 use crate::model::problem::Reason;
 use crate::model::rollout::NOT_STARTED;
+use crate::plan::PUBLISH;
 
 /// The field managers of the tools that put back what Git says.
 const GITOPS: [(&str, &str); 4] = [
@@ -118,6 +119,47 @@ impl Snapshot {
 
     pub fn alias(&self, name: &str) -> Option<&AliasStatus> {
         self.status.aliases.iter().find(|alias| alias.name == name)
+    }
+
+    pub fn rollouts(&self) -> &[RolloutNote] {
+        &self.status.inventory.rollouts
+    }
+
+    pub fn has_a_rollout(&self) -> bool {
+        self.rollouts().iter().any(RolloutNote::is_under_way)
+    }
+
+    /// Whether the operator or AWS is taking it further, and nothing else is awaited.
+    pub fn is_at_work(&self) -> bool {
+        self.standing().reason == Reason::Progressing.as_str()
+    }
+
+    /// Whether the spec may have content that no alias has begun to take yet.
+    pub fn has_a_release_coming(&self) -> bool {
+        let health = &self.status.health;
+        let is_unseen = health.ready_at(self.metadata.generation.unwrap_or_default()).is_none();
+        let differs = |part| health.condition(part).is_some_and(|it| it.status == "False");
+        let is_unpublished = self.status.pending_changes.iter().any(|path| path == PUBLISH);
+        is_unseen
+            || differs("CodeSynced")
+            || differs("ConfigSynced")
+            || is_unpublished
+            || self.is_at_work() && self.is_between_publication_and_rollout()
+    }
+
+    fn is_between_publication_and_rollout(&self) -> bool {
+        let has_a_note = |name: &str| self.rollouts().iter().any(|note| note.alias == name);
+        let mut with_rollouts = self.spec.aliases.iter().filter(|alias| alias.rollout.is_some());
+        let is_waiting = self
+            .status
+            .rollout
+            .iter()
+            .flat_map(|it| it.split(", "))
+            .any(|it| it.ends_with(": waiting"));
+        is_waiting
+            || with_rollouts.any(|it| {
+                !has_a_note(&it.name) && self.alias(&it.name).is_some_and(|it| !it.up_to_date)
+            })
     }
 
     /// Whether AWS shows what a rollout's note intends, so that only time or a person moves it on.

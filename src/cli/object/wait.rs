@@ -9,6 +9,7 @@ use futures::StreamExt;
 use super::args::{Exit, Format, duration};
 use super::handle::Handle;
 use super::snapshot::Snapshot;
+use super::words::with_commands;
 use crate::cli::output::{print, print_json, tell};
 use crate::cli::terminal::spinner;
 use crate::model::text::printable;
@@ -40,7 +41,11 @@ impl WaitFlags {
         judge: impl Fn(&Snapshot) -> Option<(Exit, String)>,
     ) -> anyhow::Result<Conclusion> {
         if self.no_wait {
-            return Ok(Conclusion { exit: Exit::Yes, text: "is asked".into(), snapshot: changed });
+            return Ok(Conclusion {
+                exit: Exit::Yes,
+                text: "has the request, and may not have acted on it yet".into(),
+                snapshot: changed,
+            });
         }
         let line = spinner(None);
         let mut updates = pin!(handle.watch(&changed).take_until(tokio::time::sleep(self.timeout)));
@@ -68,7 +73,7 @@ impl WaitFlags {
 impl Conclusion {
     /// Prints the result. As JSON it is the object as `status` prints it, and the words are a note.
     pub async fn print(self, handle: &Handle, format: Format) -> anyhow::Result<Exit> {
-        let line = format!("{} {}", self.snapshot.title(), self.text);
+        let line = format!("{} {}", self.snapshot.title(), with_commands(&self.text));
         if format == Format::Json {
             print_json(&handle.view(&self.snapshot).await)?;
         }

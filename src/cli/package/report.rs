@@ -51,7 +51,7 @@ impl<'a> Report<'a> {
 
     pub fn add(&mut self, job: &Job, delivery: anyhow::Result<Delivery>) {
         self.count.inc(1);
-        let Delivery { package, is_built, is_uploaded } = match delivery {
+        let Delivery { package, advice, is_built, is_uploaded } = match delivery {
             Ok(delivery) => delivery,
             Err(error) => {
                 return self.errors.entry(format!("{error:#}")).or_default().push(job.title());
@@ -66,7 +66,7 @@ impl<'a> Report<'a> {
         };
         let (digest, zipped) = (package.digest.short(12), size(package.zipped));
         self.lines.suspend(|| tell(format!("{} {done}: {digest}, {zipped}", job.title())));
-        for warning in &package.warnings {
+        for warning in package.warnings.iter().chain(&advice) {
             self.warnings.entry(warning.clone()).or_default().push(job.title());
         }
         self.packages.extend(job.objects.iter().map(|position| (*position, package.clone())));

@@ -25,6 +25,8 @@ pub struct Worker {
 
 pub struct Delivery {
     pub package: Package,
+    /// A warning about what lies around the source, which the cache does not know.
+    pub advice: Option<String>,
     pub is_built: bool,
     pub is_uploaded: bool,
 }
@@ -40,12 +42,12 @@ impl Worker {
         doing("reading");
         let read = || blocking::run(|| Source::read(&job.recipe, &job.entries, &self.own));
         let source = read()?;
-        let fingerprint = source.fingerprint;
+        let (fingerprint, advice) = (source.fingerprint, source.misplaced_list());
         let cache = self.cache.as_ref();
         if let Some(package) = cache.filter(|_| self.reads_cache).and_then(|it| it.get(fingerprint))
             && self.is_delivered(&package).await
         {
-            return Ok(Delivery { package, is_built: false, is_uploaded: false });
+            return Ok(Delivery { package, advice, is_built: false, is_uploaded: false });
         }
 
         let scratch = tempfile::Builder::new().prefix("lambda-operator-").tempdir();
@@ -72,7 +74,7 @@ impl Worker {
             ));
         }
         blocking::run(|| drop(scratch));
-        Ok(Delivery { package: built.package, is_built: true, is_uploaded })
+        Ok(Delivery { package: built.package, advice, is_built: true, is_uploaded })
     }
 
     async fn is_delivered(&self, package: &Package) -> bool {

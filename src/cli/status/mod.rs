@@ -9,8 +9,10 @@ use futures::StreamExt;
 use k8s_openapi::jiff::Timestamp;
 use serde_json::json;
 
-use super::object::{Exit, Format, Handle, Name, NamespaceFlags, Phase, View, duration, list};
-use super::output::{print, print_json, print_while_read, printable_json, tell};
+use super::object::{
+    Exit, Format, Handle, Name, NamespaceFlags, Phase, View, duration, list, with_commands,
+};
+use super::output::{no_reader, print, print_json, print_while_read, printable_json, tell};
 use super::table::table;
 use super::terminal::screen;
 use crate::model::text::printable;
@@ -81,7 +83,7 @@ async fn print_list(args: &Args) -> anyhow::Result<()> {
     let mut rows = vec![["NAMESPACE", "NAME", "STATUS", "SERVING", "MESSAGE"].map(String::from)];
     rows.extend(views.iter().map(|view| {
         let [namespace, name, message] =
-            [&view.namespace, &view.name, &view.message].map(|it| printable(it));
+            [&view.namespace, &view.name, &with_commands(&view.message)].map(|it| printable(it));
         [
             namespace,
             name,
@@ -120,7 +122,11 @@ async fn watch(args: &Args, handle: &Handle) -> anyhow::Result<Exit> {
             Phase::Stalled | Phase::Suspended => break (Exit::No, None),
             Phase::Progressing | Phase::Deleting => {}
         }
-        let Ok(change) = tokio::time::timeout(REDRAW, changes.next()).await else { continue };
+        let change = tokio::select! {
+            change = changes.next() => change,
+            () = tokio::time::sleep(REDRAW) => continue,
+            () = no_reader() => return Ok(Exit::NoReader),
+        };
         match change.transpose()? {
             Some(Some(snapshot)) => view = handle.view(&snapshot).await,
             Some(None) => break (Exit::No, Some("was deleted")),
@@ -142,5 +148,9 @@ fn line(view: &View, format: Format) -> anyhow::Result<String> {
         return Ok(printable_json(&serde_json::to_string(view)?) + "\n");
     }
     let serving = view.serving.as_ref().map(|it| format!(" [{it}]")).unwrap_or_default();
-    Ok(format!("{}: {}\n", tree::phase(view), printable(&format!("{}{serving}", view.message))))
+    Ok(format!(
+        "{}: {}\n",
+        tree::phase(view),
+        printable(&format!("{}{serving}", with_commands(&view.message)))
+    ))
 }

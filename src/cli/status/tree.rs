@@ -3,7 +3,9 @@
 use console::{Style, style};
 use k8s_openapi::jiff::Timestamp;
 
-use crate::cli::object::{AliasView, Phase, RolloutView, StageState, Trigger, View, place_of};
+use crate::cli::object::{
+    AliasView, Phase, RolloutView, StageState, Trigger, View, place_of, with_commands,
+};
 use crate::cli::table::{short_duration, table};
 use crate::cli::terminal::wrapped;
 use crate::model::problem::listing;
@@ -66,7 +68,9 @@ pub fn render(view: &View, now: Timestamp) -> String {
     let mut head = vec![["Status:".into(), phase(view)]];
     let mut add = |name: &str, text: &str| {
         let names = [format!("{name}:")].into_iter().chain(std::iter::repeat(String::new()));
-        head.extend(names.zip(wrapped(&printable(text), NAME_COLUMNS)).map(<[_; 2]>::from));
+        head.extend(
+            names.zip(wrapped(&printable(&with_commands(text)), NAME_COLUMNS)).map(<[_; 2]>::from),
+        );
     };
     add("Message", &view.message);
     view.awaited.iter().for_each(|message| add("Also", message));

@@ -67,7 +67,9 @@ fn note_move(
     let (Some(reached), Some(stable)) = (newest, history.get(left).map(|it| &it.version)) else {
         return;
     };
-    let fate = match note.and_then(|note| note.back_to.as_deref()) {
+    // An alias that is back there already stays, and the spec's return to that version counts.
+    let back_to = note.and_then(|note| note.back_to.as_deref());
+    let fate = match back_to.filter(|to| *to != version || stable != version) {
         _ if reached == left => return,
         Some(to) if to == version && stable != version => {
             if note.is_some_and(RolloutNote::is_under_way) {

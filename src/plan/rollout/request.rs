@@ -88,8 +88,8 @@ impl NewRequests {
             must_reach_all: false,
             why_not: why_not.into(),
         };
-        let nothing_waits = "no rollout was at a step or a hold when it was set: give it a new \
-                             value once the status shows one";
+        let nothing_waits =
+            "no rollout was at a step or a hold at the time: ask again once the status shows one";
         let nothing_runs = &format!(
             "no rollout is under way: to undo a finished one, revert it in Git or annotate \
              {ROLLBACK}"

@@ -88,7 +88,6 @@ async fn following_shows_each_event_once_even_a_late_one_and_ends_with_its_reade
     assert_eq!(follow.wait_for("last\n").await.lines().count(), 3);
 
     follow.stop_reading();
-    log(&w, (GROUP, "[1]a"), 0, "unread");
     assert_eq!(follow.end_quietly().await, 0);
 }
 

@@ -70,6 +70,59 @@ async fn each_rollback_goes_one_release_back_and_a_retry_forward() {
 }
 
 #[tokio::test]
+async fn the_history_is_right_as_soon_as_a_revert_after_a_rollback_is_ready() {
+    let w = World::start().await;
+    let spec = |code| with(inline(code), json!({"aliases": [{"name": "live"}]}));
+    for code in ["one", "two"] {
+        w.deploy("fn", spec(code)).await;
+    }
+    text(&w, "rollback fn").await;
+    let newest = w.deploy("fn", spec("one")).await["history"][0].take();
+    assert_eq!(
+        (&newest["version"], &newest["aliases"][0]["outcome"]),
+        (&json!("1"), &json!("Serving"))
+    );
+}
+
+#[tokio::test]
+async fn a_request_just_after_an_apply_meets_the_new_release() {
+    let w = stable(&manual()).await;
+    for operation in ["UpdateFunctionCode", "PublishVersion", "Invoke"] {
+        w.aws.on(operation).delay(Duration::from_millis(500));
+    }
+    w.apply("fn", rolling("two", &manual())).await;
+    text(&w, "abort fn").await;
+    assert_mentions(&w.stalled("fn", "RolledBack").await, &["version 2"]);
+
+    w.apply("fn", rolling("three", &manual())).await;
+    at(&w, "10% (1/2)").await;
+    w.apply("fn", rolling("four", &manual())).await;
+    text(&w, "promote fn --full").await;
+    assert_eq!(traffic(&w), all_on("4"));
+    assert!(w.aws.calls_to("UpdateAlias").iter().all(|call| call.body["FunctionVersion"] != "3"));
+}
+
+#[tokio::test]
+async fn no_request_passes_for_having_stopped_a_release_that_has_not_begun() {
+    let w = canary().await;
+    let waiting = json!({"env": [secret_var("KEY", "absent", "a")]});
+    w.apply("fn", with(rolling("three", &manual()), waiting)).await;
+    w.reconciling("fn", "DependencyMissing").await;
+
+    assert_mentions(&failure(&w, "promote fn", 1).await, &["has not begun", "Secret absent"]);
+    assert_mentions(
+        &failure(&w, "abort fn", 1).await,
+        &["has aborted its canary", "a newer release"],
+    );
+    assert_eq!(traffic(&w), all_on("1"));
+    assert_mentions(&failure(&w, "abort fn", 1).await, &["has not begun"]);
+    assert_mentions(
+        &failure(&w, "rollback fn", 1).await,
+        &["a newer release is on its way", "--force"],
+    );
+}
+
+#[tokio::test]
 async fn a_rollback_after_a_rejection_needs_force() {
     let w = canary().await;
     text(&w, "promote fn --full").await;
@@ -79,7 +132,7 @@ async fn a_rollback_after_a_rejection_needs_force() {
 
     assert_mentions(
         &failure(&w, "rollback fn", 1).await,
-        &["version 3 is rejected already", "--force"],
+        &["live has rejected version 3 already", "--force"],
     );
     assert_eq!(traffic(&w), all_on("2"));
     text(&w, "rollback fn --force").await;

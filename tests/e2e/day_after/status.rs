@@ -15,7 +15,7 @@ async fn a_canary_is_shown_with_its_shares_and_its_steps() {
 
     let expected = format!(
         "Status:    Progressing (AwaitingPromotion)
-Message:   aliases[live] is at step 1 of 2, 10% to version 2: annotate lambda-operator.dev/promote with a new value to go on
+Message:   aliases[live] is at step 1 of 2, 10% to version 2: run `promote` to go on
 
 {:<35}   arn:aws:lambda:eu-west-1:111122223333:function:fn
 ├─ alias live
@@ -143,7 +143,6 @@ async fn a_watch_ends_quietly_when_no_one_reads() {
     let mut watch = start(&w, "status fn -w", Screen::Pipe, &[]);
     watch.wait_for("10%").await;
     watch.stop_reading();
-    text(&w, "promote fn").await;
     assert_eq!(watch.end_quietly().await, 141);
 }
 

@@ -309,3 +309,13 @@ async fn setuptools_ships_nothing_of_an_earlier_build_and_leaves_none() {
         assert!(!left.any(|entry| entry.file_name().to_string_lossy().starts_with('.')), "{tool}");
     }
 }
+
+#[tokio::test]
+async fn dependencies_that_are_listed_beside_the_source_get_a_warning() {
+    let project = Project::new().await;
+    assert!(!project.packaged(&[]).await.1.contains("warning"));
+    project.write("pyproject.toml", pyproject("'plain'"));
+    assert_mentions(&project.packaged(&[]).await.1, &["unchanged", "nothing is installed"]);
+    project.write("src/requirements.txt", "");
+    assert!(!project.packaged(&[]).await.1.contains("warning"));
+}
