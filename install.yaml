@@ -922,6 +922,22 @@ spec:
                         description: Its SHA-256, in base64.
                         type: string
                     type: object
+                  ignored:
+                    description: For each of those that applied to nothing, why.
+                    properties:
+                      abort:
+                        description: lambda-operator.dev/abort
+                        type: string
+                      promote:
+                        description: lambda-operator.dev/promote
+                        type: string
+                      retry:
+                        description: lambda-operator.dev/retry
+                        type: string
+                      rollback:
+                        description: lambda-operator.dev/rollback
+                        type: string
+                    type: object
                   keptVersions:
                     description: The versions beyond the history limit that AWS has refused to delete.
                     items:
@@ -4519,7 +4535,7 @@ spec:
             x-kubernetes-validations:
             - message: "write either role, with the ARN of an execution role, or managedRole: {} to have one made"
               rule: has(self.role) != has(self.managedRole)
-            - message: "write code, with one of s3, image, inline, configMap or sourceRef; for an existing function whose code is deployed elsewhere, write ignoreChanges: [code]"
+            - message: "write code, with one of s3, image, inline, configMap or sourceRef; for an existing function whose code is deployed elsewhere, write ignoreChanges: [code]; for one with the annotation lambda-operator.dev/source, run lambda-operator package first"
               rule: has(self.code) || (has(self.ignoreChanges) && 'code' in self.ignoreChanges)
             - message: "a zip needs runtime and handler, such as runtime: python3.13 and handler: app.handler"
               rule: "!has(self.code) || has(self.code.image) || (has(self.handler) && (has(self.runtime) || has(self.runtimeConfig)))"
@@ -4752,6 +4768,22 @@ spec:
                         type: string
                       sha256:
                         description: Its SHA-256, in base64.
+                        type: string
+                    type: object
+                  ignored:
+                    description: For each of those that applied to nothing, why.
+                    properties:
+                      abort:
+                        description: lambda-operator.dev/abort
+                        type: string
+                      promote:
+                        description: lambda-operator.dev/promote
+                        type: string
+                      retry:
+                        description: lambda-operator.dev/retry
+                        type: string
+                      rollback:
+                        description: lambda-operator.dev/rollback
                         type: string
                     type: object
                   keptVersions:
@@ -5501,6 +5533,22 @@ spec:
                         type: string
                       sha256:
                         description: Its SHA-256, in base64.
+                        type: string
+                    type: object
+                  ignored:
+                    description: For each of those that applied to nothing, why.
+                    properties:
+                      abort:
+                        description: lambda-operator.dev/abort
+                        type: string
+                      promote:
+                        description: lambda-operator.dev/promote
+                        type: string
+                      retry:
+                        description: lambda-operator.dev/retry
+                        type: string
+                      rollback:
+                        description: lambda-operator.dev/rollback
                         type: string
                     type: object
                   keptVersions:
